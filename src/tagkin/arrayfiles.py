@@ -1,13 +1,13 @@
 """Files of arrays that took long to work out, and can be worked out again."""
 
-import os
-import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+
+from tagkin.drafts import drafting
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
@@ -21,12 +21,7 @@ def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all. A folder that cannot be written to costs time and nothing else."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays)
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafting(path) as draft, draft.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
