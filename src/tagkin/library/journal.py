@@ -11,17 +11,19 @@ import os
 import sqlite3
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.metadata import Reversal, Splice, is_as_before, remove_copies
 from tagkin.records import Keyword, Metadata, Origin
-from tagkin.store.store import PATIENCE
+from tagkin.store.connection import MOMENT, is_corrupt, patiently
+from tagkin.store.damage import Damaged, decoding
 
+JOURNAL = "undo.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
     id INTEGER PRIMARY KEY,
@@ -43,6 +45,7 @@ class Entry:
     after: Metadata
     files: tuple[Reversal, ...]
     keep_mtime: bool
+    mark: int = 0  # tells a recorded entry from others, also after its photo has been relocated
 
     @property
     def paths(self) -> list[Path]:
@@ -87,6 +90,21 @@ class Journal:
         query = "SELECT entry FROM entries WHERE id = ?"
         return _unpack(self._database.execute(query, (number,)).fetchone()[0])
 
+    def relocate(self, moved: Callable[[str], str | None]) -> int:
+        """Follow the photos to which `moved` gives a new name, and return how many entries did."""
+        count = 0
+        with self._database:
+            for number, packed in self._database.execute("SELECT id, entry FROM entries"):
+                fields = _fields(packed)
+                if photo := moved(fields["photo"]):
+                    fields["mark"] = _unpack(packed).mark
+                    for file in fields["files"]:
+                        file[0] = _beside(photo, fields["photo"], file[0])
+                    row = _packed(fields | {"photo": photo}), number
+                    self._database.execute("UPDATE entries SET entry = ? WHERE id = ?", row)
+                    count += 1
+        return count
+
     def _recover(self) -> None:
         query = "SELECT id, pending FROM entries WHERE pending IS NOT NULL"
         pending = dict(self._database.execute(query).fetchall())
@@ -94,6 +112,15 @@ class Journal:
         for token in set(pending.values()):
             remove_copies((path for entry in entries.values() for path in entry.paths), token)
         self.settle(number for number, entry in entries.items() if _left_no_trace(entry))
+
+
+def _beside(new_photo: str, old_photo: str, file: str) -> str:
+    """The photo itself or a sidecar, in the photo's new place. Old names may be of any system."""
+    old, name = PureWindowsPath(old_photo), PureWindowsPath(file).name
+    new = Path(new_photo)
+    if name.startswith(old.name):
+        return str(new.with_name(new.name + name.removeprefix(old.name)))
+    return str(new.with_name(new.stem + name.removeprefix(old.stem)))
 
 
 def _left_no_trace(entry: Entry) -> bool:
@@ -111,14 +138,16 @@ def open_journal(folder: Path) -> Iterator[Journal]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with (
-            FileLock(folder / "undo.lock", timeout=PATIENCE),
-            closing(sqlite3.connect(folder / "undo.sqlite")) as database,
+            patiently(FileLock(folder / "undo.lock", timeout=MOMENT).acquire),
+            closing(sqlite3.connect(folder / JOURNAL)) as database,
         ):
             database.executescript(f"PRAGMA fullfsync = ON; BEGIN; {_SCHEMA} COMMIT;")
             yield Journal(database)
     except Timeout:
         raise TagkinError("Another write or undo is under way; try again when it ends.") from None
-    except (OSError, sqlite3.DatabaseError, zlib.error) as error:
+    except (OSError, sqlite3.DatabaseError) as error:
+        if is_corrupt(error):
+            raise Damaged(f"{folder / JOURNAL} cannot be read") from error
         cause = getattr(error, "strerror", None) or error
         raise TagkinError(f"Cannot keep the undo journal in {folder}: {cause}.") from error
 
@@ -147,11 +176,20 @@ def _pack(entry: Entry) -> bytes:
         "files": files,
         "keep_mtime": entry.keep_mtime,
     }
+    return _packed(fields)
+
+
+def _packed(fields: dict[str, Any]) -> bytes:
     return zlib.compress(json.dumps(fields).encode())
 
 
+def _fields(packed: bytes) -> Any:
+    with decoding("an entry of its undo journal"):
+        return json.loads(zlib.decompress(packed))
+
+
 def _unpack(packed: bytes) -> Entry:
-    fields: dict[str, Any] = json.loads(zlib.decompress(packed))
+    fields = _fields(packed)
     before, after = (
         Metadata(tuple(Keyword(tuple(path), Origin(origin)) for path, origin in keywords), *texts)
         for keywords, *texts in fields["states"]
@@ -162,4 +200,5 @@ def _unpack(packed: bytes) -> Entry:
         )
         for path, splices, *prints in fields["files"]
     )
-    return Entry(Path(fields["photo"]), before, after, files, fields["keep_mtime"])
+    mark = fields.get("mark", zlib.crc32(ascii((fields["photo"], after)).encode()))
+    return Entry(Path(fields["photo"]), before, after, files, fields["keep_mtime"], mark)

@@ -72,30 +72,32 @@ class Library:
         reroot: Mapping[str, str] | None = None,
         progress: Report | None = None,
         approve: Approve | None = None,
+        ray: str | None = None,
     ) -> AddReport:
         """Take in folders, photos, manifests and catalogues; a second time, only what changed.
 
         `approve` hears the name and the size in bytes of a large download before it starts.
+        `ray` is the address of a Ray cluster, which then decodes and encodes the photos.
         """
         stream = Stream(sources, reroot)
         stream.announce_downloads(approve, progress or self.progress)
         adding = Adding(self, progress or self.progress)
         for name, lists in stream.keyword_lists.items():
             adding.add_keyword_lists(name, lists.lists())
-        adding.add_photos(stream)
-        settle(self, progress or self.progress)
+        adding.add_photos(stream, ray)
+        self.settle(progress or self.progress)
         return adding.report
 
     def remove(self, *locations: PathLike, missing: bool = False) -> int:
         """Forget photos by file, folder or manifest; with `missing`, those whose files are gone."""
         removed = remove(self, [os.fspath(place) for place in locations], missing)
-        settle(self, self.progress)
+        self.settle(self.progress)
         return removed
 
     def confirm(self, *reviewed: Suggestions | Ticks) -> None:
         """Make reviewed photos part of the library, with their ticks. No photo file changes."""
         confirm(self, reviewed)
-        settle(self, self.progress)
+        self.settle(self.progress)
 
     def suggest(
         self,
@@ -224,6 +226,10 @@ class Library:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def settle(self, progress: Report) -> None:
+        """The slow work after a change of photos. A server puts it off until it has answered."""
+        settle(self, progress)
 
     def collection(self, raw: bool = False) -> Collection:
         return self.views.collection(raw)

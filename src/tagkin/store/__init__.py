@@ -1,5 +1,6 @@
 """Durable photos, keywords and vectors, and search over them."""
 
+from tagkin.store.damage import Damaged
 from tagkin.store.photos import UNREAD, StoredPhoto
 from tagkin.store.reader import Arrays, EncoderRecord, Reader
 from tagkin.store.schema import FORMAT_VERSION
@@ -12,6 +13,7 @@ __all__ = [
     "FORMAT_VERSION",
     "UNREAD",
     "Arrays",
+    "Damaged",
     "EncoderRecord",
     "PhotoRows",
     "Reader",

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from tagkin.records import Floats, Ints
+from tagkin.store.damage import Damaged, decoding
 from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row, select_among
 from tagkin.store.terms import Term, TermCodec, integers, read_terms
 from tagkin.store.vectors import Packed, map_rows, unpack
 
 Arrays = dict[str, np.ndarray]
+NEW_VECTORS = "new_vectors"  # a fact: the file that has yet to be renamed to that of the vectors
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,29 @@ class EncoderRecord:
 class Reader:
     def __init__(self, database: sqlite3.Connection, vector_file: Path) -> None:
         self.database = database
-        self.vector_file = vector_file
+        self._vector_file = vector_file
         self.codec = TermCodec(database)
+
+    @property
+    def vector_file(self) -> Path:
+        name = self.fact(NEW_VECTORS)
+        new = self._vector_file.with_name(name) if name else None
+        return new if new and new.exists() else self._vector_file
+
+    def forget_terms(self) -> None:
+        self.codec = TermCodec(self.database)
 
     def fact(self, name: str, default: Any = None) -> Any:
         found = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
-        return default if found is None else json.loads(found[0])
+        try:
+            return default if found is None else json.loads(found[0])
+        except (ValueError, TypeError) as error:
+            raise Damaged(f"its record of {name} cannot be read") from error
 
     def encoder(self) -> EncoderRecord | None:
         fields = self.fact("encoder")
-        return EncoderRecord(**fields) if fields else None
+        with decoding("its record of the encoder"):
+            return EncoderRecord(**fields) if fields else None
 
     def stamps(self, files: Sequence[str]) -> dict[str, str]:
         rows = select_among(self.database, "file, stamp", "file", [*map(file_key, files)])
@@ -64,6 +79,11 @@ class Reader:
         bounds = (start, file_key(prefix) + b"\xff", limit)
         return self._photos(self.database.execute(query, bounds).fetchall())
 
+    def photos_after(self, photo_id: int, limit: int = 2000) -> list[StoredPhoto]:
+        """One page of all the photos, in the order of their ids."""
+        query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT ?"
+        return self._photos(self.database.execute(query, (photo_id, limit)).fetchall())
+
     def packed_vectors(self, *, in_order: bool = False) -> Packed:
         """`in_order` if the rows will be read one after another."""
         encoder = self.encoder()
@@ -71,7 +91,8 @@ class Reader:
         return map_rows(self.vector_file, dimensions, self.fact("rows", 0), in_order=in_order)
 
     def vectors(self, ids: Sequence[int]) -> Floats:
-        return unpack(self.packed_vectors()[np.asarray(ids, dtype=np.int64)])
+        with decoding("a photo's vector"):
+            return unpack(self.packed_vectors()[np.asarray(ids, dtype=np.int64)])
 
     def vector(self, photo_id: int) -> Floats:
         vector: Floats = self.vectors([photo_id])[0]
@@ -89,10 +110,15 @@ class Reader:
     def terms(self, start: int = 0, end: int | None = None) -> list[Term]:
         """Terms are never deleted, so a term's id is its position among all."""
         bounds = start, self.term_count() if end is None else end
-        return read_terms(self.database, "id >= ? AND id < ?", bounds)
+        with decoding("a keyword"):
+            terms = read_terms(self.database, "id >= ? AND id < ?", bounds)
+        if terms and terms[-1].id != start + len(terms) - 1:
+            raise Damaged("a keyword is missing")
+        return terms
 
     def withheld_terms(self) -> list[Term]:
-        return read_terms(self.database, "withheld IS NOT NULL")
+        with decoding("a keyword"):
+            return read_terms(self.database, "withheld IS NOT NULL")
 
     def drives(self) -> list[str]:
         return [file_name(key) for (key,) in self.database.execute("SELECT mount FROM drives")]
@@ -101,7 +127,9 @@ class Reader:
         """Arrays that were worked out from the photos, and can be again."""
         query = "SELECT arrays FROM derived WHERE name = ?"
         found = self.database.execute(query, (name,)).fetchone()
-        return dict(np.load(io.BytesIO(found[0]))) if found else None
+        with decoding(f"its {name}"):
+            return dict(np.load(io.BytesIO(found[0]))) if found else None
 
     def _photos(self, rows: list[Any]) -> list[StoredPhoto]:
-        return [from_row(row, self.codec) for row in rows]
+        with decoding("a photo's record"):
+            return [from_row(row, self.codec) for row in rows]

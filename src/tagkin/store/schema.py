@@ -53,7 +53,7 @@ def format_of(database: sqlite3.Connection) -> int:
     if version > FORMAT_VERSION:
         raise TagkinError(
             f"This library has format {version}, and this release of tagkin reads up to "
-            f"{FORMAT_VERSION}. Upgrade tagkin to open it."
+            f"{FORMAT_VERSION}. Upgrade tagkin to open it; nothing has been changed."
         )
     return int(version)
 

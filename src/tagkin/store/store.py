@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagkin.errors import TagkinError
+from tagkin.store.connection import connect, is_busy, is_corrupt, patiently
+from tagkin.store.damage import Damaged
 from tagkin.store.reader import Reader
 from tagkin.store.schema import FORMAT_VERSION, format_of, migrate
-from tagkin.store.terms import TermCodec
 from tagkin.store.transaction import Transaction
 
-PATIENCE = 120  # seconds to wait for another program's transaction
+DATABASE, VECTORS = "library.sqlite", "vectors.i8"
+TERM_EDITION = "term_edition"  # a fact that rises whenever an id stops standing for its keyword
 
 
 class Store:
@@ -24,12 +26,14 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._file = folder / "library.sqlite"
-        self._vector_file = folder / "vectors.i8"
+        self._file = folder / DATABASE
+        self._vector_file = folder / VECTORS
         self._reader: Reader | None = None
-        self._writer: tuple[sqlite3.Connection, TermCodec] | None = None
+        self._writer: Reader | None = None
         self._read_turn = threading.RLock()
-        self._write_turn = threading.Lock()
+        self._write_turn = threading.RLock()
+        self._read_version = self._term_edition = -1
+        self._encoder: str | None = None
         if folder.exists() and not folder.is_dir():
             raise TagkinError(f"{folder} is a file, and a library is a folder.")
 
@@ -38,62 +42,67 @@ class Store:
         """A consistent view. Keep it short: commits wait for it."""
         with self.explained("read"), self._read_turn:
             if self._reader is None and (database := self._open_existing()):
-                self._reader = Reader(database, self._vector_file)
+                self._reader, self._read_version = Reader(database, self._vector_file), -1
             reader = self._reader or self._blank()
-            reader.database.execute("SAVEPOINT reading")
+            database = reader.database
+            database.execute("SAVEPOINT reading")
             try:
+                # This takes the lock, and tells whether anyone has written since the last time.
+                (version,) = patiently(lambda: database.execute("PRAGMA data_version").fetchone())
+                if version != self._read_version:
+                    self._require_unchanged(reader)
+                    self._read_version = version
                 yield reader
             finally:
-                reader.database.execute("RELEASE reading")
+                if database.in_transaction:  # some errors end it by themselves
+                    database.execute("RELEASE reading")
                 if reader is not self._reader:
-                    reader.database.close()
+                    database.close()
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
+        with self.locked() as writer:
+            if (edition := writer.fact(TERM_EDITION, 0)) != self._term_edition:
+                writer.forget_terms()
+                self._term_edition = edition
+            transaction = Transaction(writer.database, self._vector_file, writer.codec)
+            yield transaction
+            transaction.finish()
+
+    @contextmanager
+    def locked(self, *, readers_too: bool = False) -> Iterator[Reader]:
+        """Keep other writers out. Whatever is written inside commits together, at the end.
+
+        Read through what this gives: after a large change, `reading` would wait for the commit.
+        """
         with self.explained("write to"), self._write_turn:
-            if self._writer is None:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                database = _connect(self._file)
-                self._writer = database, TermCodec(database)
-            database, codec = self._writer
-            database.execute("BEGIN IMMEDIATE")
+            if self._writer and self._writer.database.in_transaction:
+                yield self._writer
+                return
+            writer = self._writer = self._writer or self._open_to_write()
+            database = writer.database
             try:
-                migrate(database)
-                transaction = Transaction(database, self._vector_file, codec)
-                yield transaction
-                transaction.finish()
-                database.commit()
+                begin = "BEGIN EXCLUSIVE" if readers_too else "BEGIN IMMEDIATE"
+                patiently(lambda: database.execute(begin))
+                self._require_unchanged(writer)
+                yield writer
+                patiently(database.commit)
             except BaseException:
                 # Closing rolls back, and forgets terms that were never committed.
                 database.close()
                 self._writer = None
                 raise
 
+    def exists(self) -> bool:
+        """Whether anything has ever been written."""
+        with self.reading():
+            return self._reader is not None
+
     def close(self) -> None:
         with self._write_turn, self._read_turn:
-            if self._reader:
-                self._reader.database.close()
-            if self._writer:
-                self._writer[0].close()
+            for reader in filter(None, (self._reader, self._writer)):
+                reader.database.close()
             self._reader = self._writer = None
-
-    def _open_existing(self) -> sqlite3.Connection | None:
-        if not self._file.exists():
-            return None
-        database = _connect(self._file)
-        version = format_of(database)
-        if not version:
-            database.close()
-            return None
-        if version < FORMAT_VERSION:
-            with self.writing():
-                pass
-        return database
-
-    def _blank(self) -> Reader:
-        database = _connect(":memory:")
-        migrate(database)
-        return Reader(database, self._vector_file)
 
     @contextmanager
     def explained(self, action: str) -> Iterator[None]:
@@ -104,13 +113,55 @@ class Store:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error)
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            if is_corrupt(error):
+                raise Damaged(f"{self._file} cannot be read ({cause[:60]})") from error
+            if is_busy(error):
                 cause = "another program is using it; try again when that has finished"
             raise TagkinError(f"Cannot {action} the library in {self.folder}: {cause}.") from error
 
+    def _open_existing(self) -> sqlite3.Connection | None:
+        # In this order, since a new library gets its tables before its first vector.
+        has_vectors = self._vector_file.exists()
+        if self._file.exists():
+            database = connect(self._file)
+            try:
+                version = patiently(lambda: format_of(database))
+                if 0 < version < FORMAT_VERSION:
+                    _upgrade(database)
+            except BaseException:
+                database.close()
+                raise
+            if version:
+                return database
+            database.close()
+        if has_vectors:
+            raise Damaged(f"{self._file} is missing or empty")
+        return None
 
-def _connect(file: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(file, PATIENCE, isolation_level=None, check_same_thread=False)
-    database.execute("PRAGMA cache_size = -65536")
-    database.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk otherwise
-    return database
+    def _open_to_write(self) -> Reader:
+        if (database := self._open_existing()) is None:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            _upgrade(database := connect(self._file))
+        return Reader(database, self._vector_file)
+
+    def _blank(self) -> Reader:
+        database = connect(":memory:")
+        migrate(database)
+        return Reader(database, self._vector_file)
+
+    def _require_unchanged(self, reader: Reader) -> None:
+        """Another program may have upgraded the library, or encoded it anew, since it was opened."""
+        format_of(reader.database)
+        if encoder := reader.encoder():
+            self._encoder = self._encoder or encoder.identity
+            if self._encoder != encoder.identity:
+                raise TagkinError(
+                    f"The library has been encoded anew with {encoder.name} since it was opened. "
+                    "Open it again."
+                )
+
+
+def _upgrade(database: sqlite3.Connection) -> None:
+    patiently(lambda: database.execute("BEGIN EXCLUSIVE"))
+    with database:
+        migrate(database)
