@@ -1,0 +1,83 @@
+"""Dumps as Parquet. A row that the columns cannot hold is JSON, in the column `json`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tagkin.sources.dumps.json_lines import from_json, to_json
+from tagkin.sources.dumps.rows import MARK, TEXTS, Row
+
+_BATCH, _BATCHES_A_GROUP = 500, 40
+_TEXT, _TEXT_LIST = pa.string(), pa.list_(pa.string())
+_FLAGS = dict.fromkeys(("person", "private"), pa.bool_())
+_KEYWORD = pa.struct({"path": _TEXT_LIST, "origin": _TEXT, **_FLAGS, "synonyms": _TEXT_LIST})
+_SCHEMA = pa.schema(
+    {
+        "file": _TEXT,
+        "keywords": pa.list_(_KEYWORD),
+        **dict.fromkeys((*TEXTS, "stamp", "pixels", "list", "json"), _TEXT),
+        **dict.fromkeys(("people", "rejected", "listed"), _TEXT_LIST),
+        **dict.fromkeys(("taken", "latitude", "longitude"), pa.float64()),
+        "borrowed": pa.bool_(),
+        "size": pa.int64(),
+        "vector": pa.list_(pa.int8()),
+    },
+    {MARK: ""},
+)
+_COLUMNS = frozenset(_SCHEMA.names)
+
+
+def is_dump(file: BinaryIO) -> bool:
+    try:
+        return MARK.encode() in (pq.read_schema(file).metadata or ())
+    except (pa.ArrowException, ValueError):
+        return False
+
+
+def write(file: BinaryIO, rows: Iterable[Row]) -> None:
+    remaining = iter(rows)
+    batches = map(_batch, iter(lambda: [*islice(remaining, _BATCH)], []))
+    with pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer:
+        while group := [*islice(batches, _BATCHES_A_GROUP)]:
+            writer.write_table(pa.Table.from_batches(group))
+
+
+def read(file: BinaryIO) -> Iterator[Row | None]:
+    try:
+        table = pq.ParquetFile(
+            file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        )
+        for batch in table.iter_batches(_BATCH, use_threads=False):
+            vectors = batch["vector"].to_numpy(zero_copy_only=False)
+            for cells, vector in zip(batch.drop_columns("vector").to_pylist(), vectors, strict=True):
+                row = {name: cell for name, cell in cells.items() if cell is not None}
+                found = from_json(row["json"]) if "json" in row else row
+                yield found and found | {"vector": vector}
+    except (pa.ArrowException, KeyError) as error:
+        raise ValueError(error) from error
+
+
+def _batch(rows: list[Row]) -> Any:
+    rows = [row if row.keys() <= _COLUMNS else _as_json(row) for row in rows]
+    try:
+        return pa.RecordBatch.from_pylist(rows, _SCHEMA)
+    except UnicodeEncodeError:
+        return pa.RecordBatch.from_pylist([*map(_in_unicode, rows)], _SCHEMA)
+
+
+def _in_unicode(row: Row) -> Row:
+    try:
+        json.dumps(row, ensure_ascii=False, default=np.size).encode()
+    except UnicodeEncodeError:
+        return _as_json(row)
+    return row
+
+
+def _as_json(row: Row) -> Row:
+    rest = {name: value for name, value in row.items() if name != "vector"}
+    return {"json": to_json(rest), "vector": row.get("vector")}

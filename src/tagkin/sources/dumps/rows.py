@@ -1,0 +1,171 @@
+"""The rows of a dump. Each kind of file holds the same ones, in this order:
+
+a header; `words`, which lists the keywords in use; a row for each photo; a row for each keyword
+list; and an end, which gives its own number.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagkin.records import Floats, Keyword, Metadata, Origin
+from tagkin.store import EncoderRecord, StoredPhoto
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+MARK, VERSION = "tagkin_dump", 1
+TEXTS = ("title", "description", "owner", "credit", "licence")
+_LISTABLE = {*Metadata.__slots__} - {"keywords"}
+
+
+@dataclass(frozen=True)
+class Header:
+    encoder: EncoderRecord
+    settings: dict[str, Any]
+    drives: tuple[str, ...]
+    photos: int  # when the dump began
+
+
+@dataclass(frozen=True)
+class Words:
+    """They carry the order that settles ties, and the private names that hide other keywords."""
+
+    keywords: tuple[Keyword, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    photo: StoredPhoto
+    vector: Floats | None  # None if it was lost
+
+
+@dataclass(frozen=True)
+class KeywordList:
+    digest: bytes
+    keywords: tuple[Keyword, ...]
+
+
+def header_row(header: Header) -> Row:
+    return {MARK: VERSION, **asdict(header)}
+
+
+def words_row(keywords: Iterable[Keyword]) -> Row:
+    return {"words": [*map(_keyword_fields, keywords)]}
+
+
+def list_row(digest: bytes, keywords: Iterable[Keyword]) -> Row:
+    return {"list": digest.hex(), "keywords": [*map(_keyword_fields, keywords)]}
+
+
+def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
+    """`codes` is the vector as it is stored: its direction, in whole numbers up to 127."""
+    metadata = photo.metadata
+    latitude, longitude = metadata.place or (None, None)
+    optional = {
+        **{name: getattr(metadata, name) for name in (*TEXTS, "people", "borrowed")},
+        **{name: getattr(photo, name) for name in ("rejected", "listed", "stamp", "size")},
+        "pixels": photo.pixels and photo.pixels.hex(),
+    }
+    numbers = {"taken": metadata.taken, "latitude": latitude, "longitude": longitude}
+    return {
+        "file": photo.file,
+        "keywords": [*map(_keyword_fields, metadata.keywords)],
+        **{name: value for name, value in optional.items() if value},
+        **{name: value for name, value in numbers.items() if value is not None},
+        "vector": codes,
+    }
+
+
+def read_header(row: Row) -> Header:
+    """This and `read_row` raise ValueError for what no dump holds."""
+    encoder = _get(row, "encoder", {})
+    name, identity = _get(encoder, "name", ""), _get(encoder, "identity", "")
+    record = EncoderRecord(name, identity, _get(encoder, "dimensions", 0))
+    if not (name and identity):
+        raise ValueError("it names no encoder")
+    return Header(record, _get(row, "settings", {}), _texts(row, "drives"), _get(row, "photos", 0))
+
+
+def read_row(row: Row, dimensions: int) -> Words | Entry | KeywordList:
+    if "words" in row:
+        return Words(_keywords(row, "words"))
+    if "list" in row:
+        return KeywordList(bytes.fromhex(_get(row, "list", "")), _keywords(row, "keywords"))
+    return Entry(_photo(row), _vector(row.get("vector"), dimensions))
+
+
+def _photo(row: Row) -> StoredPhoto:
+    latitude, longitude = _number(row, "latitude"), _number(row, "longitude")
+    texts: Row = {name: _get(row, name, "") for name in TEXTS}
+    metadata = Metadata(
+        _keywords(row, "keywords"),
+        taken=_number(row, "taken"),
+        place=None if latitude is None or longitude is None else (latitude, longitude),
+        people=_texts(row, "people"),
+        borrowed=_get(row, "borrowed", False),
+        **texts,
+    )
+    file, stamp, size = _get(row, "file", ""), _get(row, "stamp", ""), _get(row, "size", 0)
+    listed = _texts(row, "listed")
+    if not file or "\0" in file:
+        raise ValueError("no file is named")
+    if not (stamp.isascii() and 0 <= size < 2**63 and _LISTABLE.issuperset(listed)):
+        raise ValueError("its stamp, size or listed is not as a dump has it")
+    pixels = bytes.fromhex(_get(row, "pixels", "")) or None
+    return StoredPhoto(file, metadata, stamp, size, pixels, listed, _texts(row, "rejected"))
+
+
+def _vector(numbers: object, dimensions: int) -> Floats | None:
+    if numbers is None:
+        return None
+    vector = np.asarray(numbers)
+    if vector.shape != (dimensions,) or vector.dtype.kind != "i" or not vector.any():
+        raise ValueError(f"its vector is not {dimensions} whole numbers")
+    return vector.astype(np.float32)
+
+
+def _keyword_fields(keyword: Keyword) -> Row:
+    flags = {name: getattr(keyword, name) for name in ("person", "private", "synonyms")}
+    fields = {"path": keyword.path, "origin": keyword.origin.name.lower()}
+    return fields | {name: flag for name, flag in flags.items() if flag}
+
+
+def _keywords(row: Row, name: str) -> tuple[Keyword, ...]:
+    return tuple(map(_keyword, _get(row, name, [])))
+
+
+def _keyword(fields: Any) -> Keyword:
+    if type(fields) is dict:
+        path = _texts(fields, "path")
+        origin = Origin.__members__.get(_get(fields, "origin", "").upper())
+        if path and origin is not None:
+            flags = _get(fields, "person", False), _get(fields, "private", False)
+            return Keyword(path, origin, *flags, _texts(fields, "synonyms"))
+    raise ValueError("a keyword has no path, or no origin")
+
+
+def _texts(row: Row, name: str) -> tuple[str, ...]:
+    texts: list[Any] = _get(row, name, [])
+    if not all(type(text) is str for text in texts):
+        raise ValueError(f"its {name} holds something other than text")
+    return tuple(texts)
+
+
+def _number(row: Row, name: str) -> float | None:
+    value = row.get(name)
+    if value is not None and not (type(value) in (int, float) and abs(value) < 1e300):
+        raise ValueError(f"its {name} is not a number")
+    return None if value is None else float(value)
+
+
+def _get(row: Row, name: str, default: T) -> T:
+    """A field that has the type of its default."""
+    value: T | None = row.get(name)
+    if value is not None and type(value) is not type(default):
+        raise ValueError(f"its {name} is of the wrong kind")
+    return default if value is None else value
