@@ -15,9 +15,9 @@ import numpy as np
 
 from tagkin import Library
 from tagkin.annotation.blend import fitting
-from tagkin.annotation.blend.evidence import COLUMNS
+from tagkin.annotation.blend.evidence import COLUMNS, gather_evidence
 from tagkin.annotation.blend.fitting import Examples, Rehearsal
-from tagkin.annotation.blend.model import SHIPPED
+from tagkin.annotation.blend.model import SHIPPED, logistic
 from tagkin.annotation.blend.ticks import LESSONS, lessons
 from tagkin.annotation.collection import Collection
 from tagkin.annotation.feedback import Judged
@@ -74,7 +74,9 @@ def evidence_examples(library: Library) -> Iterator[Examples]:
 def tick_examples(library: Library, weights: np.ndarray) -> Iterator[tuple[Examples, np.ndarray]]:
     """Users judge a whole list, tick a few of it, or type a word: a known or a new one."""
     for collection, rehearsal in rehearsed(library, PHOTOS):
-        evidence, right = rehearsal.evidence, rehearsal.right
+        neighbours = rehearsal.neighbours
+        evidence = gather_evidence(collection, rehearsal.vector, neighbours, rehearsal.hidden)
+        right = np.isin(evidence.words, rehearsal.own)
         used = (evidence.counts > 0) & ~collection.lexicon.withheld[evidence.words]
         log_odds = np.where(used, sum(evidence.parts(weights).values()), -12).astype(np.float32)
         shown = best(log_odds, 30)
@@ -88,9 +90,10 @@ def tick_examples(library: Library, weights: np.ndarray) -> Iterator[tuple[Examp
         rounds.append((typed, Judged(typed[:0], log_odds[:0], as_if_new)))
         for places, judged in rounds:
             if judged:
-                taught = lessons(collection, judged, rehearsal.neighbours, evidence, log_odds)
+                taught = lessons(collection, judged, neighbours, evidence, log_odds)
                 unjudged = used & ~np.isin(np.arange(len(used)), places)
-                chosen, weight = fitting.sampled(log_odds + taught[1:].sum(0), unjudged, right)
+                promise = logistic(log_odds + taught[1:].sum(0))
+                chosen, weight = fitting.sampled(promise, unjudged, right)
                 yield Examples(taught[:, chosen].T, right[chosen], weight), log_odds[chosen]
 
 

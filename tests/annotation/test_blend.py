@@ -67,9 +67,8 @@ def test_a_photo_leaves_no_trace_in_its_own_evidence(tmp_path):
         found = collection.nearest(BEACH, 200, exclude)
         evidence = gather_evidence(collection, BEACH, found, exclude)
         known = sorted({word for some in SCENES.values() for word in some})
-        signals.append(
-            evidence.design(np.searchsorted(evidence.words, collection.lexicon.find_all(known)))
-        )
+        places = np.searchsorted(evidence.words, collection.lexicon.find_all(known))
+        signals.append(evidence.design()[places])
     assert np.abs(signals[0]).max() > 1
     assert np.allclose(*signals, atol=0.02, rtol=0.02)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tagkin.annotation.matrices import products
 from tagkin.records import Floats, Ints
 from tagkin.store.vectors import unit
 
@@ -35,9 +36,8 @@ class WordSpace:
     def likeness(self, vectors: Floats) -> Floats:
         """Vectors x words: the cosines between their meanings."""
         meanings = self.meanings(vectors)
-        products = np.stack([self.vectors @ meaning for meaning in meanings])
-        cosines: Floats = (products - (meanings @ self.centre)[:, None]) / self._lengths
-        return cosines
+        centred = products(self.vectors, meanings) - (meanings @ self.centre)[:, None]
+        return centred / self._lengths
 
     @cached_property
     def _lengths(self) -> Floats:

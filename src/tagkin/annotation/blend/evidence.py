@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagkin.annotation.blend.model import Model, picked
+from tagkin.annotation.blend.model import Model
 from tagkin.annotation.blend.outlook import Outlook
 from tagkin.annotation.collection import Collection, Neighbours
+from tagkin.annotation.matrices import narrowed
 from tagkin.records import Floats, Ints
 
 SAME_FRAME = 0.955  # the plain cosine above which two photos are of one burst
@@ -53,18 +54,11 @@ class Evidence:
     conditions: Floats
     priors: Floats
 
-    @property
-    def promise(self) -> Floats:
-        """A rough ranking that needs no weights."""
-        signal = dict(zip(SIGNALS, self.signals, strict=True))
-        promise: Floats = signal["both"] + signal["ridge"] + 0.3 * signal["whitened text"]
-        return promise
-
-    def design(self, chosen: Ints) -> Floats:
+    def design(self) -> Floats:
         """Words x `COLUMNS`, for fitting."""
-        signals, conditions = self.signals[:, None, chosen], self.conditions[:, chosen]
+        signals, conditions = self.signals[:, None], self.conditions
         products = np.concatenate([signals * conditions, signals * np.maximum(signals, 0)], axis=1)
-        return np.vstack([products.reshape(-1, len(chosen)), conditions, self.priors[:, chosen]]).T
+        return np.vstack([*products, conditions, self.priors]).T
 
     def parts(self, weights: Floats) -> dict[str, Floats]:
         """Log-odds by where they come from. Their sum is `design` times `weights`."""
@@ -82,15 +76,16 @@ def gather_evidence(
     vector: Floats,
     neighbours: Neighbours,
     exclude: frozenset[int],
+    words: Ints | None = None,
 ) -> Evidence:
-    """Weigh up every word as if the photos in `exclude` had never been added."""
+    """Weigh up every word, or some ascending ones, as if the photos in `exclude` were not there."""
     model, lexicon, snapshot = Model.of(collection), collection.lexicon, collection.snapshot
-    words = _including(model.known, neighbours.words.indices)
-    carried = _narrowed(neighbours.words, words)
+    words = model.candidates(neighbours) if words is None else words
+    carried = narrowed(neighbours.words, words)
     counts, voters = lexicon.counts[words], snapshot.voters
     if exclude:
         own = lexicon.pool(snapshot.rows(np.array(sorted(exclude))).terms)
-        counts = np.maximum(counts - own.sum(axis=0)[words], 0)
+        counts = np.maximum(counts - narrowed(own, words).sum(axis=0), 0)
         voters -= int(np.count_nonzero(np.diff(own.indptr)))
     voters = max(voters, 1)
     share = np.minimum(counts / voters, 1).astype(np.float32)
@@ -102,9 +97,8 @@ def gather_evidence(
     weights = np.stack([broad, np.pad(close, (0, len(broad) - len(close))), closeness(similarity)])
     ridge, close_ridge, votes = weights @ carried
 
-    direction = snapshot.centred(vector)
     outlook = Outlook(collection, model, exclude, words)
-    view = outlook.on(direction, broad @ neighbours.directions)
+    view = outlook.on(vector, broad @ neighbours.directions)
     # What the neighbours know that one regression for the whole library does not.
     residual = ridge - broad.sum() * share - view.regression_of_neighbours
     texted = outlook.text_rows >= 0
@@ -129,8 +123,7 @@ def gather_evidence(
         np.sum(similarity[:10]) / 3 - 1.5,
     ]
     rows = (_stacked(group, len(words)) for group in (signals, conditions, priors))
-    cosine = picked(collection.space.vectors @ vector, outlook.text_rows)
-    return Evidence(words, counts, carried, cosine, outlook, *rows)
+    return Evidence(words, counts, carried, view.cosine, outlook, *rows)
 
 
 def closeness(similarity: Floats, sharpness: float = 5) -> Floats:
@@ -146,16 +139,6 @@ def _ridge(between: Floats, similarity: Floats, sharpness: float, noise: float) 
     kernel[np.diag_indices_from(kernel)] += noise
     weights: Floats = np.linalg.solve(kernel, np.exp(sharpness * (similarity - 1)))
     return weights
-
-
-def _including(known: Ints, more: Ints) -> Ints:
-    new = more[~np.isin(more, known, kind="table")]
-    return np.union1d(known, new) if len(new) else known
-
-
-def _narrowed(carried: csr_array, words: Ints) -> csr_array:
-    columns = np.searchsorted(words, carried.indices)
-    return csr_array((carried.data, columns, carried.indptr), (carried.shape[0], len(words)))
 
 
 def _root(values: Floats) -> Floats:

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagkin.annotation.blend.evidence import SAME_FRAME, Evidence, gather_evidence
-from tagkin.annotation.blend.model import logistic
+from tagkin.annotation.blend.evidence import SAME_FRAME, closeness, gather_evidence
+from tagkin.annotation.blend.model import Model, logistic
 from tagkin.annotation.collection import Collection, Neighbours
+from tagkin.annotation.matrices import narrowed
 from tagkin.records import Flags, Floats, Ints
-from tagkin.store.nearest import best
+from tagkin.store.nearest import commonest
 
 NEIGHBOURS = 200
 _SAME_SHOOT = 6 * 3600  # seconds
 _FEWEST_KIN = 10
-_LEADERS, _OTHERS = 60, 40  # words a photo: the likeliest, and a sample of the rest
+_LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the rest
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Rehearsal:
 
     vector: Floats
     neighbours: Neighbours
-    evidence: Evidence
-    right: Flags  # for each word of the evidence, whether the photo carries it
+    hidden: frozenset[int]  # the photo and the rest of its shoot
+    own: Ints  # the words that it carries
     weight: float  # a burst counts as one photo
 
 
@@ -45,37 +46,47 @@ class Examples:
 def rehearsals(collection: Collection, ids: Ints) -> Iterator[Rehearsal]:
     """A new photo arrives without the rest of its shoot, so those are hidden along with it."""
     snapshot = collection.snapshot
-    for photo_id, vector in zip(ids.tolist(), snapshot.vectors(ids), strict=True):
-        own = snapshot.rows(np.array([photo_id]))
-        if not own.files:
-            continue
+    photos = snapshot.rows(ids)
+    carried = collection.lexicon.pool(photos.terms)
+    owns = np.split(carried.indices, carried.indptr[1:-1])
+    for photo_id, vector, taken, own in zip(
+        photos.ids.tolist(), snapshot.vectors(photos.ids), photos.taken, owns, strict=False
+    ):
         found = collection.nearest(vector, NEIGHBOURS + 20, {photo_id})
         burst = snapshot.vectors(found.photos.ids) @ vector > SAME_FRAME
-        mates = burst | (np.abs(found.photos.taken - own.taken[0]) < _SAME_SHOOT)
+        mates = burst | (np.abs(found.photos.taken - taken) < _SAME_SHOOT)
         if np.count_nonzero(~mates) >= _FEWEST_KIN:
             neighbours = found.take(np.flatnonzero(~mates)[:NEIGHBOURS])
             hidden = frozenset({photo_id, *found.photos.ids[mates].tolist()})
-            evidence = gather_evidence(collection, vector, neighbours, hidden)
-            right = np.isin(evidence.words, collection.lexicon.pool(own.terms).indices)
-            yield Rehearsal(vector, neighbours, evidence, right, 1 / (1 + int(burst.sum())))
+            yield Rehearsal(vector, neighbours, hidden, own, 1 / (1 + int(burst.sum())))
 
 
 def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Floats]:
-    """The words to learn from, and how many each stands for. No right one is passed over."""
-    (candidates,) = np.nonzero(eligible)
-    leaders = candidates[best(promise[candidates], _LEADERS)]
-    certain = np.union1d(leaders, candidates[right[candidates]])
-    rest = np.setdiff1d(candidates, certain)
-    others = np.random.default_rng(len(rest)).choice(rest, min(_OTHERS, len(rest)), replace=False)
-    weight = np.repeat([1, len(rest) / max(len(others), 1)], [len(certain), len(others)])
-    return np.concatenate([certain, others]), weight.astype(np.float32)
+    """The words to learn from, ascending, and how many each stands for.
+
+    No right one is passed over.
+    """
+    weight = (eligible & right).astype(np.float32)
+    weight[commonest(promise * eligible, _LEADERS)] = 1
+    (rest,) = np.nonzero(eligible & (weight == 0))
+    random = np.random.default_rng([len(rest), *np.flatnonzero(right)])
+    others = random.choice(rest, min(_OTHERS, len(rest)), replace=False)
+    weight[others] = len(rest) / max(len(others), 1)
+    return np.flatnonzero(weight), weight[weight > 0]
 
 
 def examples_of(collection: Collection, rehearsal: Rehearsal) -> Examples:
-    evidence = rehearsal.evidence
-    eligible = (evidence.counts > 0) & ~collection.lexicon.withheld[evidence.words]
-    chosen, weight = sampled(evidence.promise, eligible, rehearsal.right)
-    return Examples(evidence.design(chosen), rehearsal.right[chosen], weight * rehearsal.weight)
+    """The words are chosen by plain votes, so that only a few need weighing up."""
+    lexicon, neighbours = collection.lexicon, rehearsal.neighbours
+    words = Model.of(collection).candidates(neighbours)
+    votes = closeness(neighbours.similarity) @ narrowed(neighbours.words, words)
+    right = np.isin(words, rehearsal.own)
+    chosen, weight = sampled(votes, (lexicon.counts[words] > 0) & ~lexicon.withheld[words], right)
+    evidence = gather_evidence(
+        collection, rehearsal.vector, neighbours, rehearsal.hidden, words[chosen]
+    )
+    used = evidence.counts > 0
+    return Examples(evidence.design()[used], right[chosen][used], weight[used] * rehearsal.weight)
 
 
 def fit(examples: Examples, start: Floats, caution: float, offset: Floats | float = 0) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -10,11 +11,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.annotation.blend.profile import Profile
-from tagkin.annotation.collection import Collection
+from tagkin.annotation.collection import Collection, Neighbours
 from tagkin.records import Floats, Ints
 
-PROFILE, WEIGHTS = "blend profile", "blend weights"  # names among a library's derived arrays
 SHIPPED = files("tagkin.annotation.blend") / "weights.json"
+# Names among a library's derived arrays. The shipped weights list the signals, and change with
+# their meaning, so weights that were fitted to other signals are not found, and are fitted again.
+PROFILE = "blend profile"
+WEIGHTS = f"blend weights {zlib.crc32(SHIPPED.read_text('utf-8').encode()):08x}"
 
 
 @cache
@@ -29,34 +33,33 @@ class Model:
     def __init__(self, collection: Collection) -> None:
         # Only an `add` that is still running, or was cut short, leaves no profile.
         stored, fitted = map(collection.snapshot.derived, (PROFILE, WEIGHTS))
-        self.profile = Profile.from_arrays(stored) if stored else Profile.of(collection)
+        self.profile = Profile.from_arrays(stored or {}) or Profile.of(collection)
         self.weights: Floats = fitted["weights"] if fitted else shipped_weights("evidence")
-        self._space = collection.space
-        words = collection.lexicon.find_all(self.profile.texts.tolist())
-        self._columns = np.full(len(collection.lexicon) + 1, -1)  # the last takes unknown words
-        self._columns[words] = np.arange(len(words))
-        # The words that the profile or the text tower has a view on, ascending.
-        self.known = np.union1d(words[words >= 0], self._space.words)
-        self._known_rows = self._space.rows(self.known)
+        # Where each word is in the profile and among the word vectors, or -1.
+        self.columns = _places(collection.lexicon.find_all(self.profile.texts.tolist()), collection)
+        self.text_rows = _places(collection.space.words, collection)
+        self._knows = (self.columns >= 0) | (self.text_rows >= 0)
+        self._known = np.flatnonzero(self._knows)
 
     @classmethod
     def of(cls, collection: Collection) -> Model:
         return collection.kept("blend", lambda: cls(collection))
 
-    def places(self, words: Ints) -> tuple[Ints, Ints]:
-        """Where each word is in the profile and among the word vectors, or -1."""
-        rows = self._known_rows if words is self.known else self._space.rows(words)
-        return self._columns[words], rows
+    def candidates(self, neighbours: Neighbours) -> Ints:
+        """The words that the profile, the text tower or a neighbour has a view on, ascending."""
+        carried = neighbours.words.indices
+        further = np.unique(carried[~self._knows[carried]])
+        return np.insert(self._known, np.searchsorted(self._known, further), further)
 
     @cached_property
     def by_photo(self) -> csr_array:
         return self.profile.labels.tocsr()
 
 
-def picked(values: Floats, places: Ints) -> Floats:
-    """`values` at these places along the last axis, and 0 where the place is -1."""
-    padding = np.zeros((*values.shape[:-1], 1), values.dtype)
-    return np.concatenate([values, padding], axis=-1)[..., places]
+def _places(words: Ints, collection: Collection) -> Ints:
+    places = np.full(len(collection.lexicon), -1)
+    places[words[words >= 0]] = np.flatnonzero(words >= 0)
+    return places
 
 
 def logistic(log_odds: Floats) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from tagkin.annotation.collection import Collection
+from tagkin.annotation.matrices import products
 from tagkin.records import Floats, Ints
 from tagkin.store import Arrays
 from tagkin.store.nearest import commonest
@@ -68,8 +69,11 @@ class Profile:
         )  # fmt: skip
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Profile:
-        stored = cls(**{field.name: arrays[field.name] for field in fields(cls)})
+    def from_arrays(cls, arrays: Arrays) -> Profile | None:
+        """None for what a release with other fields has saved."""
+        if arrays.keys() != {field.name for field in fields(cls)}:
+            return None
+        stored = cls(**arrays)
         return replace(stored, sums=stored.sums.astype(np.float32))
 
     def as_arrays(self) -> Arrays:
@@ -92,12 +96,18 @@ class Profile:
 
     def solve(self, directions: Floats) -> Floats:
         """Directions whose products with `sums` are each word's ridge regression."""
-        return directions @ self.axes.T / (self.energy + RIDGE) @ self.axes
+        return self._stretched(directions, 1 / (self.energy + RIDGE))
 
     def whiten(self, directions: Floats) -> Floats:
         """Play down what this library's photos vary most in, so that small subjects show."""
-        scale = _whitening(_variance(self.energy, len(self.ids)))
-        return directions @ self.axes.T * scale @ self.axes
+        return self._stretched(directions, _whitening(_variance(self.energy, len(self.ids))))
+
+    def _stretched(self, directions: Floats, along_axes: Floats) -> Floats:
+        return products(self._axes_by_column, products(self.axes, directions) * along_axes)
+
+    @cached_property
+    def _axes_by_column(self) -> Floats:
+        return np.ascontiguousarray(self.axes.T)
 
 
 def folded(vectors: Floats) -> Floats:

@@ -6,8 +6,9 @@ The cosines here are SigLIP 2's.
 import numpy as np
 
 from tagkin.annotation.blend.evidence import Evidence
-from tagkin.annotation.blend.model import logistic, picked
+from tagkin.annotation.blend.model import logistic
 from tagkin.annotation.case import Case
+from tagkin.annotation.matrices import picked
 from tagkin.records import Floats
 from tagkin.store.vectors import unit
 

@@ -6,9 +6,10 @@ A verdict teaches as much as it surprises: ticking a word that scored 0.99 says 
 import numpy as np
 
 from tagkin.annotation.blend.evidence import Evidence, closeness
-from tagkin.annotation.blend.model import logistic, picked
+from tagkin.annotation.blend.model import logistic
 from tagkin.annotation.collection import Collection, Neighbours
 from tagkin.annotation.feedback import Judged
+from tagkin.annotation.matrices import picked
 from tagkin.records import Floats, Ints, Keyword
 from tagkin.store.nearest import best
 from tagkin.vocabulary import why_withheld
