@@ -12,7 +12,8 @@ from photo_samples import cat, difference, dng, encoded, jpeg_claiming, swapped_
 from PIL import Image, ImageOps
 
 from tagkin.errors import PhotoError
-from tagkin.photos import MAX_FILE_BYTES, load_photo
+from tagkin.photos import load_photo, photo_size
+from tagkin.photos.loading import MAX_FILE_BYTES
 
 KINDS = ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"]
 
@@ -36,6 +37,7 @@ def test_content_decides_the_format(kind, tmp_path):
     image = load_photo(path, 224)
     assert (image.mode, image.size, image.info) == ("RGB", (450, 300), {})
     assert difference(image, cat()) < 2
+    assert photo_size(path) == (450, 300)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -161,7 +163,7 @@ def test_a_metadata_edit_leaves_the_result_the_same(tmp_path):
         assert set(pool.map(lambda _: load_photo(path, 100).tobytes(), range(16))) == {before}
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_pillows_own_limit_is_neither_felt_nor_changed(kind, monkeypatch):
     data = encoded(cat(), kind)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)

@@ -12,8 +12,7 @@ from tagkin.export import Profile
 from tagkin.export.fitting import takes_format
 from tagkin.library.merging import BLANK, with_file, with_listing
 from tagkin.metadata import read_metadata
-from tagkin.photos import is_raw, load_photo
-from tagkin.photos.quiet import quietly
+from tagkin.photos import is_raw, photo_size
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
@@ -96,14 +95,8 @@ def saved_words(library: Library, photo: Outgoing) -> tuple[Metadata, Metadata]:
 
 
 def megapixels(record: Record, profile: Profile) -> float | None:
-    """From the file's header. None where it does not tell, or this is not the file to upload."""
-    from PIL import Image
-
+    """From the file's header. None if this is not the file to upload."""
     if not (record.stamp and takes_format(profile, record.file)):
         return None
-    try:
-        with quietly(), Image.open(record.file) as image:
-            return image.width * image.height / 1e6
-    except (OSError, ValueError, Image.DecompressionBombError):
-        load_photo(record.file, 1)  # raises with the cause, unless it is a photo after all
-        return None
+    width, height = photo_size(record.file)
+    return width * height / 1e6

@@ -1,77 +1,104 @@
-"""The formats that Pillow decodes.
+"""PNG, TIFF, WebP, AVIF and HEIF, which Pillow decodes whole.
 
 Each is opened through its plug-in's class. `Image.open` would apply Pillow's process-wide pixel
-limit, which is below a 100 MP frame and is not ours to change.
+limit, which is below a 200 MP frame. The bytes reserved for a pixel are the decoders' measured
+peaks, rounded up.
 """
 
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
+from PIL import Image, ImageFile
+from PIL.ExifTags import Base as Tag
 
-from tagkin.photos.picture import Picture, as_picture, check_size
+from tagkin.errors import PhotoError
+from tagkin.photos.picture import Picture, as_picture, draft
+from tagkin.photos.request import Request
+from tagkin.photos.views import Rationed, ShortStart, SmallTags, length, without_text
 
-
-def read_jpeg(stream: BinaryIO, side: int, max_pixels: int) -> Picture:
-    """Decode at down to an eighth of the size. Of an MPO's pictures this is the first."""
-    image = JpegImagePlugin.JpegImageFile(stream)
-    check_size(image.size, max_pixels)
-    _draft(image, side)
-    return as_picture(image)
-
-
-def read_heif(stream: BinaryIO, side: int, max_pixels: int) -> Picture:
-    """Decode the thumbnail, if it is large enough and has the picture's shape, crop and turn."""
-    from pillow_heif import HeifImageFile
-
-    image: ImageFile.ImageFile = HeifImageFile(stream)  # type: ignore[no-untyped-call]
-    check_size(image.size, max_pixels)
-    profile = image.info.get("icc_profile")
-    _draft(image, side)
-    image.load()
-    return Picture(image, profile=profile)  # libheif has turned it; EXIF's word does not count
+_MAX_BYTES_READ_WHOLE = 500_000_000
+_MAX_READS = 4_000_000  # a PNG of 4 GB takes three for each chunk of 8 kB
+_MAX_TAG_READS = 200_000
 
 
-def read_png(stream: BinaryIO, max_pixels: int) -> Picture:
+def read_png(stream: BinaryIO, request: Request) -> Picture:
     from PIL.PngImagePlugin import PngImageFile
 
-    return _read(PngImageFile(stream), max_pixels)
+    def read(png: BinaryIO) -> Picture:
+        return _read(PngImageFile(Rationed(png, _MAX_READS).file), request, 8)
+
+    try:
+        return read(stream)
+    except ValueError as error:
+        if "MAX_TEXT" not in str(error):
+            raise
+    _check_length(stream)
+    return read(without_text(Rationed(stream, _MAX_READS).file))
 
 
-def read_webp(stream: BinaryIO, max_pixels: int) -> Picture:
-    from PIL.WebPImagePlugin import WebPImageFile
-
-    return _read(WebPImageFile(stream), max_pixels)
-
-
-def read_avif(stream: BinaryIO, max_pixels: int) -> Picture:
-    from PIL.AvifImagePlugin import AvifImageFile
-
-    return _read(AvifImageFile(stream), max_pixels)
+def tiff_tags(stream: BinaryIO) -> Image.Exif:
+    tags = Image.Exif()
+    stream.seek(0)
+    tags.load_from_fp(SmallTags(stream, _MAX_TAG_READS).file)
+    return tags
 
 
-def read_tiff(stream: BinaryIO, max_pixels: int) -> Picture:
+def read_tiff(stream: BinaryIO, request: Request) -> Picture:
     from PIL.TiffImagePlugin import TiffImageFile
 
     try:
-        image = TiffImageFile(stream)
+        image = TiffImageFile(SmallTags(stream, _MAX_READS).file)
     except SyntaxError:  # a layout that Pillow has no mode for
         from tagkin.photos.deep_tiff import read_deep_tiff
 
-        return read_deep_tiff(stream, max_pixels)
-    check_size(image.size, max_pixels)
+        return read_deep_tiff(stream, request)
+    request.admit(image.size)
+    request.reserve(12 * image.width * image.height + length(stream))
     # Pillow applies its own limit again, unless the memory is there already.
-    stored = (image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength])
+    stored = (image.tag_v2[Tag.ImageWidth], image.tag_v2[Tag.ImageLength])
     image.im = Image.new(image.mode, stored, None).im
     return as_picture(image)
 
 
-def _draft(image: ImageFile.ImageFile, side: int) -> None:
-    """Ask for a reduced decode, with half as much again to spare. One that only just reaches
-    `side` is aliased enough to move the photo's vector visibly."""
-    if drafted := image.draft(None, (side * 3 // 2,) * 2):
-        image.info["box"] = drafted[1]
+def read_webp(stream: BinaryIO, request: Request) -> Picture:
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    _check_length(stream)
+    head = stream.read(30)
+    if head[12:16] == b"VP8X":  # its canvas may be of any size, and is made on opening
+        width, height = (int.from_bytes(head[at : at + 3], "little") + 1 for at in (24, 27))
+        request.admit((width, height))
+    stream.seek(0)
+    return _read(WebPImageFile(ShortStart(stream).file), request, 17)
 
 
-def _read(image: ImageFile.ImageFile, max_pixels: int) -> Picture:
-    check_size(image.size, max_pixels)
+def read_avif(stream: BinaryIO, request: Request) -> Picture:
+    from PIL.AvifImagePlugin import AvifImageFile
+
+    _check_length(stream)
+    return _read(AvifImageFile(stream), request, 12)
+
+
+def read_heif(stream: BinaryIO, request: Request) -> Picture:
+    """Decode the thumbnail, if it is large enough and has the picture's shape, crop and turn."""
+    from pillow_heif import HeifImageFile
+
+    _check_length(stream)
+    image: ImageFile.ImageFile = HeifImageFile(stream)  # type: ignore[no-untyped-call]
+    request.admit(image.size)
+    profile = image.info.get("icc_profile")
+    draft(image, request.side)
+    request.reserve(12 * image.width * image.height)
+    image.load()
+    return Picture(image, profile=profile)  # libheif has turned it; EXIF's word does not count
+
+
+def _check_length(stream: BinaryIO) -> None:
+    if length(stream) > _MAX_BYTES_READ_WHOLE:
+        limit = f"{_MAX_BYTES_READ_WHOLE / 1e6:.0f} MB"
+        raise PhotoError(f"too large: the limit for this kind of file is {limit}")
+
+
+def _read(image: ImageFile.ImageFile, request: Request, pixel_bytes: int) -> Picture:
+    request.admit(image.size)
+    request.reserve(pixel_bytes * image.width * image.height)
     return as_picture(image)

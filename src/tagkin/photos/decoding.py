@@ -9,53 +9,55 @@ from PIL.ExifTags import Base as Tag
 
 from tagkin.errors import PhotoError
 from tagkin.photos import common_formats
-from tagkin.photos.picture import Picture, as_picture, check_size
+from tagkin.photos.jpeg import read_jpeg
+from tagkin.photos.picture import Picture, as_picture
 from tagkin.photos.quiet import quietly
+from tagkin.photos.request import Request
 
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SENSOR_LAYOUTS = (32803, 34892)  # PhotometricInterpretation: colour filter array, linear raw
 _REDUCED_COPY = 1  # NewSubfileType
 
 
-def decode(stream: BinaryIO, side: int, max_pixels: int) -> Image.Image:
+def decode(stream: BinaryIO, request: Request) -> Image.Image:
+    try:
+        with _explained():
+            return _read(stream, request).finished(request.side)
+    finally:
+        request.release()
+
+
+def adopt(image: Image.Image, request: Request) -> Image.Image:
+    request.admit(image.size)
     with _explained():
-        return _read(stream, side, max_pixels).finished(side)
+        return as_picture(image).finished(request.side)
 
 
-def adopt(image: Image.Image, side: int, max_pixels: int) -> Image.Image:
-    check_size(image.size, max_pixels)
-    with _explained():
-        return as_picture(image).finished(side)
-
-
-def _read(stream: BinaryIO, side: int, max_pixels: int) -> Picture:
+def _read(stream: BinaryIO, request: Request) -> Picture:
     head = stream.read(64)
     stream.seek(0)
     if head.startswith(b"\xff\xd8\xff"):
-        return common_formats.read_jpeg(stream, side, max_pixels)
+        return read_jpeg(stream, request)
     if head.startswith(b"\x89PNG"):
-        return common_formats.read_png(stream, max_pixels)
+        return common_formats.read_png(stream, request)
     if head.startswith(b"RIFF") and head[8:12] == b"WEBP":
-        return common_formats.read_webp(stream, max_pixels)
+        return common_formats.read_webp(stream, request)
     if head[4:8] == b"ftyp":
         brands = head[8 : int.from_bytes(head[:4])]
         if b"avif" in brands or b"avis" in brands:
-            return common_formats.read_avif(stream, max_pixels)
+            return common_formats.read_avif(stream, request)
         if any(brand in brands for brand in (b"hei", b"hev", b"mif1", b"msf1")):
-            return common_formats.read_heif(stream, side, max_pixels)
+            return common_formats.read_heif(stream, request)
     if head.startswith(_TIFF_MARKS):
-        return _read_tiff_or_raw(stream, side, max_pixels)
-    if picture := _read_raw(stream, side, max_pixels):
+        return _read_tiff_or_raw(stream, request, canon=head[8:10] == b"CR")
+    if picture := _read_raw(stream, request):
         return picture
     raise PhotoError("not a JPEG, PNG, TIFF, WebP, AVIF, HEIC or known camera RAW file")
 
 
-def _read_tiff_or_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture:
+def _read_tiff_or_raw(stream: BinaryIO, request: Request, *, canon: bool) -> Picture:
     """Most RAW formats are TIFF files, in which Pillow would find just a tiny preview."""
-    tags = Image.Exif()
-    canon = stream.read(10).endswith(b"CR")
-    stream.seek(0)
-    tags.load_from_fp(stream)
+    tags = common_formats.tiff_tags(stream)
     stream.seek(0)
     surely_raw = (
         canon
@@ -65,18 +67,18 @@ def _read_tiff_or_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture:
     )
     # A developed TIFF names the camera too, but not with these.
     maybe_raw = Tag.Make in tags and (Tag.SubIFDs in tags or Tag.ImageWidth not in tags)
-    if (surely_raw or maybe_raw) and (picture := _read_raw(stream, side, max_pixels)):
+    if (surely_raw or maybe_raw) and (picture := _read_raw(stream, request)):
         return picture
     if surely_raw:
         raise PhotoError("a RAW file that is damaged, or from a camera that LibRaw does not know")
     stream.seek(0)
-    return common_formats.read_tiff(stream, max_pixels)
+    return common_formats.read_tiff(stream, request)
 
 
-def _read_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture | None:
+def _read_raw(stream: BinaryIO, request: Request) -> Picture | None:
     from tagkin.photos.raw import read_raw  # LibRaw is slow to load
 
-    return read_raw(stream, side, max_pixels)
+    return read_raw(stream, request)
 
 
 @contextmanager
@@ -88,8 +90,6 @@ def _explained() -> Iterator[None]:
         raise
     except MemoryError as error:
         raise PhotoError("too large for this machine's memory") from error
-    except Image.DecompressionBombError as error:
-        raise PhotoError(f"too large: {error}") from error
     except Exception as error:  # decoders meet damage with a dozen kinds of exception
         cause = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"damaged or truncated: {cause}") from error

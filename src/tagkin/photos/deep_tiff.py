@@ -1,5 +1,7 @@
 """The TIFF layouts that Pillow lacks, above all colour in floating point."""
 
+import math
+import zlib
 from typing import BinaryIO
 
 import numpy as np
@@ -8,20 +10,27 @@ from PIL import Image
 
 from tagkin.errors import PhotoError
 from tagkin.photos.depth import scale_to_bytes
-from tagkin.photos.picture import Picture, check_size
+from tagkin.photos.picture import Picture
+from tagkin.photos.request import Request
 
 _PLAIN = (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.MINISBLACK)
+_DEFLATE = (tifffile.COMPRESSION.ADOBE_DEFLATE, tifffile.COMPRESSION.DEFLATE)
+_UNREADABLE = "a kind of TIFF that cannot be read; save it as 8-bit or 16-bit RGB"
 
 
-def read_deep_tiff(stream: BinaryIO, max_pixels: int) -> Picture:
+def read_deep_tiff(stream: BinaryIO, request: Request) -> Picture:
     stream.seek(0)
     with tifffile.TiffFile(stream) as file:
         if not file.pages:
             raise PhotoError("damaged or truncated: the TIFF file has no picture")
         page = file.pages.first
-        check_size((page.imagewidth, page.imagelength), max_pixels)
+        request.admit((page.imagewidth, page.imagelength))
         if page.photometric not in _PLAIN or page.samplesperpixel > 4 or page.imagedepth > 1:
-            raise PhotoError("a kind of TIFF that cannot be read; save it as 8-bit or 16-bit RGB")
+            raise PhotoError(_UNREADABLE)
+        if page.is_tiled:
+            request.admit((page.tilewidth, page.tilelength))
+        request.reserve(2 * page.nbytes)
+        _check_expansion(file, page)
         try:
             samples = page.asarray(maxworkers=1)
         except (ValueError, ImportError) as error:
@@ -32,3 +41,14 @@ def read_deep_tiff(stream: BinaryIO, max_pixels: int) -> Picture:
             samples = np.moveaxis(samples, 0, -1)
         orientation = int(page.tags.valueof("Orientation", 1))
         return Picture(Image.fromarray(scale_to_bytes(samples)), orientation, page.iccprofile)
+
+
+def _check_expansion(file: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
+    """Without imagecodecs, tifffile unpacks a strip to whatever size it has."""
+    if page.compression == tifffile.COMPRESSION.LZMA or page.tiledepth > 1:
+        raise PhotoError(_UNREADABLE)
+    if page.compression in _DEFLATE:
+        room = 8 * math.prod(page.chunks)  # the widest sample
+        for strip, _ in file.filehandle.read_segments(page.dataoffsets, page.databytecounts):
+            if strip and len(zlib.decompressobj().decompress(strip, room + 1)) > room:
+                raise PhotoError("damaged: it unpacks to more than its pixels")

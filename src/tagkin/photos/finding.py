@@ -1,6 +1,7 @@
 """Which files are photos, and a walk through the folders that hold them."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -57,10 +58,10 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
     """
     top = os.path.realpath(root)
     pending = [(top, "")]
-    linked: list[tuple[str, str]] = []
+    linked: deque[tuple[str, str]] = deque()
     seen = set(map(str, PurePath(top).parents))  # a link up the tree is a loop too
     while pending or linked:
-        path, relative = pending.pop() if pending else linked.pop(0)
+        path, relative = pending.pop() if pending else linked.popleft()
         if path in seen:
             continue
         seen.add(path)

@@ -8,11 +8,11 @@ import stat
 from typing import TYPE_CHECKING, BinaryIO
 
 from tagkin.errors import PhotoError
+from tagkin.photos.request import MAX_PIXELS, Request
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MAX_PIXELS = 500_000_000
 MAX_FILE_BYTES = 4 * 10**9
 
 
@@ -24,16 +24,41 @@ def load_photo(
     The result is as small as is cheap to decode while both edges stay at least `side` pixels;
     a smaller photo keeps its size. The same pixels always give the same result, and a Pillow
     image that is passed in is left as it is. A photo that cannot be used raises PhotoError.
+    Threads that would together take too much memory wait for one another.
     """
     from tagkin.photos import decoding  # Pillow loads on first use
 
+    request = Request(side, max_pixels)
     if isinstance(source, bytes):
         _check_length(len(source))
-        return decoding.decode(io.BytesIO(source), side, max_pixels)
+        return decoding.decode(io.BytesIO(source), request)
     if isinstance(source, str | os.PathLike):
         with _open(source) as stream:
-            return decoding.decode(stream, side, max_pixels)
-    return decoding.adopt(source, side, max_pixels)
+            return decoding.decode(stream, request)
+    return decoding.adopt(source, request)
+
+
+def photo_size(path: str | os.PathLike[str]) -> tuple[int, int]:
+    """The width and height that a photo's header states, or for RAW those of its preview."""
+    from tagkin.photos import decoding
+
+    try:
+        with _open(path) as stream:
+            return decoding.decode(stream, _Measuring(1, MAX_PIXELS)).size
+    except _Measured as measured:
+        return measured.size
+
+
+class _Measured(BaseException):
+    """Ends a decode at the header, past the handlers that take any exception for damage."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+
+
+class _Measuring(Request):
+    def admit(self, size: tuple[int, int]) -> None:
+        raise _Measured(size)
 
 
 def _open(path: str | os.PathLike[str]) -> BinaryIO:

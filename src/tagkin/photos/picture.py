@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageFile
 
-from tagkin.errors import PhotoError
 from tagkin.photos.colour import to_eight_bits, to_srgb
 
 Box: TypeAlias = tuple[float, float, float, float]
@@ -62,15 +61,11 @@ def as_picture(image: Image.Image) -> Picture:
     return Picture(image, _orientation(image), image.info.get("icc_profile"), _box(image))
 
 
-def check_size(size: tuple[int, int], max_pixels: int) -> None:
-    width, height = size
-    if width < 1 or height < 1:
-        raise PhotoError("the picture has no pixels")
-    if width * height > max_pixels:
-        raise PhotoError(
-            f"too large: {width} x {height} pixels, "
-            f"and the limit is {max_pixels / 1e6:g} megapixels"
-        )
+def draft(image: ImageFile.ImageFile, side: int) -> None:
+    """Ask for a reduced decode, with half as much again to spare. One that only just reaches
+    `side` is aliased enough to move the photo's vector visibly."""
+    if drafted := image.draft(None, (side * 3 // 2,) * 2):
+        image.info["box"] = drafted[1]
 
 
 def _box(image: Image.Image) -> Box | None:

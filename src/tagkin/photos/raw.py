@@ -4,18 +4,21 @@ import io
 from dataclasses import replace
 from typing import BinaryIO
 
+import numpy as np
 import rawpy
+from numpy.typing import NDArray
 from PIL import Image
 
 from tagkin.errors import PhotoError
-from tagkin.photos.common_formats import read_jpeg
-from tagkin.photos.picture import Picture, check_size
+from tagkin.photos.jpeg import read_jpeg
+from tagkin.photos.picture import Picture
+from tagkin.photos.request import Request
 
 _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # LibRaw's flip to EXIF's
 _USEFUL_PREVIEW = 224
 
 
-def read_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture | None:
+def read_raw(stream: BinaryIO, request: Request) -> Picture | None:
     """The picture, or None if LibRaw does not know the file."""
     with rawpy.RawPy() as raw:
         try:
@@ -27,11 +30,11 @@ def read_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture | None:
                 raw.open_buffer(stream)
         except (rawpy.LibRawError, OSError):
             return None
-        preview = _preview(raw, side, max_pixels)
-        if preview and min(preview.pixels.size) >= side:
+        preview = _preview(raw, request)
+        if preview and min(preview.pixels.size) >= request.side:
             return preview
         try:
-            return _developed(raw, side, max_pixels)
+            return _developed(raw, request)
         except rawpy.LibRawError as error:
             # LibRaw lacks some compressions, and the preview may be small only for this use.
             if preview and min(preview.pixels.size) >= _USEFUL_PREVIEW:
@@ -39,22 +42,27 @@ def read_raw(stream: BinaryIO, side: int, max_pixels: int) -> Picture | None:
             raise PhotoError("the RAW data is damaged, truncated or of an unknown kind") from error
 
 
-def _preview(raw: rawpy.RawPy, side: int, max_pixels: int) -> Picture | None:
+def _preview(raw: rawpy.RawPy, request: Request) -> Picture | None:
     try:
         thumb = raw.extract_thumb()
         if thumb.format == rawpy.ThumbFormat.JPEG:
-            picture = read_jpeg(io.BytesIO(thumb.data), side, max_pixels)
+            picture = read_jpeg(io.BytesIO(thumb.data), request)
         else:
-            picture = Picture(Image.fromarray(thumb.data))
-    except (rawpy.LibRawError, OSError, SyntaxError, PhotoError):
+            picture = _as_picture(thumb.data)
+    # rawpy has not implemented previews in JPEG XL, as in DNG 1.7, or in H.265, as in HDR CR3s.
+    except (rawpy.LibRawError, NotImplementedError, OSError, SyntaxError, PhotoError):
         return None
     return replace(picture, orientation=_ORIENTATIONS.get(raw.sizes.flip, 1))
 
 
-def _developed(raw: rawpy.RawPy, side: int, max_pixels: int) -> Picture:
-    size = (raw.sizes.width, raw.sizes.height)
-    check_size(size, max_pixels)
-    pixels = raw.postprocess(
-        half_size=min(size) >= 2 * side, use_camera_wb=True, gamma=(2.4, 12.92)
-    )
-    return Picture(Image.fromarray(pixels))
+def _developed(raw: rawpy.RawPy, request: Request) -> Picture:
+    width, height = size = (raw.sizes.width, raw.sizes.height)
+    request.admit(size)
+    request.reserve(24 * width * height)  # linear DNGs cannot be developed at half size
+    half_size = min(size) >= 2 * request.side
+    return _as_picture(raw.postprocess(half_size=half_size, use_camera_wb=True, gamma=(2.4, 12.92)))
+
+
+def _as_picture(samples: NDArray[np.uint8]) -> Picture:
+    """A monochrome camera gives one channel, which Pillow wants without an axis."""
+    return Picture(Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples))
