@@ -1,11 +1,13 @@
 """HTTP for every client of a web service: identity, pacing, retries and limits."""
 
 import json
+import logging
+import re
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
@@ -17,8 +19,13 @@ import tenacity
 from tagkin.errors import TagkinError
 
 MAX_RESPONSE_BYTES = 32_000_000
-MAX_WAIT_SECONDS = 120  # a service that asks for a longer pause is given up on
+MAX_WAIT_SECONDS = 600  # a service that asks for a longer pause is given up on
+MAX_REDIRECTS = 10
 
+_log = logging.getLogger(__name__)
+_NOTICEABLE_SECONDS = 10
+# Hugging Face's header: no request remains, and its five-minute window ends in `t` seconds.
+_USED_UP = re.compile(r"\br=0\s*;\s*t=(\d+)")
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504})
 _T = TypeVar("_T")
 Fields: TypeAlias = Mapping[str, str | int]
@@ -41,7 +48,7 @@ class Reply:
     service: str
     status: int
     content: bytes
-    next_page: str | None  # from the Link header
+    next_query: str | None  # of the next page, from the Link header
 
     def json(self) -> Any:
         try:
@@ -108,8 +115,8 @@ class WebClient:
                 if time.monotonic() > deadline:
                     raise NetworkError(f"{self.service} is answering too slowly")
             link = response.links.get("next", {}).get("url")
-            next_page = str(response.url.join(link)) if link else None
-            return Reply(self.service, response.status_code, bytes(content), next_page)
+            next_query = link.partition("?")[2] if link else None
+            return Reply(self.service, response.status_code, bytes(content), next_query)
 
     @contextmanager
     def open(
@@ -127,16 +134,12 @@ class WebClient:
         """
         self._wait_for_turn()
         try:
-            with self._client.stream(
-                "GET" if form is None else "POST",
-                url,
-                params=params,
-                data=form,
-                headers=headers,
-                follow_redirects=redirects and form is None,
-            ) as response:
-                if not response.is_success:
-                    raise self._refusal(response)
+            method = "GET" if form is None else "POST"
+            request = self._client.build_request(
+                method, url, params=params, data=form, headers=headers
+            )
+            with closing(self._answer(request, redirects and form is None)) as response:
+                self._check(response)
                 yield response
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
             raise NetworkError(f"the address of {self.service} is not a web address") from None
@@ -155,20 +158,38 @@ class WebClient:
                     return
             time.sleep(pause)
 
-    def _refusal(self, response: httpx2.Response) -> NetworkError:
+    def _answer(self, request: httpx2.Request, redirects: bool) -> httpx2.Response:
+        """httpx2 would read a redirect's body whatever its size, and follow it out of TLS."""
+        for _ in range(MAX_REDIRECTS + 1):
+            response = self._client.send(request, stream=True)
+            if not (redirects and (onward := response.next_request)):
+                return response
+            response.close()
+            if request.url.scheme == "https" and onward.url.scheme != "https":
+                raise NetworkError(f"{self.service} redirected to an unencrypted address")
+            request = onward
+        raise NetworkError(f"{self.service} redirected more than {MAX_REDIRECTS} times")
+
+    def _check(self, response: httpx2.Response) -> None:
         status = response.status_code
         message = f"{self.service} answered {status} {httpx2.codes.get_reason_phrase(status)}"
-        if status not in _PASSING_STATUSES:
-            return NetworkError(message, status)
-        pause = _seconds(response.headers.get("Retry-After", ""))
+        if not response.is_success and status not in _PASSING_STATUSES:
+            raise NetworkError(message, status)
+        pause = _pause_asked(response.headers)  # MediaWiki asks for one with status 200
         if pause > MAX_WAIT_SECONDS:
-            return NetworkError(f"{message}; try again in {pause / 60:.0f} minutes", status)
+            raise NetworkError(f"{message}; try again in {pause / 60:.0f} minutes", status)
+        if pause > _NOTICEABLE_SECONDS:
+            _log.warning("%s asks for a pause of %.0f seconds.", self.service, pause)
         with self._lock:  # the pause holds for every thread
             self._next_start = max(self._next_start, time.monotonic() + pause)
-        return TemporaryError(message, status)
+        if not response.is_success:
+            raise TemporaryError(message, status)
 
 
-def _seconds(retry_after: str) -> float:
+def _pause_asked(headers: httpx2.Headers) -> float:
+    if used_up := _USED_UP.search(headers.get("RateLimit", "")):
+        return float(used_up[1]) + 1  # it is rounded
+    retry_after = headers.get("Retry-After", "")
     if retry_after.isdecimal():
         return float(retry_after)
     moment = parsedate_tz(retry_after)

@@ -79,10 +79,11 @@ def test_wikipedia_pages_to_fifty_and_drops_markup():
     assert "(me@example.org)" in service.requests[0].headers["User-Agent"]
 
 
-def test_wikipedia_is_asked_again_when_busy():
+@pytest.mark.parametrize("code", ["cirrussearch-too-busy-error", "cirrussearch-backend-error"])
+def test_wikipedia_is_asked_again_when_busy(code):
     answers = in_turn(
         Answer(b"", 429, {"Retry-After": 0}),
-        Answer({"error": {"code": "cirrussearch-too-busy-error"}}),
+        Answer({"error": {"code": code}}),
         wiki_page(["at last"]),
     )
     with serve(answers) as service:
@@ -132,6 +133,18 @@ def test_searxng_pages_until_nothing_is_new():
     assert [(r.path, r.fields["pageno"]) for r in service.requests] == [
         ("/search", n) for n in "123"
     ]
+
+
+def test_a_password_is_sent_but_neither_stored_nor_logged(tmp_path, caplog):
+    caplog.set_level("DEBUG")
+    with library_of(tmp_path / "l", ["ant"]) as library, serve(lambda _: searx_page([])) as service:
+        pasted = service.url.replace("//", "//me:hunter%402@") + "/search?q=test"
+        fetch_snippets(library, Searxng(pasted, hasty("SearXNG")))
+    (request,) = service.requests
+    assert (request.path, request.fields["q"]) == ("/search", "ant")
+    assert request.headers["Authorization"] == "Basic bWU6aHVudGVyQDI="
+    assert "hunter" not in caplog.text
+    assert b"hunter" not in (library.path / "snippets.sqlite").read_bytes()
 
 
 def test_an_interrupted_fetch_resumes(tmp_path):

@@ -138,7 +138,8 @@ def hub(request):
     page = int(request.fields.get("cursor", 0))
     content = SHARDS[inside[page]]
     lfs = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content)}
-    link = {"Link": f'<?cursor={page + 1}>; rel="next"'} if inside[page + 1 :] else {}
+    onward = f'<http://127.0.0.1:0/behind-the-mirror?cursor={page + 1}>; rel="next"'
+    link = {"Link": onward} if inside[page + 1 :] else {}
     return Answer([{"type": "file", "path": inside[page], "lfs": lfs}], headers=link)
 
 
@@ -165,7 +166,10 @@ def test_commoncatalog_says_the_size_first_and_takes_only_what_is_asked(tmp_path
     assert listed.licence == "https://licence.example/by"
 
 
-@pytest.mark.parametrize("answer", [Answer(status=404), Answer([]), Answer({"error": "x"})])
+ENDLESS = Answer([], headers={"Link": '<?cursor=1>; rel="next"'})
+
+
+@pytest.mark.parametrize("answer", [Answer(status=404), Answer([]), Answer({"e": "x"}), ENDLESS])
 def test_a_hub_without_the_collection(answer):
     with serve(lambda _: answer) as service, pytest.raises(TagkinError):
         CommonCatalog(5, hub=service.url, client=client()).download_size()

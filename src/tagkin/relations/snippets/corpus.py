@@ -33,7 +33,10 @@ class Corpus:
         words = plain_words(word)
         match = f'"{" ".join(words)}" OR "{"".join(words)}"'
         query = "SELECT text FROM snippets WHERE snippets MATCH ? ORDER BY rank LIMIT ?"
-        return [text for (text,) in self._index.execute(query, (match, SNIPPETS_A_WORD))]
+        try:
+            return [text for (text,) in self._index.execute(query, (match, SNIPPETS_A_WORD))]
+        except sqlite3.OperationalError as error:
+            raise TagkinError(f"Cannot index the corpus in a temporary file: {error}") from error
 
     @cached_property
     def _index(self) -> sqlite3.Connection:

@@ -2,11 +2,13 @@
 
 import html
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from tagkin.errors import TagkinError
 from tagkin.network import Fields, NetworkError, TemporaryError, WebClient
@@ -18,7 +20,13 @@ SEARXNG_INTERVAL = 1.0  # it passes each request on to engines that ban the hast
 
 _MOST_PAGES = 10
 _LONGEST_SNIPPET = 2000
-_WIKIPEDIA_BUSY = {"maxlag", "ratelimited", "cirrussearch-too-busy-error"}
+_ADDRESS = re.compile(r"(https?://)(?:([^/?#]*)@)?([^/?#@\s][^?#]*)", re.IGNORECASE)
+_WIKIPEDIA_BUSY = {
+    "maxlag",
+    "ratelimited",
+    "cirrussearch-too-busy-error",
+    "cirrussearch-backend-error",
+}
 _SEARXNG_HINTS: dict[int | None, str] = {
     403: "add json to search.formats in its settings.yml",
     429: "its limiter allows four JSON requests an hour, so use a server that has it off",
@@ -35,8 +43,11 @@ class Wikipedia:
             site = f"https://{site}.wikipedia.org/w/api.php"
         if not re.fullmatch(r"[ -~]*", contact) or (contact and not re.search(r"@|://", contact)):
             raise TagkinError("The contact must be an email or web address, in ASCII.")
-        self.name = _address(site, "Wikipedia needs a language's code, such as en, or")
-        self._headers = {"User-Agent": f"tagkin/{version('tagkin')} ({contact})"} if contact else {}
+        self.name, self._headers = _address(
+            site, "Wikipedia needs a language's code, such as en, or"
+        )
+        if contact:
+            self._headers["User-Agent"] = f"tagkin/{version('tagkin')} ({contact})"
         interval = WIKIPEDIA_INTERVAL if contact else ANONYMOUS_INTERVAL
         self._client = client or WebClient("Wikipedia", interval=interval, backoff=5)
 
@@ -73,7 +84,8 @@ class Wikipedia:
 
 class Searxng:
     def __init__(self, server: str, client: WebClient | None = None) -> None:
-        self.name = _address(server, "SearXNG needs").rstrip("/").removesuffix("/search")
+        address, self._headers = _address(server, "SearXNG needs")
+        self.name = address.rstrip("/").removesuffix("/search")
         self._client = client or WebClient("SearXNG", interval=SEARXNG_INTERVAL)
 
     def search(self, word: str) -> list[str]:
@@ -92,21 +104,25 @@ class Searxng:
     def _page(self, word: str, number: int) -> Any:
         params: Fields = {"q": word, "format": "json", "pageno": number}
         try:
-            page = self._client.send(f"{self.name}/search", params=params).json()
+            reply = self._client.send(f"{self.name}/search", params=params, headers=self._headers)
         except NetworkError as error:
             if hint := _SEARXNG_HINTS.get(error.status):
                 raise type(error)(f"{error}: {hint}", error.status) from None
             raise
+        page = reply.json()
         # Engines that are down look like a word without results, which would be cached for good.
         if number == 1 and not page["results"] and page.get("unresponsive_engines"):
             raise Unanswered("SearXNG found nothing while some of its engines were down")
         return page["results"]
 
 
-def _address(url: str, needs: str) -> str:
-    if not re.match(r"https?://[^/\s]", url):
+def _address(url: str, needs: str) -> tuple[str, dict[str, str]]:
+    """The address without its query or its login, which goes into a header: names are stored."""
+    if not (found := _ADDRESS.match(url)):
         raise TagkinError(f"{needs} an address that starts with http:// or https://.")
-    return url
+    scheme, login, rest = found.groups()
+    basic = {"Authorization": f"Basic {b64encode(unquote_to_bytes(login or '')).decode()}"}
+    return scheme + rest, basic if login else {}
 
 
 def _plain(snippet: str) -> str:

@@ -8,6 +8,8 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
+from huggingface_hub import constants
+
 from tagkin.network import NetworkError, WebClient
 from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.starters.downloads import RemoteFile, starters_folder
@@ -19,13 +21,14 @@ _DATASET = "datasets/common-canvas/commoncatalog-cc-by"
 # By the shorter edge. The encoder needs no more than the smallest, which cost least to fetch.
 _SIZES = ("256-512", "512-768", "768-1024", "1024-2048", "2048-4096")
 _NOT_FOUND = 404
+_MOST_PAGES = 200  # of one folder's list
 
 
 class CommonCatalog:
     """The first `photos` tagged photos, in an order in which asking for more only adds files."""
 
     def __init__(
-        self, photos: int, *, hub: str = "https://huggingface.co", client: WebClient | None = None
+        self, photos: int, *, hub: str = constants.ENDPOINT, client: WebClient | None = None
     ) -> None:
         self.on_progress: Callable[[int, int], None] | None = None
         self._wanted = photos
@@ -83,21 +86,21 @@ class CommonCatalog:
                 yield from sorted(shards, key=lambda shard: shard.digest)
 
     def _list(self, folder: str, *, recursive: bool = False) -> list[dict[str, Any]]:
-        url: str | None = f"{self._hub}/api/{_DATASET}/tree/main{quote(folder)}"
-        url = f"{url}?recursive={str(recursive).lower()}"
+        """Only the query of a link is followed, since a mirror's links may name the Hub itself."""
+        url = f"{self._hub}/api/{_DATASET}/tree/main{quote(folder)}"
+        query: str | None = f"recursive={str(recursive).lower()}"
         entries: list[dict[str, Any]] = []
-        seen = set()
-        while url and url.startswith(f"{self._hub}/") and url not in seen:
-            seen.add(url)
+        for _ in range(_MOST_PAGES):
             try:
-                reply = self._client.get(url)
+                reply = self._client.get(f"{url}?{query}")
             except NetworkError as error:
                 if folder and error.status == _NOT_FOUND:
-                    break
+                    return []
                 raise
             entries += reply.json()
-            url = reply.next_page
-        return entries
+            if not (query := reply.next_query):
+                return entries
+        raise ValueError("the list has no end")
 
     def _shard(self, entry: dict[str, Any]) -> RemoteFile:
         digest = entry["lfs"]["oid"]

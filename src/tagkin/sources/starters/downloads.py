@@ -1,7 +1,6 @@
 """Large files fetched into the cache folder: resumed where they stopped, and verified."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from tagkin.drafts import put_in_place, sync_file
 from tagkin.errors import TagkinError
 from tagkin.folders import cache_folder
 from tagkin.network import NetworkError, TemporaryError, WebClient
@@ -87,17 +87,17 @@ class RemoteFile:
             raise NetworkError(f"{client.service} has a shorter file than the one expected")
 
     def _verify(self) -> None:
-        with self._part.open("r+b") as part:
+        with self._part.open("rb") as part:
             digest = hashlib.file_digest(
                 part, lambda: hashlib.new(self.algorithm, usedforsecurity=False)
             )
-            os.fsync(part.fileno())
         if digest.hexdigest() != self.digest:
             self._part.unlink()
             raise NetworkError(
                 f"{self.url} did not match its checksum and was discarded; add it again"
             )
-        self._part.replace(self.path)
+        sync_file(self._part)
+        put_in_place(self._part, self.path)
 
 
 def _length(path: Path) -> int:
