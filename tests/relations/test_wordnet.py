@@ -3,6 +3,8 @@ import io
 import tarfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from loopback_service import Answer, serve
 from paper_cases import WORDNET, write_wordnet
 from scenes import scene_records, vector, words
@@ -107,6 +109,37 @@ def test_a_wrong_folder_is_named(bare_machine, tmp_path):
     (write_wordnet(tmp_path / "cut") / "data.noun").write_text("00000001 05 n")
     with pytest.raises(TagkinError, match="damaged"):
         open_wordnet(tmp_path / "cut")
+
+
+FIELDS = st.sampled_from(
+    ["", "0", "-1", "-9", "ff", "9" * 30, "@", "#p", "00000002", "|", "\n", "é"]
+)
+CHANGES = st.lists(
+    st.tuples(st.sampled_from(sorted(WORDNET)), st.integers(0, 80), FIELDS), max_size=3
+)
+
+
+def test_any_damage_gives_a_wordnet_or_a_message(bare_machine, tmp_path, monkeypatch):
+    monkeypatch.setattr(finding, "save_arrays", lambda *_: None)
+    folder = write_wordnet(tmp_path / "damaged")
+
+    @settings(max_examples=150)
+    @given(CHANGES)
+    def attempt(changes):
+        files = {name: text.split(" ") for name, text in WORDNET.items()}
+        for name, place, field in changes:
+            files[name][place % len(files[name])] = field
+        for name, fields in files.items():
+            (folder / name).write_text(" ".join(fields), "utf-8")
+        finding._open.cache_clear()
+        try:
+            wordnet = open_wordnet(folder)
+        except TagkinError as error:
+            assert "damaged" in str(error)
+        else:
+            assert all(0 <= sense < wordnet.size for sense in wordnet.senses("dogs"))
+
+    attempt()
 
 
 def test_it_is_downloaded_once_and_says_so(bare_machine, monkeypatch, caplog):

@@ -10,10 +10,13 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tagkin.errors import TagkinError
-from tagkin.records import Keyword, Metadata, Origin
+from tagkin.records import Failure, Keyword, Metadata, Origin
 from tagkin.sources import locate, open_source
+from tagkin.sources.catalogues.program import MAX_DEPTH, tag_paths
 
 NOON = datetime(2024, 3, 25, 12, tzinfo=UTC).timestamp()
 XMP = """<x:xmpmeta><rdf:Description>
@@ -23,6 +26,7 @@ XMP = """<x:xmpmeta><rdf:Description>
 
 def build(path, tables):
     with closing(sqlite3.connect(path)) as database, database:
+        database.execute("PRAGMA synchronous = OFF")
         for table, rows in tables.items():
             database.execute(f"CREATE TABLE {table}")
             for row in rows:
@@ -140,6 +144,64 @@ def test_digikam_collections_are_found(tmp_path, photos):
     away = digikam(tmp_path / "away.db", "volumeid:?uuid=1", "/Unplugged")
     assert "reroot" in read(away)[0].cause
     assert found(read(away, reroot={"/Unplugged": str(photos)}), photos)
+
+
+def change(path, statement, *values):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("PRAGMA synchronous = OFF")
+        database.execute(statement, values)
+
+
+def test_a_photo_with_a_keyword_in_a_loop_is_named(tmp_path, photos):
+    catalogue = digikam(tmp_path / "digikam4.db", f"volumeid:?path={photos}", "/")
+    change(catalogue, "INSERT INTO ImageTags VALUES (2, 9)")
+    failure, full = read(catalogue)
+    assert (failure.file, full.listed.title) == (str(photos / "007.jpg"), "Sun")
+    assert "inside itself" in failure.cause
+
+
+def test_a_keyword_that_lies_too_deep_never_loses_its_top():
+    paths, adrift = tag_paths((n, n - 1, "x" if n else "People") for n in range(100_000))
+    assert {path[0] for path in paths.values()} == {"People"}
+    assert (len(paths[MAX_DEPTH - 1]), min(adrift)) == (MAX_DEPTH, MAX_DEPTH)
+
+
+CELLS = st.one_of(
+    st.none(),
+    st.integers(0, 25),
+    st.floats(),
+    st.binary(max_size=6),
+    st.text("a/\\.,:|é \0", max_size=6),
+    st.sampled_from(["a\0/", "/\0", "volumeid:?path=/%00"]),
+)
+
+
+@pytest.mark.parametrize("program", ["lightroom", "digikam"])
+def test_any_value_in_any_cell_gives_records_or_a_cause(tmp_path, photos, program):
+    sound, damaged = tmp_path / "sound.db", tmp_path / "damaged.db"
+    if program == "lightroom":
+        lightroom(sound, photos)
+    else:
+        digikam(sound, f"volumeid:?path={photos}", "/")
+    with closing(sqlite3.connect(sound)) as database:
+        query = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+        columns = database.execute(query).fetchall()
+
+    @settings(max_examples=200)
+    @given(st.lists(st.tuples(st.sampled_from(columns), CELLS), min_size=1, max_size=3))
+    def attempt(changes):
+        shutil.copyfile(sound, damaged)
+        for (table, column), value in changes:
+            change(damaged, f"UPDATE {table} SET {column} = ?", value)
+        try:
+            items = read(damaged)
+        except TagkinError as error:
+            assert "cannot be read as a catalogue" in str(error)
+        else:
+            records = [item for item in items if not isinstance(item, Failure)]
+            assert all(all(k.path) for record in records for k in record.listed.keywords)
+
+    attempt()
 
 
 HOLDER = """

@@ -3,6 +3,8 @@ import logging
 import zipfile
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from loopback_service import Answer, serve
 
 from tagkin.errors import PhotoError, TagkinError
@@ -74,8 +76,16 @@ def test_search_stops_at_the_cap_and_says_so(caplog):
     assert "first 4000 of 90000" in caplog.text
 
 
-def test_search_rides_out_throttling_and_outages():
-    down = Answer({"stat": "fail", "code": 105, "message": "Service currently unavailable"})
+def test_search_takes_no_photo_that_is_not_openly_licensed():
+    photo = {"id": "1", "owner": "1@N0", "license": 0, "tags": "sea", "url_m": "1.jpg"}
+    page = Answer({"stat": "ok", "photos": {"pages": 1, "perpage": 500, "photo": [photo]}})
+    with flickr(1, lambda request: "page" in request.fields and page) as service:
+        assert search(service).count() == 0
+
+
+@pytest.mark.parametrize("code", [105, 0, 201])
+def test_search_rides_out_throttling_and_outages(code):
+    down = Answer({"stat": "fail", "code": code, "message": "Service currently unavailable"})
     troubles = iter([Answer(status=429), down, None, Answer(status=502)])
     with flickr(3, lambda _: next(troubles, None)) as service:
         assert search(service).count() == 2
@@ -156,6 +166,51 @@ def test_an_export(export, unpacked):
         assert first.stamp and first.file == str(export / "data-download-1/222_dom_111_o.jpg")
     else:
         assert first.file.endswith("id=111") and first.fetch() == b"222_dom_111_o.jpg"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["data_72157_0a1b2c3d4e5f_1.zip"],
+        ["data-download-1 (1).zip"],
+        ["data-download-1.zip", "data-download-1(2).zip"],
+    ],
+)
+def test_the_zips_go_by_any_name_that_flickr_or_a_browser_gives_them(export, names):
+    content = (export / "data-download-1.zip").read_bytes()
+    (export / "data-download-1.zip").unlink()
+    for name in names:
+        (export / name).write_bytes(content)
+    second, first, _ = open_source(export).records()
+    assert (first.listed.title, second.listed.people) == ("Dom", ("Ann",))
+
+
+FIELDS = "name description tags tag geo latitude longitude people username date_taken license"
+FIELD = st.sampled_from(FIELDS.split())
+VALUES = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(st.characters(), max_size=12),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(FIELD, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+def test_any_details_give_a_record_that_can_be_stored_or_a_cause(tmp_path):
+    pack(tmp_path / "data-download-1.zip", {"a_1_o.jpg": ""})
+
+    @settings(max_examples=150)
+    @given(st.dictionaries(FIELD, VALUES) | VALUES)
+    @example({"name": "cut \ud83d", "geo": {"latitude": "9" * 400, "longitude": 1}})
+    @example({"date_taken": 10**400})
+    def attempt(details):
+        (tmp_path / "photo_1.json").write_text(json.dumps(details))
+        (item,) = open_source(tmp_path).records()
+        if isinstance(item, Failure):
+            assert "photo_*.json" in item.cause
+        else:
+            listed = item.listed
+            "".join((listed.title, listed.description, listed.licence, *listed.people)).encode()
+
+    attempt()
 
 
 def test_an_incomplete_export_says_what_is_wrong(export):

@@ -47,6 +47,8 @@ def parse(read: Callable[[str], bytes]) -> dict[str, np.ndarray]:
         for form, base in forms:
             key = lemma_key(form)
             senses += [(key, *sense) for sense in listed.get(base, ())]
+    if not senses:
+        raise ValueError("no word is listed")
     senses.sort()
     return {
         "keys": np.array([sense[0] for sense in senses], f"S{KEY_BYTES}"),

@@ -9,11 +9,12 @@ from typing import Any
 
 from tagkin.photos import is_photo
 from tagkin.records import Failure, Metadata, Record
-from tagkin.sources.catalogues.program import Program
+from tagkin.sources.catalogues.program import MAX_DEPTH, Program, tag_paths
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.values import recorded_place, recorded_time
 
 _WITNESSES = 50  # how many of a root's photos are looked for to recognise its folder
+_ADRIFT = f"one of its keywords is inside itself, or more than {MAX_DEPTH} levels deep"
 
 
 class Catalogue:
@@ -29,7 +30,8 @@ class Catalogue:
         self._extract = extract
         weakref.finalize(self, extract.close)
         extract.execute("CREATE INDEX in_order ON photos (root, path)")
-        self._keywords = program.keywords(extract)
+        paths, self._adrift = tag_paths(extract.execute("SELECT id, parent, name FROM tags"))
+        self._keywords = program.keywords(extract, paths)
         self._roots = program.roots(extract, os.path.dirname(os.path.realpath(path)))
         self._rerooting = Rerooting(reroot)
 
@@ -38,9 +40,14 @@ class Catalogue:
         for item in self._placed():
             if isinstance(item, Failure):
                 yield item
+                continue
+            path, row = item
+            tags = {*map(int, row["tags"].split(","))} if row["tags"] else set()
+            if tags & self._adrift:  # without its top, nobody can tell whether it is private
+                yield Failure(path, _ADRIFT)
             else:
-                file, stamp = locator.locate(item[0])
-                yield Record(file, item[0], stamp, self._metadata(item[1]))
+                file, stamp = locator.locate(path)
+                yield Record(file, path, stamp, self._metadata(row, tags))
 
     def count(self) -> int:
         return sum(1 for _ in self._placed())
@@ -83,8 +90,7 @@ class Catalogue:
         # The top of a file system is always there, whichever drive was meant.
         return stated if stated in places and stated.strip("/") and os.path.isdir(stated) else None
 
-    def _metadata(self, row: Any) -> Metadata:
-        tags = dict.fromkeys(map(int, row["tags"].split(","))) if row["tags"] else {}
+    def _metadata(self, row: Any, tags: set[int]) -> Metadata:
         keywords = tuple(self._keywords[tag] for tag in sorted(tags) if tag in self._keywords)
         return Metadata(
             keywords=keywords,

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tagkin.records import Keyword, Origin
-from tagkin.sources.catalogues.program import tag_paths
+from tagkin.sources.catalogues.program import Paths
 
 # Images.status 1 is "visible": neither binned nor removed. ImageComments.type 1 is a caption and
 # 3 a title.
@@ -21,7 +21,7 @@ _RIGHTS = (
 )
 _EXTRACT = f"""
 CREATE TABLE roots AS SELECT id, identifier, specificPath FROM catalogue.AlbumRoots;
-CREATE TABLE tags AS SELECT id, pid, name FROM catalogue.Tags WHERE id > 0;
+CREATE TABLE tags AS SELECT id, pid AS parent, name FROM catalogue.Tags WHERE id > 0;
 CREATE TABLE properties AS SELECT tagid, property FROM catalogue.TagProperties;
 CREATE TABLE photos AS
     SELECT album.albumRoot AS root,
@@ -53,7 +53,7 @@ class Digikam:
     def extract(self, database: sqlite3.Connection) -> None:
         database.executescript(_EXTRACT)
 
-    def keywords(self, database: sqlite3.Connection) -> dict[int, Keyword]:
+    def keywords(self, database: sqlite3.Connection, paths: Paths) -> dict[int, Keyword]:
         properties = database.execute("SELECT * FROM properties").fetchall()
         people = {tag for tag, name in properties if name == "person"}
         hidden = {tag for tag, name in properties if name in _HOUSEKEEPING}
@@ -63,7 +63,7 @@ class Digikam:
                 Origin.GUESS if path[0] == _AUTOMATIC_BRANCH and path[1:] else Origin.LISTING,
                 person=tag in people,
             )
-            for tag, path in tag_paths(database.execute("SELECT * FROM tags")).items()
+            for tag, path in paths.items()
             if tag not in hidden and path[0] != _INTERNAL_BRANCH
         }
 

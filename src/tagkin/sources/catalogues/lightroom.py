@@ -8,14 +8,14 @@ import zlib
 from collections import defaultdict
 
 from tagkin.records import Keyword, Origin
-from tagkin.sources.catalogues.program import tag_paths
+from tagkin.sources.catalogues.program import Paths
 
 # A virtual copy is another image on the same file: the file gets the keywords of them all, and
 # everything else from its master.
 _EXTRACT = """
 CREATE TABLE roots AS
     SELECT id_local, absolutePath, relativePathFromCatalog FROM catalogue.AgLibraryRootFolder;
-CREATE TABLE tags AS SELECT * FROM catalogue.AgLibraryKeyword;
+CREATE TABLE tags AS SELECT id_local AS id, * FROM catalogue.AgLibraryKeyword;
 CREATE TABLE synonyms AS
     SELECT keyword, name FROM catalogue.AgLibraryKeywordSynonym ORDER BY id_local;
 CREATE TABLE file_tags (file INTEGER PRIMARY KEY, tags);
@@ -55,24 +55,23 @@ class Lightroom:
         database.create_function("xmp_text", 2, _xmp_text)
         database.executescript(_EXTRACT)
 
-    def keywords(self, database: sqlite3.Connection) -> dict[int, Keyword]:
+    def keywords(self, database: sqlite3.Connection, paths: Paths) -> dict[int, Keyword]:
         synonyms = defaultdict(list)
         for tag, name in database.execute("SELECT keyword, name FROM synonyms WHERE name != ''"):
             synonyms[tag].append(str(name))
-        paths = tag_paths(database.execute("SELECT id_local, parent, name FROM tags"))
         rows = database.execute("SELECT * FROM tags")
         columns = [column[0] for column in rows.description]  # old catalogues lack some
         tags = (dict(zip(columns, row, strict=True)) for row in rows)
         return {
-            tag["id_local"]: Keyword(
-                paths[tag["id_local"]],
+            tag["id"]: Keyword(
+                paths[tag["id"]],
                 Origin.LISTING,
                 person=tag.get("keywordType") == "person",
                 private=not tag.get("includeOnExport", 1),
-                synonyms=tuple(synonyms[tag["id_local"]] if tag.get("includeSynonyms", 1) else ()),
+                synonyms=tuple(synonyms[tag["id"]] if tag.get("includeSynonyms", 1) else ()),
             )
             for tag in tags
-            if tag["id_local"] in paths
+            if tag["id"] in paths
         }
 
     def roots(self, database: sqlite3.Connection, folder: str) -> dict[int, list[str]]:

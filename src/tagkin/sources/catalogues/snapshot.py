@@ -34,7 +34,7 @@ def take_snapshot(
             # An empty name makes a private database that spills to a temporary file.
             database = sqlite3.connect("", uri=True, check_same_thread=False)
             on_failure.callback(database.close)
-            database.text_factory = lambda data: data.decode(errors="replace")
+            database.text_factory = _text
             try:
                 program = _extract(real, [s for s in _JOURNALS if s in before], database, programs)
             except (sqlite3.Error, OSError) as error:
@@ -73,6 +73,11 @@ def _extract(
         if program:
             program.extract(database)
         return program
+
+
+def _text(data: bytes) -> str:
+    """SQLite stores any bytes as text, and no path may hold a NUL."""
+    return data.decode(errors="replace").replace("\0", "\ufffd")
 
 
 def _uri(path: str) -> str:

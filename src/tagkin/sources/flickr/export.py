@@ -14,14 +14,16 @@ from tagkin.sources.archives import MAX_PICTURE_BYTES, MAX_TEXT_BYTES, Archives
 from tagkin.sources.folder import FolderSource
 from tagkin.sources.values import listed_keywords, recorded_place, recorded_time
 
-_PICTURES = re.compile(r"data-download-\d+(\.zip)?")
-_ACCOUNT_DATA = re.compile(r"\w+_part\d+(\.zip)?")
+# A browser numbers a second download of the same name: "data-download-1 (2).zip".
+_ENDING = r"(?:[ -]?\(?\d\)?)?(\.zip)?"
+_PICTURES = re.compile(r"(?:data-download-\d+|data_\d+_[0-9a-f]+_\d+)" + _ENDING)
+_ACCOUNT_DATA = re.compile(r"\w+_part\d+" + _ENDING)
 _DETAILS = re.compile(r"photo_(\d+)\.json")
 
 
 def is_export(names: Iterable[str]) -> bool:
     """Whether a folder with these entries is an export."""
-    likely = (name for name in names if name.startswith(("data-download-", "account_profile")))
+    likely = (name for name in names if name.startswith(("data", "account_profile")))
     return any(_PICTURES.fullmatch(name) or name == "account_profile.json" for name in likely)
 
 
@@ -53,10 +55,10 @@ class FlickrExport:
         if not details:
             yield Failure(self._folder, "no tags found: put Flickr's account data zip here too")
 
-        unpacked = set()
+        seen = set()
         for item in FolderSource(self._folder).records():
             if isinstance(item, Record) and (found := _photo_id(item.file, details)):
-                unpacked.add(found)
+                seen.add(found)
                 item = _described(item, details[found])
             yield item
         for archive, name in pictures:
@@ -64,7 +66,8 @@ class FlickrExport:
             found = _photo_id(name, details)
             if found is None:
                 yield Failure(shown, "the account data has nothing on this photo")
-            elif found not in unpacked:
+            elif found not in seen:
+                seen.add(found)
                 fetch = partial(self._archives.read, archive, name, MAX_PICTURE_BYTES)
                 record = Record(f"https://www.flickr.com/photo.gne?id={found}", shown, fetch=fetch)
                 yield _described(record, details[found])
@@ -112,16 +115,21 @@ def _metadata(details: dict[str, Any]) -> Metadata:
     geo = geo[0] if isinstance(geo, list) else geo  # exports have had it both ways
     people = (person.get("username") for person in details.get("people") or ())
     return Metadata(
-        keywords=listed_keywords(str(tag["tag"]) for tag in details.get("tags") or ()),
-        title=str(details.get("name") or ""),
-        description=str(details.get("description") or ""),
+        keywords=listed_keywords(_text(tag["tag"]) for tag in details.get("tags") or ()),
+        title=_text(details.get("name")),
+        description=_text(details.get("description")),
         taken=recorded_time(details.get("date_taken")),
         place=recorded_place(_degrees(geo.get("latitude")), _degrees(geo.get("longitude"))),
-        people=tuple(str(name) for name in people if name),
-        licence=str(details.get("license") or ""),
+        people=tuple(filter(None, map(_text, people))),
+        licence=_text(details.get("license")),
     )
+
+
+def _text(value: object) -> str:
+    """JSON can spell half a character, as where an emoji was cut in two."""
+    return "" if value is None else str(value).encode(errors="ignore").decode()
 
 
 def _degrees(value: object) -> object:
     """Exports give millionths of a degree, as whole numbers."""
-    return int(str(value)) / 1e6 if re.fullmatch(r"-?\d+", str(value)) else value
+    return int(str(value)) / 1e6 if re.fullmatch(r"-?\d{1,9}", str(value)) else value

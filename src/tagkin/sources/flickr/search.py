@@ -17,7 +17,7 @@ MAX_RESULTS = 4000  # Flickr gives no more for one query: later pages repeat ear
 _log = logging.getLogger(__name__)
 _KEY_VARIABLE = "FLICKR_API_KEY"
 _PAGE_SIZE = 500
-_SERVICE_DOWN = (10, 105)
+_SERVICE_DOWN = (10, 105, 0, 201)  # the last two are not documented, but seen in outages
 _BAD_KEY = 100
 _ALL_RIGHTS_RESERVED = "0"
 
@@ -56,7 +56,7 @@ class FlickrSearch:
         try:
             licences = self._licences()
             for photo in self._photos(licences):
-                if photo.get("tags") and photo.get("url_m"):
+                if photo.get("tags") and photo.get("url_m") and str(photo["license"]) in licences:
                     found.setdefault(photo["id"], self._record(photo, licences))
         except (NetworkError, LookupError, TypeError, ValueError, AttributeError) as error:
             cause = str(error) if isinstance(error, NetworkError) else "Flickr's answer is garbled"
@@ -118,7 +118,7 @@ class FlickrSearch:
             title=str(photo.get("title", "")),
             owner=photo["owner"],
             credit=f"{photo.get('ownername') or photo['owner']}, {page}",
-            licence=licences.get(str(photo["license"]), "All rights reserved"),
+            licence=licences[str(photo["license"])],
             borrowed=True,
         )
         return Record(page, page, listed=listed, fetch=partial(self._fetch, photo["url_m"]))
