@@ -3,10 +3,14 @@ import json
 from html.parser import HTMLParser
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scenes import SCENES, record, scene_records, vector
 
 from tagkin import Library, TagkinError
 from tagkin.evaluation import Simulation, evaluate, open_trial, trial
+from tagkin.evaluation.judgements import read_judgements
+from tagkin.evaluation.queries import Query
 from tagkin.records import Keyword
 
 HOSTILE = "<script>alert(1)</script>"
@@ -103,6 +107,29 @@ def test_bad_judgements_are_explained(tmp_path, library, text, message):
     (tmp_path / "grades.csv").write_text(text)
     with pytest.raises(TagkinError, match=message):
         evaluate(library, manifest(tmp_path, ["sea"]), judgements=[tmp_path / "grades.csv"])
+
+
+CELLS = st.sampled_from(["0.jpg", "sea", "1", "0,5", "nan", "1e999", "", '"', "a\0/b", "'=1", "/"])
+
+
+def test_any_rows_give_grades_or_a_message(tmp_path):
+    query, grades = Query(None, "0.jpg", "0.jpg", ()), tmp_path / "grades.csv"
+    row = st.tuples(CELLS, CELLS, st.just("1")) | st.lists(CELLS, max_size=4)
+
+    @settings(max_examples=100)
+    @given(st.lists(row, max_size=3), st.sampled_from(",;\t"))
+    def attempt(rows, separator):
+        table = [("file", "keyword", "grade"), ("0.jpg", "sky", "1"), *rows]
+        grades.write_text("\n".join(map(separator.join, table)), "utf-8")
+        try:
+            found = read_judgements([grades], [query])[query]
+        except TagkinError as error:
+            assert str(grades) in str(error)
+        else:
+            assert found[0] == ("sky", 1)
+            assert all(word and 0 <= grade <= 1 for word, grade in found)
+
+    attempt()
 
 
 @pytest.mark.parametrize(

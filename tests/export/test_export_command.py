@@ -103,7 +103,9 @@ def test_a_raw_file_and_its_jpeg_are_one_row(library, shoot):
     exiftool("-XMP-dc:Subject=raw word", shoot / "cat.dng.xmp")
     result = export(library, shoot, agency="vecteezy")
     assert [(e.name, e.keywords[-1]) for e in result.entries] == [("cat.jpg", "raw word")]
-    assert result.problems == ()
+    assert [problem.cause for problem in result.problems] == [
+        "Vecteezy needs 4 megapixels: upload a larger version"
+    ]
 
 
 @pytest.mark.parametrize(

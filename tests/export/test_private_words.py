@@ -75,10 +75,12 @@ def test_a_caption_with_a_private_name_is_flagged_and_left_out(library, person, 
     assert sum("private name" in note for note in causes(result, "note")) == 2 * (not leaves)
 
 
-def test_a_private_name_in_a_file_name_is_flagged(library):
+def test_a_private_name_in_a_file_name_keeps_the_photo_back(library):
     source = record("/shoot/anna_01.jpg", vector("beach"), ["sea", "People|Anna"], title="Sea")
-    (note,) = causes(export(library, source, agency="vecteezy"), "note")
-    assert note.endswith("in its file name: anna")
+    result = export(library, source, agency="vecteezy")
+    (cause,) = causes(result, "omitted")
+    assert cause.endswith("in its file name: anna")
+    assert not result.entries and not result.sheets
 
 
 def test_drafts_replace_the_saved_words_and_pass_the_same_filter(library, tmp_path):

@@ -1,8 +1,13 @@
+import json
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from stock_shoots import causes, config, entry, exported, rows  # noqa: F401
 
 from tagkin.errors import TagkinError
-from tagkin.export import find_profile, profiles
+from tagkin.export import Profile, find_profile, profiles
+from tagkin.export.profile import parse_profile
 
 OWN = """
 title = "Crème Images"
@@ -87,6 +92,9 @@ def test_an_own_profile_replaces_a_built_in_one_and_a_broken_one_harms_no_other(
         ("max_title = -1", "whole number"),
         ("min_keywords = 60", "above max_keywords"),
         ("formats = []", "list of words"),
+        ('formats = " , "', "list of words"),
+        pytest.param("max_rows = " + "9" * 5000, "not valid TOML", id="5,000 digits"),
+        pytest.param("formats = " + "[" * 100_000, "not valid TOML", id="deeply nested"),
         ('delimiter = "ab"', "delimiter"),
         ("columns = 3", "must be a table"),
         ('[columns]\nA = "{file}"', "one for {keywords}"),
@@ -101,6 +109,28 @@ def test_a_mistake_in_a_profile_is_named(tmp_path, text, message):
     (tmp_path / "own.toml").write_text(text, "utf-8")
     with pytest.raises(TagkinError, match=message):
         find_profile(str(tmp_path / "own.toml"))
+
+
+VALUES = st.recursive(
+    st.booleans() | st.integers(-1, 9) | st.just(2**70) | st.text("a%Y=;,.{\t\n\0é", max_size=4),
+    lambda inner: st.lists(inner, max_size=2),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=200)
+@given(st.dictionaries(st.sampled_from(sorted(vars(Profile()))), VALUES, max_size=2))
+def test_any_settings_give_a_harmless_csv_or_a_message(chosen):
+    lines = [f"{key} = {json.dumps(value)}" for key, value in chosen.items()]
+    columns = [f'{name} = "{{{name}}}"' for name in ("file", "title", "keywords", "date")]
+    try:
+        profile = parse_profile("own", "\n".join([*lines, "[columns]", *columns]))
+    except TagkinError:
+        return
+    for sheet in exported(profile, entry(taken=0.0)).sheets:
+        (row,) = rows(sheet, delimiter=profile.delimiter)
+        assert row["keywords"].startswith("cat")
+        assert not any(cell.lstrip().startswith("=") for cell in row.values())
 
 
 def test_brand_names_are_flagged_and_kept():

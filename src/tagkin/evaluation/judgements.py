@@ -7,7 +7,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import nan
+from pathlib import Path
 
+from tagkin.drafts import drafting
 from tagkin.errors import TagkinError
 from tagkin.evaluation.queries import Query
 from tagkin.evaluation.truth import Graded
@@ -41,9 +43,14 @@ def read_judgements(paths: Iterable[PathLike], queries: Sequence[Query]) -> Judg
 
 def write_unjudged(path: PathLike, pairs: Iterable[tuple[str, str]]) -> None:
     """A judgements file with empty grades. One that exists may hold grades, so it is kept."""
+    if os.path.lexists(path):
+        raise TagkinError(f"{os.fspath(path)} exists, and may hold grades. Name another file.")
     try:
-        # Excel needs the byte order mark to read UTF-8.
-        with open(path, "x", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+        with (
+            drafting(Path(path)) as draft,
+            # Excel needs the byte order mark to read UTF-8.
+            draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
+        ):
             writer = csv.writer(file)
             writer.writerow(["file", "keyword", "grade"])
             writer.writerows([as_text(name), as_text(keyword), ""] for name, keyword in pairs)

@@ -23,6 +23,20 @@ class Export:
         """The text of each CSV file, to be saved as UTF-8. Empty if no photo has a row."""
         return sheets(self.entries, self.profile) if self.profile.columns else []
 
+    def cautions(self, *, copied: bool = False) -> list[str]:
+        """What to know before uploading. `copied` says that copies go in the originals' place."""
+        profile, lines = self.profile, []
+        if not copied and (exposed := sum(entry.exposes for entry in self.entries)):
+            lines.append(
+                f"{exposed:,} of the photos may carry names, private words or a GPS position in "
+                "the file: tagkin export --copies DIR makes copies without them."
+            )
+        if not profile.confirmed:
+            lines.append(
+                f"The profile for {profile.title} is unconfirmed: compare it with their template."
+            )
+        return [*lines, f"{profile.title}: {profile.advice}"] if profile.advice else lines
+
 
 def assemble(fitted: Iterable[Entry], profile: Profile, failures: Iterable[Failure] = ()) -> Export:
     """Leave out photos that share a name, since either could get the other's keywords."""

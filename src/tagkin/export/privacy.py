@@ -41,33 +41,18 @@ class PrivateWords:
         branches = {branch.text for keyword in withheld for branch in _private_branches(keyword)}
         self._names = Phrases([*words, *(b for b in branches if idea_key(b) not in harmless)])
 
-    def filled(self, entry: Entry, chosen: Metadata, known: Metadata) -> Entry:
-        """The entry with those of the `chosen` words that may leave.
+    def leaving(self, chosen: Iterable[Keyword], known: Metadata) -> list[Keyword]:
+        """Those of the `chosen` keywords that may leave.
 
         `known` holds all the photo's keywords and people, the chosen ones among them: a flat
         "Anna" is private if the photo has `People|Anna`, whether or not that was chosen.
         """
-        secrets = [k for k in known.keywords if why_withheld(k) in PRIVATE_REASONS]
-        lists = _own_names(secrets, known.people), self._names
-        # Lightroom also writes each branch as a keyword. "Family" is one; "family" is a subject.
-        branches = {(level,) for keyword in secrets for level in keyword.path[:-1]}
-        # A catalogue's flags are not in the file, which may hold the same keyword without them.
-        flagged = {tuple(map(identity, keyword.path)) for keyword in secrets}
-        public = {
-            keyword
-            for keyword in exportable(known.keywords, known.people)
-            if keyword.path not in branches and tuple(map(identity, keyword.path)) not in flagged
-        }
-        keywords, named, tags = list[str](), list[str](), list[str]()
-        for keyword in chosen.keywords:
-            text = keyword.text
-            if keyword not in public:
-                if keyword.origin == Origin.GUESS or why_withheld(keyword) not in _TAG_REASONS:
-                    continue
-                if idea_key(text) not in self._allowed:
-                    tags.append(text)
-                    continue
-            (named if self._is_private(text) or _names_in(text, lists) else keywords).append(text)
+        return self._sorted(chosen, known)[0]
+
+    def filled(self, entry: Entry, chosen: Metadata, known: Metadata) -> Entry:
+        """The entry with those of the `chosen` keywords and captions that may leave."""
+        keywords, named, tags = self._sorted(chosen.keywords, known)
+        lists = _own_names(known), self._names
         in_title, in_description, in_name = (
             _names_in(text, lists)
             for text in (chosen.title, chosen.description, os.path.splitext(entry.name)[0])
@@ -78,24 +63,60 @@ class PrivateWords:
             "keywords with a private name are left out": named,
             "its title is left out, as it holds a private name": in_title,
             "its description is left out, as it holds a private name": in_description,
-            "the agency will see a private name in its file name": in_name,
         }
         findings: list[Finding] = [
             ("note", f"{note}: {', '.join(words)}") for note, words in notes.items() if words
         ]
+        if in_name:  # the agency matches a row to a file by name, so the name cannot be changed
+            cause = f"rename it, as there is a private name in its file name: {', '.join(in_name)}"
+            findings.append(("omitted", cause))
+        reasons = chosen.place, known.people, _secrets(known), named, in_title, in_description
         return replace(
             entry.with_findings(*findings),
-            keywords=tuple(keywords),
+            keywords=tuple(keyword.text for keyword in keywords),
             title="" if in_title else chosen.title,
             description="" if in_description else chosen.description,
             taken=chosen.taken,
-            exposes=any((chosen.place, known.people, secrets, named, in_title, in_description)),
+            exposes=any(reasons),
         )
 
+    def _sorted(
+        self, chosen: Iterable[Keyword], known: Metadata
+    ) -> tuple[list[Keyword], list[str], list[str]]:
+        """The keywords that may leave, those that hold a name, and camera and award tags."""
+        secrets, lists = _secrets(known), (_own_names(known), self._names)
+        # Lightroom also writes each branch as a keyword. "Family" is one; "family" is a subject.
+        branches = {(level,) for keyword in secrets for level in keyword.path[:-1]}
+        # A catalogue's flags are not in the file, which may hold the same keyword without them.
+        flagged = {tuple(map(identity, keyword.path)) for keyword in secrets}
+        public = {
+            keyword
+            for keyword in exportable(known.keywords, known.people)
+            if keyword.path not in branches and tuple(map(identity, keyword.path)) not in flagged
+        }
+        keywords, named, tags = list[Keyword](), list[str](), list[str]()
+        for keyword in chosen:
+            text = keyword.text
+            if keyword not in public:
+                if keyword.origin == Origin.GUESS or why_withheld(keyword) not in _TAG_REASONS:
+                    continue
+                if idea_key(text) not in self._allowed:
+                    tags.append(text)
+                    continue
+            if self._is_private(text) or _names_in(text, lists):
+                named.append(text)
+            else:
+                keywords.append(keyword)
+        return keywords, named, tags
 
-def _own_names(secrets: Iterable[Keyword], faces: Iterable[str]) -> Phrases:
-    people, groups, private = [*faces], list[str](), list[str]()
-    for keyword in secrets:
+
+def _secrets(known: Metadata) -> list[Keyword]:
+    return [keyword for keyword in known.keywords if why_withheld(keyword) in PRIVATE_REASONS]
+
+
+def _own_names(known: Metadata) -> Phrases:
+    people, groups, private = [*known.people], list[str](), list[str]()
+    for keyword in _secrets(known):
         names = people if why_withheld(keyword) == "person" else private
         names += keyword.text, *keyword.synonyms
         for branch in _private_branches(keyword):

@@ -54,7 +54,7 @@ class Profile:
 def parse_profile(name: str, text: str) -> Profile:
     try:
         table = {key.lower(): value for key, value in tomllib.loads(text).items()}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise TagkinError(f"not valid TOML: {error}") from None
     columns, categories = (_table(table.pop(key, {}), key) for key in ("columns", "categories"))
     settings = {key: _setting(key, value) for key, value in ({"title": name} | table).items()}
@@ -115,7 +115,8 @@ def _table(value: object, what: str) -> dict[str, Any]:
 
 
 def _texts(value: object, what: str) -> tuple[str, ...]:
-    listed = value.split(",") if isinstance(value, str) else value
-    if not (isinstance(listed, list) and all(isinstance(t, str) for t in listed) and any(listed)):
-        raise TagkinError(f"{what} must be a list of words")
-    return tuple(text.strip() for text in listed if text)
+    listed: Any = value.split(",") if isinstance(value, str) else value
+    is_list = isinstance(listed, list) and all(isinstance(text, str) for text in listed)
+    if is_list and (texts := tuple(filter(None, map(str.strip, listed)))):
+        return texts
+    raise TagkinError(f"{what} must be a list of words")

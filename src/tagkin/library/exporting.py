@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from tagkin.annotation.collection import Collection
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Entry, Export, Profile, assemble, brand_names, find_profile, fit
 from tagkin.export.categories import Categoriser
@@ -110,7 +111,7 @@ def _record(path: str, name: str, locator: Locator) -> Record:
 def _export(
     library: Library, photos: list[Outgoing], failures: list[Failure], profile: Profile
 ) -> Export:
-    private, brands = _private_words(library), brand_names()
+    private, brands = private_words(library), brand_names()
     photos = one_for_each_pair(photos, profile)
     entries = []
     for photo in photos:
@@ -128,8 +129,13 @@ def _export(
     return assemble(entries, profile, failures)
 
 
-def _private_words(library: Library) -> PrivateWords:
-    collection, allowed = library.collection(), library.settings.allowed
+def private_words(library: Library) -> PrivateWords:
+    collection = library.collection()
+    return collection.kept("private words", lambda: _private_words(library, collection))
+
+
+def _private_words(library: Library, collection: Collection) -> PrivateWords:
+    allowed = library.settings.allowed
     lexicon = collection.lexicon
     words = {*lexicon.private.nonzero()[0].tolist()}
     words -= {*lexicon.find_all(allowed).tolist()}
