@@ -71,7 +71,8 @@ def serving(app):
 class Review:
     """The review page's server, used as the page uses it. Photos go by their names."""
 
-    def __init__(self, client):
+    def __init__(self, client, shoot=None):
+        self.shoot = shoot
         self.client = client
         self.url = str(client.base_url.join(f"/?token={TOKEN}"))
         self.ids = {name: tile["id"] for name, tile in self.tiles().items()}
@@ -121,4 +122,4 @@ def reviewing(library, folder):
         Shoot(library, folder) as shoot,
         serving(review_app(shoot, TOKEN)) as client,
     ):
-        yield Review(client)
+        yield Review(client, shoot)

@@ -1,9 +1,11 @@
 """The API of `tagkin serve`."""
 
 import io
+import ntpath
 import select
 import socket
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -12,7 +14,7 @@ from PIL import Image
 from tagged_photos import exiftool
 from web_servers import TOKEN, jpeg, open_library, put_photo, serving, until
 
-from tagkin.web import limits
+from tagkin.web import limits, names
 from tagkin.web.app import api_app
 
 PRIVATE = "People|Smiths|Zenobia"
@@ -147,6 +149,17 @@ def test_an_upload_is_added_replaced_and_removed_by_name(api, place):
 @pytest.mark.parametrize("path", ["../outside", "linked", "linked.jpg", "{}/outside", "{}/root2"])
 def test_a_path_outside_the_roots_is_refused(api, place, path):
     assert api.post("/api/library/paths", json={"path": path.format(place)}).status_code == 403
+
+
+def test_windows_never_resolves_a_share_that_is_no_root(monkeypatch):
+    resolved = []
+    windows = SimpleNamespace(**vars(ntpath))
+    windows.realpath = lambda path: resolved.append(path) or path
+    monkeypatch.setattr(names, "os", SimpleNamespace(path=windows))
+    assert not names.is_inside("//other/share/a.jpg", r"\\nas\photos")
+    assert not names.is_inside(r"\\?\UNC\other\share\a.jpg", r"C:\photos")
+    assert not resolved
+    assert names.is_inside(r"\\nas\photos\a.jpg", r"\\nas\photos")
 
 
 def test_a_manifest_cannot_bring_in_other_files(api):

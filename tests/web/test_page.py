@@ -5,11 +5,14 @@ import os
 import re
 import shutil
 import sys
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from tagged_photos import contents, exiftool
 from web_servers import put_photo, reviewing
+
+from tagkin import TagkinError
 
 expect.set_options(timeout=30_000)
 OPEN = '.cell[data-state="open"]:not(.vacant) .word'
@@ -230,6 +233,39 @@ def test_names_and_keywords_stay_text_and_troubles_are_explained(page, library, 
         expect(page.locator("#stage-note")).to_contain_text("Not a JPEG")
     press(page, "p")
     expect(page.get_by_role("alert")).to_contain_text("tagkin has stopped")
+
+
+def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
+    page, library, folder, monkeypatch
+):
+    monkeypatch.setattr("tagkin.web.review.encoding._RETRY", 0.2)
+    encode, missing = library.encoder.encode_photos, [TagkinError("Could not download the model.")]
+
+    def fetching(pixels):
+        for error in missing:
+            raise error
+        return encode(pixels)
+
+    monkeypatch.setattr(library.encoder, "encode_photos", fetching)
+    with reviewing(library, folder) as review:
+        page.goto(review.url)
+        expect(page.get_by_role("alert")).to_contain_text("Could not download the model.")
+        type_keywords(page, "cat")
+        expect(chips(page)).to_have_text(["cat"])
+        missing.clear()
+        expect(page.get_by_role("alert")).to_be_hidden()
+        expect(page.locator(OPEN).first).to_be_visible()
+
+
+def test_a_text_that_could_not_be_stored_stays_in_its_field(page, review):
+    description = page.get_by_label("Description")
+    with patch.object(review.shoot.ledger, "put_draft", side_effect=TagkinError("Disk full.")):
+        description.fill("A long story")
+        expect(page.locator("#toast")).to_have_text("Disk full.")
+    expect(description).to_have_value("A long story")
+    description.blur()
+    expect(page.get_by_role("button", name="Save 1 photo")).to_be_visible()
+    assert review.sheet("a.jpg")["description"] == "A long story"
 
 
 def test_an_empty_folder_and_the_api_reference_explain_themselves(page, library, tmp_path):

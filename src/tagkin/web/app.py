@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,13 @@ if TYPE_CHECKING:
     from tagkin.web.review.shoot import Shoot
 
 _STATIC = Path(__file__).with_name("static")
+# Windows' registry can call any of these plain text, which browsers then refuse to use.
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".html": "text/html",
+}
 
 
 def api_app(
@@ -42,7 +50,13 @@ def review_app(shoot: Shoot, token: str) -> FastAPI:
 def _app(
     service: Service, token: str, hosts: Sequence[str], more: list[APIRouter], home: str
 ) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with service.settler:
+            yield
+
     app = FastAPI(
+        lifespan=lifespan,
         title="tagkin",
         summary="Upload a photo, get keywords from the photos that look like it, and refine them.",
         version=version("tagkin"),
@@ -78,7 +92,7 @@ def _app(
     async def docs() -> FileResponse:
         return FileResponse(_STATIC / "docs.html")
 
-    # Windows' registry can call scripts plain text, which browsers then refuse to run.
-    mimetypes.add_type("text/javascript", ".js")
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import secrets
 import socket
@@ -36,7 +35,7 @@ def listen(host: str, port: int, token: str | None = None) -> Listener:
     try:
         bound = socket.create_server((host, port), family=family, backlog=512)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        cause = (error.strerror or str(error)).partition(" (while")[0]
         raise TagkinError(f"Cannot listen on {host}, port {port}: {cause}.") from error
     # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
     bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -18,6 +18,7 @@ MEANINGS = {
     401: "The token is missing or wrong.",
     403: "The Host, the Origin or the path is not allowed.",
     404: "There is no such photo.",
+    408: "The body stopped coming.",
     409: "The same job is running already.",
     413: "The request or the picture is too large.",
     422: "A value is wrong, or the photo cannot be read.",

@@ -2,25 +2,32 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from tagkin.library import AddReport, Library, Photo, Ticks
-from tagkin.records import Failure, Record
+from tagkin.library import AddReport, Library, Photo
+from tagkin.library.merging import with_ticks
+from tagkin.records import Failure, Keyword, Origin, Record
 from tagkin.sources.folder import FolderSource, PhotoSource
+from tagkin.store import StoredPhoto
 from tagkin.web.api.disclosure import ids_of
 from tagkin.web.api.shapes import Added, Entered, Entry, LeftOut
 from tagkin.web.names import is_inside, shown_name, uploaded_file
 
 
 def add_upload(library: Library, photo: Photo, entry: Entry) -> Entered:
+    """One transaction, so that an entry is never lost to a replacement that fails."""
     file = uploaded_file(entry.name)
-    if ids_of(library, [file]):
-        library.remove(file)
-    paths = [tuple(word.split("|")) for word in entry.keywords]
-    library.confirm(Ticks(replace(photo, file=file, name=entry.name), paths, entry.rejected))
-    return Entered(id=ids_of(library, [file])[file], name=entry.name)
+    ticks = [Keyword(tuple(word.split("|")), Origin.TICK) for word in entry.keywords]
+    bare = StoredPhoto(file, photo.metadata, "", photo.size, photo.pixels)
+    stored = with_ticks(bare, ticks, entry.rejected, [])
+    with library.writing() as transaction:
+        for old in transaction.photos([file]).values():
+            transaction.delete(old.id)
+        number = transaction.put(stored, photo.vector)
+    library.settle(library.progress)
+    return Entered(id=number, name=entry.name)
 
 
 def add_path(library: Library, path: str, roots: Sequence[str]) -> Added:

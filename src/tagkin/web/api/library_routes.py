@@ -72,9 +72,13 @@ def library_routes(service: Service) -> APIRouter:
     @router.post("/paths")
     async def add_path(location: shapes.Location) -> shapes.Added:
         """Add a folder or a photo that lies under one of the server's `--root` folders."""
-        return await service.changing.run(
-            lambda: changing.add_path(library, location.path, service.roots)
-        )
+
+        def add() -> shapes.Added:
+            added = changing.add_path(library, location.path, service.roots)
+            service.settler.wait()
+            return added
+
+        return await service.lengthy.run(add)
 
     @router.delete("/photos", status_code=204)
     async def remove_upload(name: Annotated[str, Query(min_length=1, max_length=500)]) -> None:

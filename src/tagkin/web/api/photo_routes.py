@@ -52,15 +52,19 @@ def photo_routes(service: Service) -> APIRouter:
 
 @asynccontextmanager
 async def _received(request: Request) -> AsyncIterator[IO[bytes]]:
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        async with request.form(max_files=1, max_fields=10) as form:
-            files = [value for value in form.values() if isinstance(value, UploadFile)]
-            if not files:
-                raise TagkinError("The form holds no file.")
-            yield files[0].file
-    else:
-        with SpooledTemporaryFile(_IN_MEMORY) as file:
-            async for chunk in request.stream():
-                file.write(chunk)
-            file.seek(0)
-            yield file
+    is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+    try:
+        if is_form:
+            async with request.form(max_files=1, max_fields=10) as form:
+                files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
+                if not files:
+                    raise TagkinError("The form holds no file.")
+                yield files[0].file
+        else:
+            with SpooledTemporaryFile(_IN_MEMORY) as file:
+                async for chunk in request.stream():
+                    file.write(chunk)
+                file.seek(0)
+                yield file
+    except OSError as error:
+        raise TagkinError(f"The server cannot hold the upload: {error.strerror}.") from error

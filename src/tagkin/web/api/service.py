@@ -21,6 +21,7 @@ from tagkin.web import limits
 from tagkin.web.lanes import Lane
 from tagkin.web.previews import Previews
 from tagkin.web.recent import Recent
+from tagkin.web.settling import Settler
 from tagkin.web.subject import Subject
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Service:
         self.encoding = Lane("photos", library.encoder.streams + 1)
         self.asking = Lane("questions", 2)
         self.changing = Lane("changes", 1)
+        self.lengthy = Lane("folders and exports", 1)
+        self.settler = Settler(library)
         self._shoot = shoot
         self._uploads = Recent[str, Photo](limits.REMEMBERED_UPLOADS)
 

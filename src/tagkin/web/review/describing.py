@@ -3,9 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from tagkin.errors import TagkinError
+from tagkin.library.exporting import private_words
 from tagkin.records import Keyword
-from tagkin.vocabulary import exportable, identity
+from tagkin.vocabulary import identity
 from tagkin.web.api.changing import left_out
 from tagkin.web.api.disclosure import ids_of
 from tagkin.web.names import shown_name
@@ -17,6 +21,7 @@ from tagkin.web.review.shots import Shot
 
 def shoot_state(shoot: Shoot, since: int) -> ShootState:
     jobs = [*map(job_state, shoot.jobs.latest)]  # first, so a finished job's changes are all here
+    shoot.catch_up()
     revision, changed = shoot.changed_since(since)
     return ShootState(
         name=shown_name(shoot.folder) or os.sep,
@@ -24,8 +29,8 @@ def shoot_state(shoot: Shoot, since: int) -> ShootState:
         photos=[*map(_tile, changed)],
         left_out=[] if since else [*map(left_out, shoot.left_out)],
         jobs=jobs,
-        can_step_back=bool(shoot.steps),
-        can_undo_save=shoot.has_save,
+        can_step_back=shoot.edits.can_step_back,
+        can_undo_save=shoot.ledger.has_save(),
         error=shoot.encoding.error,
     )
 
@@ -48,7 +53,8 @@ def job_state(job: Job) -> JobState:
 
 def sheet(shoot: Shoot, shots: Sequence[Shot]) -> Sheet:
     first = shots[0]
-    shoot.look([first])
+    with suppress(TagkinError):  # without the model, words can still be typed and kept
+        shoot.look_now(first)
     draft, carried = first.draft, first.carried
     counts: Counter[str] = Counter()
     words: dict[str, Keyword] = {}
@@ -56,7 +62,8 @@ def sheet(shoot: Shoot, shots: Sequence[Shot]) -> Sheet:
         for keyword in shot.draft.keywords(shot.carried):
             counts[key := identity(keyword.text)] += 1
             words.setdefault(key, keyword)
-    public = {*exportable([*carried.keywords, *words.values()], carried.people)}
+    known = replace(carried, keywords=(*carried.keywords, *words.values()))
+    public = {*private_words(shoot.library).leaving(words.values(), known)}
     title, description = draft.captions(carried)
     return Sheet(
         keywords=[

@@ -28,6 +28,7 @@ class Draft:
     description: str | None = None
     done: bool = False
     touched: bool = False  # since the last save
+    saving: bool = False  # the file may have it already, and the library not yet
 
     def accepting(self, words: Sequence[str]) -> Draft:
         added = [*self.added, *_less(words, self.added)]
@@ -85,7 +86,8 @@ class Draft:
             return False
         keywords = self.keywords(carried)
         return (
-            (self.done and bool(keywords))
+            self.saving
+            or (self.done and bool(keywords))
             or keywords != BLANK.keywords(carried)
             or self.captions(carried) != BLANK.captions(carried)
             or any(keyword.origin == Origin.GUESS for keyword in self._removed_from(carried))

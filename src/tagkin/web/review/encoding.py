@@ -12,13 +12,14 @@ from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 
 _ATTENTION = 15.0  # seconds after a request in which half the cores stay free for the next
+_RETRY = 15.0  # seconds; the network may come back, or the model be copied into place
 
 
 class Encoding:
     """`look` encodes the photos of some indexes."""
 
     def __init__(self, encoder: Encoder, photos: int, look: Callable[[list[int]], None]) -> None:
-        self.error = ""  # why it has stopped
+        self.error = ""  # why it is getting nowhere
         self._encoder = encoder
         self._look = look
         self._untaken = np.ones(photos, bool)
@@ -51,15 +52,19 @@ class Encoding:
             if gives_way and time.monotonic() - self._attended < _ATTENTION:
                 self._stopping.wait(0.2)
                 continue
+            taken = self._take(size)
             try:
-                self._look(self._take(size))
+                self._look(taken)
             except TagkinError as error:
                 self.error = str(error)
-                return
+                with self._turn:
+                    self._untaken[taken] = True
+                self._stopping.wait(_RETRY)
             except Exception:
                 self.error = "The terminal has the details."
                 raise
-            size = self._encoder.batch_size
+            else:
+                self.error, size = "", self._encoder.batch_size
 
     def _take(self, size: int) -> list[int]:
         with self._turn:

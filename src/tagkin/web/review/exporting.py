@@ -19,9 +19,10 @@ def export_shots(shoot: Shoot, shots: Sequence[Shot] | None, agency: str) -> Exp
     profile = next((profile for profile in profiles() if profile.name == agency), None)
     if profile is None:
         raise TagkinError(f"There is no agency {agency!r}.")
+    shoot.catch_up()
+    shoot.look(shoot.shots if shots is None else shots)  # one that is waiting may have keywords too
     if shots is None:
         shots = [shot for shot in shoot.shots if shot.draft.keywords(shot.carried)]
-    shoot.look(shots)
     drafts = (
         Draft(
             shot.photo or shot.file,
@@ -35,6 +36,5 @@ def export_shots(shoot: Shoot, shots: Sequence[Shot] | None, agency: str) -> Exp
         Finding(name=found.file, severity=found.severity, cause=found.cause)
         for found in export.problems
     ]
-    return Exported(
-        sheets=export.sheets, photos=len(export.entries), findings=findings, advice=profile.advice
-    )
+    photos, advice = len(export.entries), " ".join(export.cautions())
+    return Exported(sheets=export.sheets, photos=photos, findings=findings, advice=advice)

@@ -73,7 +73,7 @@ def shoot_routes(service: Service, shoot: Shoot) -> APIRouter:
             struck, restored = (
                 [*files_of(shoot.library, ids).values()] for ids in (change.strike, change.restore)
             )
-            shoot.edit(shots, lambda draft: _changed(draft, change, struck, restored))
+            shoot.edits.edit(shots, lambda draft: _changed(draft, change, struck, restored))
             return sheet(shoot, shots)
 
         return await service.lane_for(shots[0].id).run(apply)
@@ -81,7 +81,7 @@ def shoot_routes(service: Service, shoot: Shoot) -> APIRouter:
     @router.delete("/edits/last")
     async def step_back() -> list[str]:
         """Take back the last edit since the last save. Returns the photos that it had changed."""
-        return [shot.id for shot in await service.asking.run(shoot.step_back)]
+        return [shot.id for shot in await service.asking.run(shoot.edits.step_back)]
 
     @router.post("/saves", status_code=202)
     async def start_save() -> shapes.JobState:
@@ -102,6 +102,7 @@ def shoot_routes(service: Service, shoot: Shoot) -> APIRouter:
 
         def add(progress: Report) -> Outcome:
             report = shoot.library.add(FolderSource(folder), progress=progress)
+            service.settler.wait()
             photos = report.added + report.updated + report.renamed + report.unchanged
             return Outcome(photos, report.failures)
 
@@ -110,13 +111,13 @@ def shoot_routes(service: Service, shoot: Shoot) -> APIRouter:
     @router.get("/agencies")
     async def list_agencies() -> list[shapes.Agency]:
         """The stock agencies and their limits. A limit of 0 is none."""
-        return await service.changing.run(agencies)
+        return await service.asking.run(agencies)
 
     @router.post("/exports")
     async def export(request: shapes.ExportRequest) -> shapes.Exported:
         """An agency's CSV from the drafts, and what the agency would refuse."""
         shots = None if request.photos is None else shots_of(request.photos)
-        return await service.changing.run(lambda: export_shots(shoot, shots, request.agency))
+        return await service.lengthy.run(lambda: export_shots(shoot, shots, request.agency))
 
     return router
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -20,44 +19,69 @@ from tagkin.web.review.shots import Shot
 
 def save(shoot: Shoot) -> Outcome:
     """Write every unsaved photo as one batch. A photo that fails keeps its draft."""
+    with shoot.ledger.saving():
+        _last_save(shoot)
+        shoot.catch_up()
+        shoot.look([shot for shot in shoot.shots if shot.draft.touched])
+        unsaved = [shot for shot in shoot.shots if shot.unsaved]
+        unread = [Failure(shot.name, shot.problem) for shot in unsaved if not shot.photo]
+        due = [shot for shot in unsaved if shot.photo]
+        outcome = _save(shoot, due) if due else Outcome()
+        return replace(outcome, failures=[*unread, *outcome.failures])
+
+
+def _save(shoot: Shoot, shots: list[Shot]) -> Outcome:
+    """The ledger knows of the save before any file changes, so one that is cut short can be
+    undone, and its photos count as unsaved until they are in the library too."""
     library = shoot.library
-    shoot.look([shot for shot in shoot.shots if shot.draft.touched])
-    unsaved = [shot for shot in shoot.shots if shot.unsaved]
-    drafts = {shot: shot.draft for shot in unsaved if shot.photo}
-    failures = [Failure(shot.name, shot.problem) for shot in unsaved if shot not in drafts]
+    shoot.edits.rebase(shots, lambda shot: replace(shot.draft, saving=True))
+    drafts = {shot: shot.draft for shot in shots}
+    before = {shot.file: replace(draft, saving=False) for shot, draft in drafts.items()}
+    rejected = _rejections(library, [*before])
+    shoot.ledger.put_save(Save(before, rejected, _mark(library), unmarked=True))
+
     results = library.write([(s.file, draft.edit(s.carried)) for s, draft in drafts.items()])
-    written = {}
-    for shot, result in zip(drafts, results, strict=True):
-        if isinstance(result, Failure):
-            failures.append(Failure(shot.name, result.cause))
-        else:
-            written[shot] = result
-    if written:
-        mark = _mark(library) if any(result.changed for result in written.values()) else None
-        before = {shot.file: drafts[shot] for shot in written}
-        shoot.ledger.put_save(Save(before, _rejections(library, [*before]), mark))
-        shoot.has_save = True
-        shoot.look([*written], rewritten=True)
-        # The keywords are the file's now, so that removing one elsewhere removes its vote too.
-        library.confirm(*(Ticks(s.photo, (), drafts[s].rejected) for s in written if s.photo))
-        # A photo that was edited during the save stays unsaved.
-        shoot.rebase(
-            [*written], lambda s: s.draft.saved(s.carried) if s.draft is drafts[s] else s.draft
-        )
+    pairs = [*zip(shots, results, strict=True)]
+    written = {shot: result for shot, result in pairs if isinstance(result, Written)}
+    failures = [Failure(shot.name, r.cause) for shot, r in pairs if isinstance(r, Failure)]
+    if last := _last_save(shoot):
+        shoot.ledger.put_save(replace(last, drafts={s.file: before[s.file] for s in written}))
+
+    shoot.look([*written], rewritten=True)
+    # The keywords are the file's now, so that removing one elsewhere removes its vote too.
+    if ticks := [Ticks(s.photo, (), drafts[s].rejected) for s in written if s.photo]:
+        library.confirm(*ticks)
+
+    def rest(shot: Shot) -> Draft:
+        """A photo that was edited during the save stays unsaved."""
+        if shot in written and shot.draft == drafts[shot]:
+            return shot.draft.saved(shot.carried)
+        return replace(shot.draft, saving=False)
+
+    shoot.edits.rebase(shots, rest)
     return Outcome(len(written), failures, _notes(written))
 
 
 def undo_save(shoot: Shoot) -> Outcome:
     """Files and library go back to before the last save, and its ticks are unsaved again."""
-    library, last = shoot.library, shoot.ledger.last_save()
-    if last is None:
-        raise TagkinError("There is no save to undo.")
-    shoot.look([shoot.by_file[file] for file in last.drafts if file in shoot.by_file])
-    results = library.undo() if _is_next_to_undo(library, last) else []
+    with shoot.ledger.saving():
+        if last := _last_save(shoot):
+            return _undo(shoot, last)
+    raise TagkinError("There is no save to undo.")
+
+
+def _undo(shoot: Shoot, last: Save) -> Outcome:
+    library = shoot.library
+    in_journal = _is_next_to_undo(library, last)
+    shots = [shoot.by_file[file] for file in last.drafts if file in shoot.by_file]
+    shoot.look(shots)
+    # Before the files lose them, so that at every moment the ticks are somewhere.
+    shoot.edits.rebase(shots, lambda shot: _both(last.drafts[shot.file], shot.draft))
+    results = library.undo() if in_journal else []
     failures = [result for result in results if isinstance(result, Failure)]
     failed = {failure.file for failure in failures}
     undone = [file for file in last.drafts if file not in failed]
-    shots = [shoot.by_file[file] for file in undone if file in shoot.by_file]
+    shots = [shot for shot in shots if shot.file not in failed]
 
     rejected = _rejections(library, undone)
     if joined := [file for file in rejected if file not in last.rejected]:
@@ -67,16 +91,24 @@ def undo_save(shoot: Shoot) -> Outcome:
             *(Ticks(s.photo, (), last.rejected[s.file], rejected[s.file]) for s in held if s.photo)
         )
     shoot.look(shots, rewritten=True)
-    shoot.rebase(shots, lambda shot: _both(last.drafts[shot.file], shot.draft))
 
     # What failed stays for another try, unless the journal has given it up as deleted.
     left = {file: draft for file, draft in last.drafts.items() if file in failed}
     mark = _mark(library, among=left) if left else None
     shoot.ledger.put_save(replace(last, drafts=left if mark else {}, mark=mark))
-    shoot.has_save = shoot.ledger.last_save() is not None
     written = (result for result in results if isinstance(result, Written))
     notes = _notes({shoot.by_file[r.file]: r for r in written if r.file in shoot.by_file})
     return Outcome(len(undone), failures, notes)
+
+
+def _last_save(shoot: Shoot) -> Save | None:
+    """The last save, with the mark of its own batch if it had none yet."""
+    last = shoot.ledger.last_save()
+    if last and last.unmarked:
+        mark = _mark(shoot.library, among=last.drafts)
+        last = replace(last, mark=None if mark == last.mark else mark, unmarked=False)
+        shoot.ledger.put_save(last)
+    return last
 
 
 def _is_next_to_undo(library: Library, last: Save) -> bool:
@@ -98,7 +130,7 @@ def _mark(library: Library, among: Mapping[str, Draft] | None = None) -> tuple[i
         for number in journal.last_batch()[:1]:
             entry = journal.entry(number)
             if among is None or str(entry.photo) in among:
-                return number, zlib.crc32(ascii((str(entry.photo), entry.after)).encode())
+                return number, entry.mark
     return None
 
 
@@ -115,6 +147,7 @@ def _both(saved: Draft, since: Draft) -> Draft:
     draft = saved.removing(since.removed).accepting(since.added)
     return replace(
         since,
+        saving=False,
         added=draft.added,
         removed=draft.removed,
         order=since.order or draft.order,

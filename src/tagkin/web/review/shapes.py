@@ -91,7 +91,7 @@ class ShootState(Given):
     can_step_back: bool
     can_undo_save: bool
     error: Shown
-    """Why encoding has stopped."""
+    """Why photos cannot be encoded. It is tried again every 15 seconds."""
 
 
 class Agency(Given):
@@ -120,4 +120,4 @@ class Exported(Given):
     """The text of each CSV file."""
     photos: int
     findings: list[Finding]
-    advice: str
+    advice: Shown

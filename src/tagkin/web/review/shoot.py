@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tagkin.errors import PhotoError
+from tagkin.errors import PhotoError, TagkinError
 from tagkin.library import Library, Photo
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
 from tagkin.web.names import is_inside
 from tagkin.web.review.draft import BLANK, Draft
+from tagkin.web.review.edits import Edits
 from tagkin.web.review.encoding import Encoding
 from tagkin.web.review.jobs import Jobs
 from tagkin.web.review.ledger import Ledger
@@ -26,7 +26,6 @@ from tagkin.web.subject import Subject
 
 _COMPANIONS = 8  # reviewed photos whose ticks are offered as help for another
 _AT_ONCE = 16  # photos read together; a tick on one of them waits for all
-_STEPS = 200  # edits that can be taken back
 
 
 class Shoot:
@@ -38,11 +37,10 @@ class Shoot:
         self.shots, self.left_out = find_shots(self.folder)
         self.by_file = {shot.file: shot for shot in self.shots}
         self.ledger = Ledger(library.path, self.folder)
+        self.edits = Edits(self.ledger, self.by_file, self._show)
         self.jobs = Jobs()
         self.encoding = Encoding(library.encoder, len(self.shots), self._look_at_waiting)
         self.revision = 1
-        self.steps: deque[dict[Shot, Draft]] = deque(maxlen=_STEPS)
-        self.has_save = self.ledger.last_save() is not None
         self._by_id = {shot.id: shot for shot in self.shots}
         self._vectors = VectorCache(library.encoder)
         self._likeness = Likeness(len(self.shots), library.encoder.dimensions)
@@ -50,9 +48,7 @@ class Shoot:
         self._turn = threading.RLock()
         self._busy: set[Shot] = set()
         self._released = threading.Condition()
-        for file, draft in self.ledger.drafts().items():
-            if shot := self.by_file.get(file):
-                shot.draft = draft
+        self.edits.catch_up()
 
     def __enter__(self) -> Shoot:
         self.encoding.start()
@@ -67,6 +63,11 @@ class Shoot:
     def find(self, photo_id: str) -> Shot | None:
         return self._by_id.get(photo_id)
 
+    def catch_up(self) -> None:
+        """Take in what other reviews have edited, and read the files that they have saved."""
+        changed = self.edits.catch_up()
+        self.look([shot for shot in changed if shot.photo])
+
     def changed_since(self, revision: int) -> tuple[int, list[Shot]]:
         with self._turn:
             return self.revision, [shot for shot in self.shots if shot.revision > revision]
@@ -74,7 +75,7 @@ class Shoot:
     def subject(self, shot: Shot) -> Subject:
         """The photo with its draft, and the reviewed photos that look most like it."""
         self.encoding.attend(shot.index)
-        self.look([shot])
+        self.look_now(shot)
         if shot.photo is None:
             raise PhotoError(shot.problem)
         reviewed = [
@@ -89,32 +90,11 @@ class Shoot:
         draft = shot.draft
         return Subject(shot.photo, draft.feedback(shot.carried), draft.without, companions)
 
-    def edit(self, shots: Sequence[Shot], change: Callable[[Draft], Draft]) -> None:
-        """Change some drafts as one step. They are on disk when this returns."""
-        with self._turn:
-            before = {shot: shot.draft for shot in shots}
-            self._put_drafts({shot: replace(change(shot.draft), touched=True) for shot in shots})
-            self.steps.append(before)
-
-    def step_back(self) -> list[Shot]:
-        """Take back the last edit, and return the photos that it had changed."""
-        with self._turn:
-            if not self.steps:
-                return []
-            self._put_drafts(self.steps[-1])
-            return [*self.steps.pop()]
-
-    def rebase(self, shots: Sequence[Shot], change: Callable[[Shot], Draft]) -> None:
-        """Give new drafts to photos whose files were written. Earlier steps no longer apply."""
-        with self._turn:
-            self._put_drafts({shot: change(shot) for shot in shots})
-            self.steps.clear()
-
-    def _put_drafts(self, drafts: Mapping[Shot, Draft]) -> None:
-        self.ledger.put_drafts({shot.file: draft for shot, draft in drafts.items()})
-        for shot, draft in drafts.items():
-            shot.draft = draft
-            self._touch(shot)
+    def look_now(self, shot: Shot) -> None:
+        """For a request, which should not wait for a download that keeps failing."""
+        if shot.waiting and self.encoding.error:
+            raise TagkinError("This photo cannot be analysed yet.")
+        self.look([shot])
 
     def look(self, shots: Sequence[Shot], *, rewritten: bool = False) -> None:
         """Read those that are new or have changed. A `rewritten` photo still has its pixels."""
@@ -162,6 +142,8 @@ class Shoot:
                 else:
                     encoded.append((records[shot], result))
             self._put(shot, result, records[shot].stamp)
+            with suppress(TagkinError):  # the next tick will say what is wrong with the ledger
+                self.edits.recognise(shot, new=not cached)
         self._vectors.put(encoded)
 
     def _put(self, shot: Shot, result: Photo | Failure, stamp: str) -> None:
@@ -174,6 +156,11 @@ class Shoot:
             shot.stamp = stamp
             self._touch(shot)
             self._extend_groups()
+
+    def _show(self, shot: Shot, draft: Draft) -> None:
+        with self._turn:
+            shot.draft = draft
+            self._touch(shot)
 
     def _look_at_waiting(self, indexes: list[int]) -> None:
         self.look([self.shots[index] for index in indexes])

@@ -11,7 +11,9 @@ const PAUSE = 300; // ms without a key, after which the text is stored
 
 for (const name of ["title", "description"]) {
   const field = byId(name);
-  let pending = null;
+  let pause;
+  let unsent = false;
+  let sending = 0;
 
   function count() {
     const most = agency[`max_${name}`];
@@ -22,18 +24,24 @@ for (const name of ["title", "description"]) {
     label.className = classes({ excess: most > 0 && length > most });
   }
 
-  function store() {
-    if (pending === null) return;
-    clearTimeout(pending);
-    pending = null;
-    edit({ [name]: name === "title" ? field.value.replaceAll("\n", " ") : field.value });
+  /** A text that could not be stored stays in the field, and is sent again with the next chance. */
+  async function store() {
+    clearTimeout(pause);
+    if (!unsent) return;
+    const photos = selection.photos;
+    unsent = false;
+    sending++;
+    const text = name === "title" ? field.value.replaceAll("\n", " ") : field.value;
+    if (!(await edit({ [name]: text })) && photos === selection.photos) unsent = true;
+    sending--;
   }
 
   // Until its own text has arrived, a photo's field still holds the last photo's.
   field.addEventListener("beforeinput", (event) => editing.sheet || event.preventDefault());
   field.addEventListener("input", () => {
-    clearTimeout(pending);
-    pending = setTimeout(store, PAUSE);
+    unsent = true;
+    clearTimeout(pause);
+    pause = setTimeout(store, PAUSE);
     count();
   });
   field.addEventListener("blur", store);
@@ -41,7 +49,7 @@ for (const name of ["title", "description"]) {
   on("leaving", store);
   on("agency", count);
   on("sheet", (sheet) => {
-    if (pending === null && field.value !== sheet[name]) field.value = sheet[name];
+    if (!unsent && !sending && field.value !== sheet[name]) field.value = sheet[name];
     count();
   });
 }

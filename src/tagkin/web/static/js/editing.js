@@ -81,3 +81,12 @@ on("selection", () => {
   editing.sheet = null;
   refresh();
 });
+
+// Another tab, another review or another program may have changed the photo meanwhile.
+addEventListener("focus", refresh);
+
+let trouble = "";
+on("status", ({ error }) => {
+  if (error !== trouble) refresh();
+  trouble = error;
+});

@@ -34,7 +34,10 @@ function offer(text, findings = [], texts = []) {
 async function prepare() {
   const request = ++asked;
   if (!agency.csv) {
-    return offer(`${agency.title} takes no CSV. It reads keywords from the files, so save them.`);
+    const command = `tagkin export FOLDER --agency ${agency.name} --copies DIR`;
+    return offer(
+      `${agency.title} takes no CSV, and reads the files. Save, then run “${command}” for copies without private names and GPS.`,
+    );
   }
   offer("Checking the photos…");
   await settled();

@@ -47,7 +47,7 @@ function showTrouble(kind, text) {
 
 on("connection", (reached) => showTrouble("connection", reached ? "" : STOPPED));
 on("status", ({ error }) =>
-  showTrouble("encoding", error && `Photos cannot be analysed. ${error}`),
+  showTrouble("encoding", error && `Photos cannot be analysed yet, and tagkin keeps trying.\n${error}`),
 );
 
 for (const button of document.querySelectorAll("[data-close]")) {
