@@ -1,3 +1,4 @@
+import math
 import os
 
 import pytest
@@ -24,14 +25,17 @@ def library(tmp_path):
 @pytest.fixture
 def tagkin(capsys, monkeypatch):
     """Run the command line in this process. Returns the exit status, stdout and stderr."""
-    from tagkin.cli import main
+    from tagkin.cli import program
+
+    # On a busy machine, progress would otherwise turn up in standard error now and then.
+    monkeypatch.setattr("tagkin.cli.progress._QUIET_START", math.inf)
 
     def run(*arguments):
         capsys.readouterr()
         monkeypatch.setattr("sys.argv", ["tagkin", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
+        status, (out, errors) = program.run(), capsys.readouterr()
+        assert "Traceback" not in errors, errors
+        return status, out, errors
 
     return run
 

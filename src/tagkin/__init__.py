@@ -1,13 +1,13 @@
 """Give a photo the keywords of the photos that look like it."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.records import Failure
 
+TYPE_CHECKING = False  # spares importing `typing` before the command line has taken over Ctrl-C
 if TYPE_CHECKING:
     from tagkin.library import Library, Suggestions
+    from tagkin.records import Failure
 
 __all__ = ["Failure", "Library", "PhotoError", "Suggestions", "TagkinError"]
 
@@ -15,5 +15,7 @@ __all__ = ["Failure", "Library", "PhotoError", "Suggestions", "TagkinError"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `tagkin --help` does not wait for NumPy and SciPy.
     if name in __all__:
-        return getattr(import_module("tagkin.library"), name)
+        return getattr(
+            import_module(".records" if name == "Failure" else ".library", __name__), name
+        )
     raise AttributeError(f"module 'tagkin' has no attribute {name!r}")

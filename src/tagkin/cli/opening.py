@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tagkin.cli.console import warn
 from tagkin.cli.progress import ProgressDisplay
 
 if TYPE_CHECKING:
@@ -20,6 +21,13 @@ LibraryOption = Annotated[
         "--library",
         metavar="DIR",
         help="The library's folder. Default: TAGKIN_LIBRARY, else your data folder.",
+    ),
+]
+VocabularyOption = Annotated[
+    str,
+    typer.Option(
+        metavar="open|library|FILE",
+        help="The library's and the built-in words, the library's alone, or those of a list.",
     ),
 ]
 
@@ -36,6 +44,9 @@ def opened(path: Path | None, encoder: str | None = None) -> Iterator[Library]:
     display = ProgressDisplay()
     try:
         with Library(path, encoder=encoder, progress=display) as library:
+            # A slip in the name would otherwise go unseen, and with it the library's settings.
+            if path and not library.path.exists():
+                warn(f"There is no library in {library.path} yet, so it starts empty.")
             yield library
     finally:
         display.clear()

@@ -1,9 +1,9 @@
 """Suggestions as a table, as JSON Lines and as CSV."""
 
 import csv
+import io
 import json
 import os
-import sys
 from collections.abc import Callable
 
 from rich.cells import cell_len
@@ -14,7 +14,7 @@ from tagkin.spreadsheets import as_text
 
 
 def print_table(result: Suggestions, explain: bool, first: bool) -> None:
-    say(result.photo.name if first else f"\n{result.photo.name}")
+    say(*[""] * (not first), result.photo.name)
     width = max((cell_len(entry.keyword) for entry in result.keywords), default=0)
     for entry in result.keywords:
         line = f"  {'   ✓' if entry.accepted else f'{entry.score:4.2f}'}  {entry.keyword}"
@@ -36,7 +36,7 @@ def print_jsonl(result: Suggestions, explain: bool, first: bool) -> None:
 
 def print_csv(result: Suggestions, explain: bool, first: bool) -> None:
     """A row a keyword, which sorts and filters well in a spreadsheet."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(text := io.StringIO())
     if first:
         writer.writerow(
             ["file", "keyword", "score", "accepted", *["parts", "neighbours"] * explain]
@@ -48,7 +48,8 @@ def print_csv(result: Suggestions, explain: bool, first: bool) -> None:
             voters = "; ".join(voter.file for voter in result.voters(entry.keyword)[:5])
             row += [_parts(entry), _cell(voters)]
         writer.writerow(row)
-    sys.stdout.flush()
+    for line in text.getvalue().splitlines():
+        say(line)
 
 
 def _parts(entry: Suggestion) -> str:

@@ -7,16 +7,15 @@ from datetime import timedelta
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from tagkin.cli.console import warn
+from tagkin.cli.console import show_status, warn
 
 if TYPE_CHECKING:
-    from rich.progress import Progress as Bar
-
     from tagkin.library import Progress
 
 _QUIET_START = 1.0  # seconds; a job that is over by then needs no progress
 _LOG_EVERY = 5.0
 _DRAW_EVERY = 0.1
+_BAR_WIDTH = 16
 
 
 class ProgressDisplay:
@@ -24,7 +23,6 @@ class ProgressDisplay:
         self._unit = ""
         self._started = self._due = 0.0
         self._first = 0
-        self._bar: Bar | None = None
 
     def __call__(self, progress: Progress) -> None:
         now = monotonic()
@@ -35,33 +33,19 @@ class ProgressDisplay:
         if now < self._due or progress.done <= self._first:
             return
         rate = (progress.done - self._first) / (now - self._started)
-        line = f"{progress.done:,}"
         if progress.total:
-            left = timedelta(seconds=round((progress.total - progress.done) / rate))
-            line += f" of {progress.total:,} {progress.unit}, {rate:,.1f} a second, {left} left"
+            left = timedelta(seconds=round(max(progress.total - progress.done, 0) / rate))
+            line = f"{progress.done:,} of {progress.total:,} {progress.unit}"
+            line += f", {rate:,.1f} a second, {left} left"
+            bar = f"[{'#' * (_BAR_WIDTH * progress.done // progress.total):{_BAR_WIDTH}}] "
         else:
-            line += f" {progress.unit}, {rate:,.1f} a second"
+            bar, line = "", f"{progress.done:,} {progress.unit}, {rate:,.1f} a second"
         if sys.stderr.isatty():
-            self._draw(progress, line)
+            show_status(bar + line)
+            self._due = now + _DRAW_EVERY
         else:
             warn(line)
-        self._due = now + (_DRAW_EVERY if self._bar else _LOG_EVERY)
+            self._due = now + _LOG_EVERY
 
     def clear(self) -> None:
-        if self._bar:
-            self._bar.stop()
-            self._bar = None
-
-    def _draw(self, progress: Progress, line: str) -> None:
-        from rich.console import Console
-        from rich.progress import BarColumn
-        from rich.progress import Progress as Bar
-
-        if self._bar is None:
-            columns = BarColumn(), "{task.description}"
-            console = Console(stderr=True)
-            self._bar = Bar(*columns, console=console, transient=True, redirect_stdout=False)
-            self._bar.add_task(line)
-            self._bar.start()
-        task = self._bar.task_ids[0]
-        self._bar.update(task, description=line, completed=progress.done, total=progress.total)
+        show_status("")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tagkin.cli.console import counted, finish, name_failures, printable, say, warn
-from tagkin.cli.opening import LibraryOption, opened
+from tagkin.cli.opening import LibraryOption, VocabularyOption, opened
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def command(
         list[str] | None, _listing("NAME", "Default: blend, votes and zero-shot.", None)
     ] = None,
     n: Annotated[int, typer.Option("-n", help="Keywords a photo.")] = 30,
-    vocabulary: Annotated[str, typer.Option(metavar="open|library|FILE")] = "open",
+    vocabulary: VocabularyOption = "open",
     raw: Annotated[bool, typer.Option("--raw", help="No pooling of variants, no filters.")] = False,
     settings: Annotated[
         list[str] | None,
@@ -52,7 +52,9 @@ def command(
     format: Annotated[
         Literal["table", "json", "html"] | None, typer.Option(help="Default: as -o ends, or table.")
     ] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE")] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save the report.")
+    ] = None,
     judgements: Annotated[
         list[Path] | None, _listing("FILE.csv", "Grades: file, keyword, grade.", None)
     ] = None,
@@ -75,6 +77,7 @@ def command(
     """Measure how good the suggestions are on photos whose keywords are known.
 
     Example: tagkin evaluate -o report.html
+    Example: tagkin evaluate queries.csv --method blend --method votes --no-feedback
     """
     from tagkin.evaluation import evaluate, table_one
 
@@ -107,15 +110,16 @@ def command(
             **options,
         )
     name_failures(report.failures)
-    text = _text(report, format or _FORMATS.get(output.suffix.lower() if output else "", "table"))
+    shape = format or _FORMATS.get(output.suffix.lower() if output else "", "table")
+    lines = _text(report, shape).split("\n")
     if output:
         try:
-            output.write_text(printable(text) + "\n", "utf-8", "backslashreplace")
+            output.write_text("\n".join(map(printable, lines)) + "\n", "utf-8", "backslashreplace")
         except OSError as error:
             raise TagkinError(f"Cannot write {output}: {error.strerror}.") from error
         warn(f"Wrote {output}.")
     else:
-        say(text)
+        say(*lines)
     if unjudged:
         warn(f"Wrote {counted(report.write_unjudged(unjudged), 'word')} to grade to {unjudged}.")
     finish(report.queries, len(report.failures))

@@ -14,12 +14,23 @@ if TYPE_CHECKING:
 _LABELS = {"note": "", "refused": "would be refused: ", "omitted": "left out: "}
 
 
+def _agency_names() -> list[str]:
+    from tagkin.export import profiles
+
+    return [profile.name for profile in profiles()]
+
+
 def command(
     photos: Annotated[
-        list[str] | None, typer.Argument(metavar="PHOTO...", help="Photos, folders or a manifest.")
+        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
     ] = None,
     agency: Annotated[
-        str | None, typer.Option(metavar="NAME", help="See --agencies. Or a profile's TOML file.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="See --agencies. Or a profile's TOML file.",
+            autocompletion=_agency_names,
+        ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE.csv", help="The CSV to write.")
@@ -40,6 +51,7 @@ def command(
     """Make a stock agency's CSV and upload copies from saved or accepted keywords.
 
     Example: tagkin export shoot/ --agency adobe -o adobe.csv --copies upload/
+    Example: tagkin export --agencies
     """
     from tagkin.export import find_profile, profiles
     from tagkin.library.exporting import export

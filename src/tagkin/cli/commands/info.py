@@ -8,12 +8,15 @@ from tagkin.cli.opening import LibraryOption, opened
 
 
 def command(
-    format: Annotated[Literal["table", "json"], typer.Option()] = "table",
+    format: Annotated[
+        Literal["table", "json"], typer.Option(help="json is for programs.")
+    ] = "table",
     library: LibraryOption = None,
 ) -> None:
     """Say what the library holds.
 
-    Example: tagkin info --format json
+    Example: tagkin info
+    Example: tagkin info --format json --library archive/
     """
     with opened(library) as photos:
         facts = photos.info()

@@ -8,13 +8,17 @@ from tagkin.cli.opening import LibraryOption, opened
 
 
 def command(
-    word: Annotated[list[str], typer.Argument(metavar="WORD")],
+    word: Annotated[
+        list[str], typer.Argument(metavar="WORD", help="A keyword, of one word or more.")
+    ],
     n: Annotated[int, typer.Option("-n", help="How many words.")] = 15,
     relations: Annotated[
         Literal["offline", "snippets", "text"],
         typer.Option(help="The library's own statistics, fetched snippets, or the text tower."),
     ] = "offline",
-    format: Annotated[Literal["table", "jsonl"], typer.Option()] = "table",
+    format: Annotated[
+        Literal["table", "jsonl"], typer.Option(help="jsonl is for programs.")
+    ] = "table",
     library: LibraryOption = None,
 ) -> None:
     """List the library's keywords that go with a word, misspellings included.

@@ -15,11 +15,14 @@ def command(
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
     ] = 0,
-    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    browser: Annotated[
+        bool, typer.Option(help="Open the page in your browser.", show_default=False)
+    ] = True,
 ) -> None:
     """Keyword a folder in your browser. No photo changes until you save.
 
     Example: tagkin review ~/Pictures/lisbon
+    Example: tagkin review shoot/ --no-browser --port 8000
     """
     import threading
     import webbrowser

@@ -24,6 +24,7 @@ def command(
         typer.Option(
             metavar="ADDRESS",
             help="Your email or web address. With it, Wikipedia allows 200 words a minute, not 10.",
+            show_default=False,
         ),
     ] = "",
     most: Annotated[
@@ -40,6 +41,7 @@ def command(
     Run it again to resume.
 
     Example: tagkin snippets --wikipedia en --contact me@example.org
+    Example: tagkin snippets --corpus notes/
     """
     from tagkin.library.snippets import fetch_snippets, snippet_queries, snippet_source
 

@@ -1,14 +1,21 @@
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from tagkin.cli.console import finish, name_failures, warn
-from tagkin.cli.opening import LibraryOption, opened, word_option
+from tagkin.cli.opening import LibraryOption, VocabularyOption, opened, word_option
 from tagkin.errors import TagkinError
 from tagkin.records import Failure
 
-_METHODS = "Methods"
+# Listed here too, since importing the methods would make `--help` wait for SciPy.
+METHODS = (
+    "blend", "votes", "zero-shot", "consistency", "conceptrank", "annosearch", "prominence",
+    "if-ikf",
+)  # fmt: skip
+REFINERS = ("auto", "none", "varied", "visual-first", "text-first", "text2vis")
+_METHODS, _REFINING = "Methods", "Refining from feedback"
 
 
 def _method(help: str, metavar: str = "NAME") -> object:
@@ -16,25 +23,31 @@ def _method(help: str, metavar: str = "NAME") -> object:
 
 
 def _refining(help: str, metavar: str = "NAME") -> object:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="Refining from feedback")
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=_REFINING)
+
+
+def _one_of(names: tuple[str, ...], panel: str) -> object:
+    listed = f"{', '.join(names[:-1])} or {names[-1]}."
+    return typer.Option(
+        help=listed, metavar="NAME", rich_help_panel=panel, autocompletion=lambda: [*names]
+    )
 
 
 def command(
     photos: Annotated[
-        list[str], typer.Argument(metavar="PHOTO...", help="Photos, folders or a manifest.")
+        list[str], typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
     ],
     n: Annotated[int, typer.Option("-n", help="Keywords a photo, accepted ones included.")] = 30,
-    format: Annotated[Literal["table", "jsonl", "csv"], typer.Option()] = "table",
+    format: Annotated[
+        Literal["table", "jsonl", "csv"], typer.Option(help="jsonl is what `write --from` reads.")
+    ] = "table",
     explain: Annotated[
         bool, typer.Option("--explain", help="Show each score's parts and the photos behind it.")
     ] = False,
-    min_score: Annotated[float | None, typer.Option(help="Leave out words below this.")] = None,
-    vocabulary: Annotated[
-        str,
-        typer.Option(
-            metavar="open|library|FILE", help="open: the library's words and the built-in ones."
-        ),
-    ] = "open",
+    min_score: Annotated[
+        float | None, typer.Option(metavar="0..1", help="Leave out words below this.")
+    ] = None,
+    vocabulary: VocabularyOption = "open",
     ignore_existing: Annotated[
         bool, typer.Option("--ignore-existing", help="Pay no heed to keywords that a photo has.")
     ] = False,
@@ -50,13 +63,7 @@ def command(
     ] = None,
     block: Annotated[list[str] | None, word_option("Do not suggest this word.")] = None,
     allow: Annotated[list[str] | None, word_option("Suggest this word even if held back.")] = None,
-    method: Annotated[
-        str,
-        _method(
-            "blend, votes, zero-shot, consistency, conceptrank, annosearch, prominence or if-ikf.",
-            "NAME",
-        ),
-    ] = "blend",
+    method: Annotated[str, _one_of(METHODS, _METHODS)] = "blend",
     neighbours: Annotated[
         int | None, _method("Photos to take words from (k_qn). The papers take 100.", "K")
     ] = None,
@@ -100,9 +107,7 @@ def command(
     wordnet: Annotated[
         Path | None, _method("conceptrank: the folder of WordNet's database files.", "DIR")
     ] = None,
-    refine: Annotated[
-        str, _refining("auto, none, varied, visual-first, text-first or text2vis.", "NAME")
-    ] = "auto",
+    refine: Annotated[str, _one_of(REFINERS, _REFINING)] = "auto",
     candidates: Annotated[int | None, _refining("Photos to rank again (k_cand).", "K")] = None,
     text2vis: Annotated[
         str | None, _refining("text2vis: visual (default), words, average, minimum or maximum.")
@@ -114,9 +119,12 @@ def command(
 ) -> None:
     """Suggest keywords for photos.
 
+    Example: tagkin suggest new.jpg -n 10
     Example: tagkin suggest shoot/ --accept beach --reject snow --explain
+    Example: tagkin suggest shoot/ --format jsonl > words.jsonl
     """
     from tagkin.cli.printing import PRINTERS
+    from tagkin.library import Progress
 
     tuning = {
         "neighbours": neighbours,
@@ -135,6 +143,7 @@ def command(
     }
     given: dict[str, Any] = {name: value for name, value in tuning.items() if value is not None}
     done = failed = 0
+    into_file = sys.stdout.seekable() and not sys.stdout.isatty()
     with opened(library) as keyworded:
         results = keyworded.suggest_all(
             photos,
@@ -160,6 +169,10 @@ def command(
             else:
                 PRINTERS[format](result, explain, not done)
                 done += 1
+            if (
+                into_file
+            ):  # anywhere else, the results show the progress or a pager needs the screen
+                keyworded.progress(Progress("photos", done + failed, None))
         if done and not keyworded.collection().snapshot.voters:
             warn(f"The library in {keyworded.path} has no keyworded photos yet: see `tagkin add`.")
     if not done and not failed:

@@ -11,7 +11,7 @@ from tagkin.errors import TagkinError
 
 def command(
     photos: Annotated[
-        list[str] | None, typer.Argument(metavar="[PHOTO]...", help="Photos or folders.")
+        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos or folders.")
     ] = None,
     keyword: Annotated[list[str] | None, word_option("Add this word; A|B is a hierarchy.")] = None,
     remove: Annotated[list[str] | None, word_option("Take this word out of every field.")] = None,
@@ -33,7 +33,8 @@ def command(
         ),
     ] = None,
     min_score: Annotated[
-        float | None, typer.Option(help="With --from: also words with this score, as guesses.")
+        float | None,
+        typer.Option(metavar="0..1", help="With --from: also words with this score, as guesses."),
     ] = None,
     top: Annotated[
         int | None,
@@ -50,6 +51,8 @@ def command(
     """Save keywords in photos or their sidecars. `tagkin undo` takes them back.
 
     Example: tagkin write shoot/ --keyword beach --keyword "Places|Spain|Cádiz"
+    Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
+    Example: tagkin write --from words.jsonl --min-score 0.8
     """
     from tagkin.library.saved_suggestions import read_suggestions
     from tagkin.library.writing import Edit, Placement, Target, write
@@ -83,9 +86,14 @@ def command(
             warn("No word is accepted or good enough. --min-score or --top writes guesses.")
     placement: Placement = "embed" if embed else "sidecar" if sidecar else "auto"
     with opened(library) as keyworded:
-        results = write(
-            keyworded, edits, placement=placement, dry_run=dry_run, keep_mtime=keep_mtime
-        )
+        try:
+            results = write(
+                keyworded, edits, placement=placement, dry_run=dry_run, keep_mtime=keep_mtime
+            )
+        except KeyboardInterrupt:
+            if not dry_run:
+                warn("Some photos may have been written. Run it again to finish.")
+            raise
     if not results:
         raise TagkinError(f"Found no photos in {suggestions or ', '.join(photos or ())}.")
     print_changes(results, "Would change" if dry_run else "Changed")
