@@ -117,7 +117,7 @@ def main(folders: list[str]) -> None:
         stage: {name: round(float(weight), 4) for name, weight in zip(*pair, strict=True)}
         for stage, pair in stages.items()
     }
-    Path(str(SHIPPED)).write_text(json.dumps(named, indent=1) + "\n")
+    Path(str(SHIPPED)).write_text(json.dumps(named, indent=1) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tagkin.annotation.collection import Collection, Neighbours
-from tagkin.annotation.feedback import Feedback, Judged
+from tagkin.annotation.companions import Companions
+from tagkin.annotation.feedback import Judged
 from tagkin.annotation.options import Options
 from tagkin.records import Floats, Ints, Metadata
 
@@ -21,14 +24,7 @@ class Query:
     vector: Floats
     metadata: Metadata = field(default_factory=Metadata)
     exclude: frozenset[int] = frozenset()  # the photo itself, and neighbours struck out
-
-
-@dataclass(frozen=True)
-class Companion:
-    """Another photo of the shoot, with what the user has said about it."""
-
-    query: Query
-    feedback: Feedback
+    origin: Hashable = None  # as for a `Companion`
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Case:
     options: Options
     judged: Judged
     usual_centre: Floats  # the mean vector of photos at large; zero where it is unknown
-    companions: tuple[Companion, ...] = ()
+    companions: Companions = field(default_factory=Companions)
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
     def remembered(self, name: Hashable, build: Callable[[], T]) -> T:
@@ -64,7 +60,9 @@ class Scores:
     words: Ints
     score: Floats
     parts: Mapping[str, Floats]  # what each score is made of, by name
-    ticked: Mapping[str, float] = field(default_factory=dict)  # accepted elsewhere in the shoot
+    # What was accepted elsewhere in the shoot: positions among `words`, and other words' scores.
+    ticked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    typed: Mapping[str, float] = field(default_factory=dict)
 
 
 Ranker = Callable[[Case, Neighbours], Scores]

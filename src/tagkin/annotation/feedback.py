@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Real
 
 import numpy as np
 
-from tagkin.annotation.lexicon import Lexicon
+from tagkin.annotation.lexicon import Lexicon, key_for
+from tagkin.annotation.options import is_share
 from tagkin.errors import TagkinError
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Floats, Ints
 from tagkin.vocabulary import idea_key
@@ -25,8 +25,11 @@ class Feedback:
     paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # where one was given
 
     @classmethod
-    def of(cls, accept: Accepted = (), reject: Rejected = ()) -> Feedback:
-        """One round of feedback. `accept` may map words to grades, and a bar parts levels."""
+    def of(cls, accept: Accepted = (), reject: Rejected = (), *, raw: bool = False) -> Feedback:
+        """One round of feedback. `accept` may map words to grades, and a bar parts levels.
+
+        `raw` is as in `Options`: "tree" and "trees" are then two words.
+        """
         pairs = [*accept.items()] if isinstance(accept, Mapping) else _graded(accept, 1.0)
         pairs += _graded(reject, 0.0)
         if len(pairs) > MAX_KEYWORDS:
@@ -39,7 +42,7 @@ class Feedback:
             text = path[-1]
             if len(path) > 1:
                 paths[text] = path
-            _, earlier = verdicts.setdefault(idea_key(text), (text, float(grade)))
+            _, earlier = verdicts.setdefault(key_for(raw)(text), (text, float(grade)))
             if (earlier > 0) != (grade > 0):
                 raise TagkinError(f"{text!r} is both accepted and rejected.")
         return cls(dict(verdicts.values()), paths)
@@ -49,7 +52,7 @@ class Feedback:
 
         Only a library's lexicon knows that "cafe" and "café" are the same word.
         """
-        key = idea_key if lexicon is None or lexicon.raw else lexicon.key
+        key = idea_key if lexicon is None else lexicon.key
         rounds = (*self.grades.items(), *later.grades.items())
         grades = dict({key(text): (text, grade) for text, grade in rounds}.values())
         return Feedback(grades, {**self.paths, **later.paths})
@@ -98,5 +101,5 @@ def _check(text: object, grade: object) -> None:
         raise TagkinError(f"A keyword must be text and not empty, but got {text!r}.")
     if len(text) > MAX_KEYWORD_LENGTH:
         raise TagkinError(f"A keyword can have at most {MAX_KEYWORD_LENGTH} characters.")
-    if not isinstance(grade, Real) or not 0 <= float(grade) <= 1:
+    if not is_share(grade):
         raise TagkinError(f"The grade of {text!r} must be a number from 0 to 1, not {grade!r}.")

@@ -19,6 +19,10 @@ _BY_WORD = ("commonness", "withheld", "private", "counts")
 _SAVED = (*_BY_WORD, "builtin", "word_of_term")
 
 
+def key_for(raw: bool) -> Callable[[str], str]:
+    return identity if raw else idea_key
+
+
 class Lexicon:
     """Numbers every word. All the per-word lists and arrays here share that numbering.
 
@@ -30,7 +34,7 @@ class Lexicon:
         self.raw = raw
         self.texts: list[str] = []
         self.paths: list[tuple[str, ...]] = []
-        self._key: Callable[[str], str] = identity if raw else idea_key
+        self._key = key_for(raw)
         self._words: dict[str, int] = {}
         self.word_of_term: Ints = np.empty(0, np.int64)  # -1 for a term that counts for no word
         self.commonness: Ints = np.empty(0, np.int64)  # 1 to 3 for built-in words
@@ -93,7 +97,7 @@ class Lexicon:
     @classmethod
     def from_arrays(cls, arrays: Arrays, *, raw: bool) -> Lexicon:
         lexicon = cls.__new__(cls)
-        lexicon.raw, lexicon._key = raw, identity if raw else idea_key
+        lexicon.raw, lexicon._key = raw, key_for(raw)
         vars(lexicon).update((name, arrays[name]) for name in _SAVED)
         lexicon.texts, branches, keys = json.loads(arrays["listed"].tobytes())
         lexicon.paths = [*zip(lexicon.texts, strict=True)]

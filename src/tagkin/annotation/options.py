@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import isfinite
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from tagkin.errors import TagkinError
 
@@ -86,7 +86,7 @@ class Options:
                 raise TagkinError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
             if name in _WHOLE_NUMBERS:
                 _check_whole(name, value, *_WHOLE_NUMBERS[name])
-            if name in _SHARES and not (isinstance(value, Real) and 0 <= float(value) <= 1):
+            if name in _SHARES and not is_share(value):
                 raise TagkinError(f"{_SHARES[name]} must be from 0 to 1, not {value!r}.")
         if not self.restart:
             raise TagkinError("restart must be above 0, or the walk forgets the photo.")
@@ -99,6 +99,11 @@ def word_list(name: str, given: object) -> tuple[str, ...]:
     if not all(isinstance(word, str) for word in words):
         raise TagkinError(f"{name} must be a word or a list of words, not {given!r}.")
     return tuple(map(str, words))
+
+
+def is_share(value: Any) -> bool:
+    """Whether it is a number from 0 to 1."""
+    return isinstance(value, Real) and bool(value <= 1) and not value < 0
 
 
 def _check_whole(name: str, value: object, least: int, most: int | None) -> None:

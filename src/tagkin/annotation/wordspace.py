@@ -16,6 +16,7 @@ class WordSpace:
 
     words: Ints  # ascending
     vectors: Floats
+    builtin: Ints  # the words that every library has
 
     def rows(self, words: Ints) -> Ints:
         """Where each word's vector is, or -1."""
@@ -26,8 +27,8 @@ class WordSpace:
 
     @cached_property
     def centre(self) -> Floats:
-        """What all the texts share, the prompt included."""
-        centre: Floats = self.vectors.mean(axis=0)
+        """What the text tower gives any word: as with photos, only the rest tells words apart."""
+        centre: Floats = self.vectors[self.rows(self.builtin)].mean(axis=0)
         return centre
 
     def meanings(self, vectors: Floats) -> Floats:
@@ -37,7 +38,8 @@ class WordSpace:
         """Vectors x words: the cosines between their meanings."""
         meanings = self.meanings(vectors)
         centred = products(self.vectors, meanings) - (meanings @ self.centre)[:, None]
-        return centred / self._lengths
+        cosines: Floats = centred / self._lengths
+        return cosines
 
     @cached_property
     def _lengths(self) -> Floats:

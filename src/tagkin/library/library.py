@@ -25,10 +25,11 @@ from tagkin.library.looking import Looker
 from tagkin.library.photo import Photo, photo_from
 from tagkin.library.progress import Report, silent
 from tagkin.library.removing import remove
+from tagkin.library.rounds import Round, read_rounds
 from tagkin.library.searching import Match, search_like, search_words
 from tagkin.library.settings import Settings
 from tagkin.library.settling import settle
-from tagkin.library.shoots import Round, read_rounds, suggest_all
+from tagkin.library.shoots import suggest_all
 from tagkin.library.streams import Approve, Locations, Stream
 from tagkin.library.suggestions import Shoot, Suggestions
 from tagkin.library.ticking import Ticks, confirm
@@ -114,7 +115,8 @@ class Library:
 
         `shoot` holds the reviewed suggestions of other photos, whose ticks then help this one.
         """
-        chosen, feedback = Options(n=n, **options), Feedback.of(accept, reject)
+        chosen = Options(n=n, **options)
+        feedback = Feedback.of(accept, reject, raw=chosen.raw)
         parts_for(chosen)
         return Suggestions(self, self.look(photo), chosen, feedback, shoot, without)
 
@@ -131,9 +133,10 @@ class Library:
 
         `accept` and `reject` hold for every photo, and `feedback` names a file of single verdicts.
         """
-        chosen, for_all = Options(**options), Round(Feedback.of(accept, reject), reject_rest)
+        chosen = Options(**options)
+        for_all = Round(Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
         parts_for(chosen)
-        rounds = read_rounds(Path(feedback)) if feedback else ()
+        rounds = read_rounds(Path(feedback), chosen.raw) if feedback else ()
         return suggest_all(self, Stream(sources), chosen, for_all, rounds)
 
     def look(self, photo: Picture) -> Photo:

@@ -18,22 +18,33 @@ if TYPE_CHECKING:
     from tagkin.library.library import Library
 
 
+class Public:
+    """Get one from `Public.of`. Words are judged as they come up, since there may be millions."""
+
+    def __init__(self, library: Library, raw: Collection) -> None:
+        self._raw, self._pooled = raw, library.collection().lexicon
+        self._barred, self._names = _barred(raw)
+        blocked = library.settings.blocked
+        self._barred.update(map(list_key, blocked))
+        self._blocked = {*self._pooled.find_all(blocked).tolist()}
+
+    @classmethod
+    def of(cls, library: Library, raw: Collection) -> Public:
+        return raw.kept("public", lambda: cls(library, raw))
+
+    def admits(self, word: int) -> bool:
+        """Whether a word is in use, not held back or blocked in any spelling, and names nobody."""
+        if not uses(self._raw)[word]:
+            return False
+        text = self._raw.lexicon.texts[word]
+        idea = self._pooled.find(text)
+        if idea is None or self._pooled.withheld[idea] or idea in self._blocked:
+            return False
+        return not (list_key(text) in self._barred or (self._names and mentions(text, self._names)))
+
+
 def public_words(library: Library, raw: Collection) -> Flags:
-    """The words in use that are not held back or blocked in any spelling, and name nobody."""
-    return raw.kept("public", lambda: _public(library, raw))
-
-
-def _public(library: Library, raw: Collection) -> Flags:
-    pooled, texts = library.collection().lexicon, raw.lexicon.texts
-    barred, names = _barred(raw)
-    blocked = library.settings.blocked
-    barred.update(map(list_key, blocked))
-    hidden = pooled.withheld | np.isin(np.arange(len(pooled)), pooled.find_all(blocked))
-    public: Flags = (uses(raw) > 0) & ~hidden[pooled.find_all(texts)]
-    for word in np.flatnonzero(public).tolist():
-        if list_key(texts[word]) in barred or (names and mentions(texts[word], names)):
-            public[word] = False
-    return public
+    return np.fromiter(map(Public.of(library, raw).admits, range(len(raw.lexicon))), bool)
 
 
 def _barred(raw: Collection) -> tuple[set[str], set[str]]:

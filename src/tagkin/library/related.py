@@ -12,9 +12,8 @@ from tagkin.annotation.options import MAX_RELATED, Options, RelationSource
 from tagkin.annotation.papers.queries import stand_ins
 from tagkin.annotation.papers.statistics import signals, uses
 from tagkin.errors import TagkinError
-from tagkin.library.public import public_words
-from tagkin.relations.ranking import Relations
-from tagkin.store.nearest import best
+from tagkin.library.public import Public
+from tagkin.relations.ranking import leading, relatedness
 
 if TYPE_CHECKING:
     from tagkin.library.library import Library
@@ -35,20 +34,20 @@ def related(
     if n > MAX_RELATED:
         raise TagkinError(f"At most {MAX_RELATED} related words can be listed.")
     collection = library.collection(raw=True)
-    public = public_words(library, collection)
-    if not public.any():
+    if not uses(collection).any():
         return []
-    source = Relations(signals(collection, relations), public, n)
+    admits, sources = Public.of(library, collection).admits, signals(collection, relations)
     known = collection.lexicon.find(word)
     if known is not None and uses(collection)[known]:
         starts = {known: 1.0}
     else:
-        (starts,) = stand_ins(collection, [word], public)
-    score = np.zeros(len(public), np.float32)
-    for start, closeness in starts.items():
-        relatives, similarity = source.closest(np.array([start]), n)
-        np.maximum.at(score, relatives[0], closeness * similarity[0])
-        if start != known:
-            score[start] = max(score[start], closeness)
-    texts = collection.lexicon.texts
-    return [Related(texts[other], float(score[other])) for other in best(score, n) if score[other]]
+        (starts,) = stand_ins(collection, [word], admits)
+    if not starts:
+        return []
+    words, closeness = np.array([*starts]), np.array([*starts.values()], np.float32)
+    pairs = relatedness(sources, words)
+    pairs.data *= np.repeat(closeness, np.diff(pairs.indptr))
+    # A stand-in is a relative too.
+    scores = np.concatenate([closeness * (words != known), pairs.data])
+    found = leading(np.concatenate([words, pairs.indices]), scores, admits, n)
+    return [Related(collection.lexicon.texts[other], score) for other, score in found.items()]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from tagkin.errors import TagkinError
+from tagkin.library.json_lines import fields_of, is_file_name, read_lines
 from tagkin.metadata.hierarchy import levels
 from tagkin.records import Keyword, Origin, Record
 from tagkin.textfiles import open_text
@@ -25,36 +24,21 @@ def read_suggestions(
     With `min_score` or `top`, the other keywords that reach the score and stand among the first
     `top` come too, as guesses. One bad line refuses the whole file.
     """
-    photos = []
+
+    def parse(written: object) -> tuple[Record, list[Keyword]]:
+        fields = fields_of(written)
+        return _record(fields, Path(path).parent), _keywords(fields, min_score, top)
+
     # Standard input is read as bytes, since JSON is UTF-8 whatever the terminal's encoding is.
     with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                fields = _fields(json.loads(line))
-                photos.append(
-                    (_record(fields, Path(path).parent), _keywords(fields, min_score, top))
-                )
-            except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-                problem = "this is not JSON Lines; make it with `tagkin suggest --format jsonl`"
-                raise TagkinError(f"{path}, line {number}: {problem}") from None
-            except ValueError as error:
-                raise TagkinError(f"{path}, line {number}: {error}") from None
-    return photos
-
-
-def _fields(value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(_SHAPE)
-    return {key.strip().lower(): field for key, field in value.items()}
+        return read_lines(path, lines, parse, "make it with `tagkin suggest --format jsonl`")
 
 
 def _record(fields: dict[str, Any], folder: Path) -> Record:
     file = fields.get("location") or fields.get("file")
     if not isinstance(file, str) or not file:
         raise ValueError(_SHAPE)
-    if b"\0" in os.fsencode(file):  # which raises a ValueError for other impossible names
+    if not is_file_name(file):
         raise ValueError("no file can have this name")
     name = str(fields.get("file") or file)
     return Record(file if os.path.lexists(file) else str(folder / file), name)
@@ -65,7 +49,7 @@ def _keywords(fields: dict[str, Any], min_score: float | None, top: int | None) 
         raise ValueError(_SHAPE)
     keywords = []
     for place, given in enumerate(entries):
-        entry = {"keyword": given, "accepted": True} if isinstance(given, str) else _fields(given)
+        entry = {"keyword": given, "accepted": True} if isinstance(given, str) else fields_of(given)
         word, path = entry.get("keyword"), entry.get("path") or []
         accepted, score = entry.get("accepted", False), entry.get("score", 0)
         if not (isinstance(path, list) and all(isinstance(text, str) for text in (word, *path))):

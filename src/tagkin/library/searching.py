@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tagkin.annotation.lexicon import Lexicon
+from tagkin.annotation.matrices import narrowed
 from tagkin.library.photo import Photo
 from tagkin.records import Floats, Ints, Origin
-from tagkin.store.nearest import best
 
 if TYPE_CHECKING:
     from tagkin.library.library import Library
 
 _LONGEST_PHRASE = 5
 _MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
+_SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a text
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,18 @@ def search_words(library: Library, text: str, n: int) -> list[Match]:
     collection = library.collection()
     snapshot, postings = collection.snapshot, collection.postings
     words = _words_in(collection.lexicon, text)
-    ids = np.sort(postings.carrying(words, max(_MOST_CARRIERS, n)))
-    looks: Floats | float = 0.0
+    ids, counts = postings.carrying(words, max(_MOST_CARRIERS, n))
+    score = (counts / max(len(words), 1)).astype(np.float32)
     if collection.encode_words and snapshot.photos:
         vector = collection.encode_words([text])[0]
-        ids = np.union1d(ids, snapshot.nearest_photos(vector, n)[0])
-        looks = snapshot.vectors(ids) @ vector
-    wanted = np.zeros(len(collection.lexicon), np.float32)
-    wanted[words] = 1 / max(len(words), 1)
-    score = postings.words_of(ids) @ wanted + looks
-    order = best(score, n)
+        within_reach = score > (score[n - 1] if len(ids) >= n else 0) - _SPREAD_OF_LOOKS
+        ids, score = ids[within_reach], score[within_reach]
+        alike = snapshot.nearest_photos(vector, n)[0]
+        alike = alike[~np.isin(alike, ids)]
+        shares = narrowed(postings.words_of(alike), words).sum(axis=1) / max(len(words), 1)
+        ids = np.concatenate([ids, alike])
+        score = np.concatenate([score, shares]) + snapshot.cosines(ids, vector)
+    order = np.lexsort((ids, -score))[:n]
     return _matches(library, ids[order], score[order])
 
 

@@ -30,7 +30,7 @@ _TERMS_A_CHANGE = 20  # a large vocabulary is pooled again after one change for 
 
 
 def settle(library: Library, progress: Report) -> None:
-    """Does nothing if nothing has changed, and picks up where an interrupted call left off."""
+    """Does only what is due, and picks up where an interrupted call left off."""
     with library.store.reading() as reader:
         changes = reader.fact("changes", 0)
         unsettled = changes - reader.fact("settled", 0)
@@ -41,13 +41,12 @@ def settle(library: Library, progress: Report) -> None:
         if pooling:
             _pool_words(library, changes)
         indexer.finish(lambda done: progress(Progress(INDEXED, done, None)))
-    if not (unsettled or pooling):
-        return
-    if library.encoder.reads_words and (pooling or slack == 1):
+    if library.encoder.reads_words and (pooling or (unsettled and slack == 1)):
         _encode_words(library, progress)
     refit(library, progress)
-    with library.writing() as transaction:
-        transaction.put_fact("settled", changes)
+    if unsettled:
+        with library.writing() as transaction:
+            transaction.put_fact("settled", changes)
 
 
 def _is_pooling_due(reader: Reader, unsettled: int, slack: int) -> bool:

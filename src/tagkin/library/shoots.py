@@ -2,39 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from tagkin.annotation.companions import Companions
 from tagkin.annotation.feedback import Feedback
 from tagkin.annotation.options import Options
 from tagkin.errors import TagkinError
 from tagkin.library.photo import Photo
+from tagkin.library.rounds import Round, Rounds
 from tagkin.library.streams import Stream
-from tagkin.library.suggestions import Shoot, Suggestions, lessons_of
+from tagkin.library.suggestions import Suggestions, companions_of, lessons_of
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
-from tagkin.textfiles import open_text
 
 if TYPE_CHECKING:
     from tagkin.library.library import Library
-
-
-@dataclass(frozen=True)
-class Round:
-    """One round of feedback on one photo."""
-
-    feedback: Feedback
-    reject_rest: bool = False  # every word shown and not accepted is wrong
-
-
-Rounds = Sequence[tuple[str, Round]]  # each with the name of its photo, in order
-_FIELDS = ("file", "accept", "reject", "reject_rest")
 
 
 def suggest_all(
@@ -43,59 +28,29 @@ def suggest_all(
     records, by_file, unmatched = _matched(stream, rounds)
     reviewed = [photo for photo in library.look_all(records) if not isinstance(photo, Failure)]
 
-    def told(photo: Photo, said: Round, so_far: Feedback, shoot: Shoot = ()) -> Feedback:
+    def told(photo: Photo, said: Round, so_far: Feedback, shoot: Companions) -> Feedback:
         if said.reject_rest:
             so_far = Suggestions(library, photo, options, so_far, shoot).rejecting_rest()
         return so_far.then(said.feedback, library.collection(options.raw).lexicon)
 
     # "The rest" is what the user saw, so each round is replayed with only the rounds before it.
-    verdicts = {photo.file: told(photo, for_all, Feedback()) for photo in reviewed}
-    shoot: Shoot = ()
-    for turn in range(max(map(len, by_file.values()), default=0)):
-        for photo in reviewed:
-            for said in by_file[photo.file][turn : turn + 1]:
+    shoot = nobody = Companions()
+    verdicts = {photo.file: told(photo, for_all, Feedback(), nobody) for photo in reviewed}
+    lessons: dict[Photo, Feedback] = {}
+    for turn in zip_longest(*(by_file[photo.file] for photo in reviewed)):
+        for photo, said in zip(reviewed, turn, strict=True):
+            if said:
                 verdicts[photo.file] = told(photo, said, verdicts[photo.file], shoot)
-        shoot = [(photo, lessons_of(photo, verdicts[photo.file])) for photo in reviewed]
+                lessons[photo] = lessons_of(photo, verdicts[photo.file])
+        shoot = companions_of(lessons.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
     for seen in library.look_all(stream):
         if isinstance(seen, Failure):
             yield seen
         else:
-            feedback = verdicts.get(seen.file) or told(seen, for_all, Feedback())
+            feedback = verdicts.get(seen.file) or told(seen, for_all, Feedback(), nobody)
             yield Suggestions(library, seen, options, feedback, shoot)
-
-
-def read_rounds(path: Path) -> Rounds:
-    """Read a feedback file. Several lines for one photo are rounds, in order."""
-    rounds = []
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                try:
-                    rounds.append(_round(json.loads(line)))
-                except json.JSONDecodeError as error:
-                    problem = f"{error.msg}; a feedback file has one JSON object on each line"
-                    raise TagkinError(f"{path}, line {number}: {problem}") from None
-                except (ValueError, RecursionError, TagkinError) as error:
-                    raise TagkinError(f"{path}, line {number}: {error}") from None
-    return rounds
-
-
-def _round(written: object) -> tuple[str, Round]:
-    pairs = written.items() if isinstance(written, dict) else ()
-    fields = {re.sub("[ -]", "_", key.strip().lower()): value for key, value in pairs}
-    for key in fields.keys() - {*_FIELDS}:  # other fields are the user's own business
-        for meant in get_close_matches(key, _FIELDS[1:], 1, cutoff=0.75):
-            raise TagkinError(f'unknown field "{key}": did you mean "{meant}"?')
-    if not isinstance(fields.get("file"), str) or fields.keys().isdisjoint(_FIELDS[1:]):
-        raise TagkinError('expected {"file": ..., "accept": [...], "reject": [...]}')
-    accept, reject = fields.get("accept") or [], fields.get("reject") or []
-    if not isinstance(accept, str | list | dict) or not isinstance(reject, str | list):
-        raise TagkinError('"accept" and "reject" must be lists of words')
-    if fields.get("reject_rest") not in (True, False, None):
-        raise TagkinError('"reject_rest" must be true or false, without quotes')
-    return fields["file"], Round(Feedback.of(accept, reject), bool(fields.get("reject_rest")))
 
 
 def _matched(

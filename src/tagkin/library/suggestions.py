@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from tagkin.annotation.case import Case, Companion, Query
+from tagkin.annotation.case import Case, Query
 from tagkin.annotation.choosing import Suggestion, choose
+from tagkin.annotation.companions import Companion, Companions
 from tagkin.annotation.feedback import Accepted, Feedback, Judged, Rejected
 from tagkin.annotation.methods import annotate
 from tagkin.annotation.names import Names
@@ -42,7 +43,7 @@ class Suggestions:
         photo: Photo,
         options: Options,
         feedback: Feedback,
-        shoot: Shoot = (),
+        shoot: Shoot | Companions = (),
         without: Iterable[str] = (),
         earlier: Suggestions | None = None,
     ) -> None:
@@ -51,10 +52,7 @@ class Suggestions:
         self.feedback = feedback  # all rounds so far; the photo's own keywords are no part of it
         self.without = _files(without)
         self._library = library
-        self._shoot = [
-            (other.photo, other._lessons) if isinstance(other, Suggestions) else other
-            for other in shoot
-        ]
+        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(shoot)
         collection, shelf = library.views.for_options(options)
         with library.store.reading() as reader:
             own = selves(reader, collection.snapshot, photo)
@@ -72,15 +70,10 @@ class Suggestions:
         grades = {keyword.text: 1.0 for keyword in carried} | dict.fromkeys(rejected, 0.0)
         verdicts = Feedback(grades).then(feedback, collection.lexicon)
 
-        query = Query(photo.vector, replace(photo.metadata, keywords=()), exclude)
-        companions = tuple(
-            Companion(Query(other.vector, other.metadata), said)
-            for other, said in self._shoot
-            if said.grades and other is not photo and (not photo.file or other.file != photo.file)
-        )
+        query = Query(photo.vector, replace(photo.metadata, keywords=()), exclude, _origin(photo))
         judged = Judged.of(verdicts, collection.lexicon)
         self._case: Case = Case(
-            collection, query, options, judged, library.words.usual_centre, companions
+            collection, query, options, judged, library.words.usual_centre, self._shoot
         )
         last = earlier._case if earlier else None
         if last and last.collection is collection and last.query.exclude == exclude:
@@ -103,7 +96,7 @@ class Suggestions:
         `accept` may map words to grades from 0 to 1. `reject_rest` also rejects every word shown
         and not accepted. `without` strikes out neighbours by file.
         """
-        said = Feedback.of(accept, reject)
+        said = Feedback.of(accept, reject, raw=self.options.raw)
         so_far = self.rejecting_rest() if reject_rest else self.feedback
         feedback = so_far.then(said, self._case.collection.lexicon)
         return self.revised(feedback, without=self.without | _files(without), shoot=shoot)
@@ -111,14 +104,14 @@ class Suggestions:
     def rejecting_rest(self) -> Feedback:
         """The feedback so far, with every word that is shown and not accepted as rejected."""
         rest = {entry.keyword: 0.0 for entry in self.keywords if not entry.accepted}
-        return self.feedback.then(Feedback(rest))
+        return self.feedback.then(Feedback(rest), self._case.collection.lexicon)
 
     def revised(
         self, feedback: Feedback, *, without: Iterable[str] = (), shoot: Shoot | None = None
     ) -> Suggestions:
         """The next round with this feedback in place of all before it, as when a tick is undone."""
-        shoot = self._shoot if shoot is None else shoot
-        return Suggestions(self._library, self.photo, self.options, feedback, shoot, without, self)
+        others = self._shoot if shoot is None else shoot
+        return Suggestions(self._library, self.photo, self.options, feedback, others, without, self)
 
     @cached_property
     def neighbours(self) -> list[Neighbour]:
@@ -179,12 +172,26 @@ class Suggestions:
         return fields
 
 
+def companions_of(shoot: Shoot) -> Companions:
+    pairs = ((one.photo, one._lessons) if isinstance(one, Suggestions) else one for one in shoot)
+    return Companions(
+        [
+            Companion(_origin(photo), photo.vector, photo.metadata.taken, said)
+            for photo, said in pairs
+        ]
+    )
+
+
 def lessons_of(photo: Photo, feedback: Feedback) -> Feedback:
     """The verdicts on a photo that are fit to help another: they name nobody who is in it."""
     ticks = {t: Keyword(feedback.paths.get(t, (t,)), Origin.TICK) for t in feedback.accepted}
     public = {*exportable([*photo.metadata.keywords, *ticks.values()], photo.metadata.people)}
     grades = feedback.grades.items()
     return Feedback({text: grade for text, grade in grades if not grade or ticks[text] in public})
+
+
+def _origin(photo: Photo) -> str | Photo:
+    return photo.file or photo
 
 
 def _files(named: Iterable[str]) -> frozenset[str]:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagkin.annotation.choosing import Shelf
 from tagkin.annotation.collection import Collection
 from tagkin.annotation.lexicon import Lexicon
 from tagkin.annotation.options import Options
+from tagkin.annotation.shelf import Shelf
 from tagkin.annotation.wordspace import WordSpace
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
@@ -100,4 +100,5 @@ class Views:
             texts = [lexicon.texts[word] for word in words[-1]]
             vectors.append(library.words.encode(texts, library.progress))
         found, rows = np.unique(np.concatenate(words), return_index=True)
-        return WordSpace(found[found >= 0], np.concatenate(vectors)[rows[found >= 0]])
+        found, rows = found[found >= 0], rows[found >= 0]
+        return WordSpace(found, np.concatenate(vectors)[rows], lexicon.builtin)

@@ -58,6 +58,11 @@ class WordEncoder:
     def _shipped_rows(self) -> dict[str, int]:
         return _shipped().rows if self._encoder.identity == DEFAULT_IDENTITY else {}
 
+    def load(self) -> None:
+        """Get the text tower ready, so that a new word does not have to wait for it."""
+        if self._encoder.reads_words:
+            self._encoder.encode_words([prompt("word")])
+
     def is_shipped(self, word: str) -> bool:
         return identity(word) in self._shipped_rows
 

@@ -1,6 +1,8 @@
 """Each word's closest relatives, from any mix of evidence."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,26 +11,50 @@ from tagkin.records import Flags, Floats, Ints
 
 # Gives some words x all words, with a similarity from 0 to 1 for the pairs that it knows of.
 Signal = Callable[[Ints], csr_array]
+Signals = Sequence[tuple[Signal, float]]  # each with its weight
 
 _BLOCK = 256
-_FEW_WORDS = 6000  # up to here, one pass over all words is quick and spares every later query
+FEW_WORDS = 6000  # up to here, one pass over all words is quick and spares every later query
+
+
+def relatedness(signals: Signals, words: Ints) -> csr_array:
+    """These words x all words.
+
+    Each signal, times its weight, is read as an independent chance that two words are related,
+    so one strong signal is enough and several weak ones add up.
+    """
+    doubts = [signal(words) for signal, _ in signals]
+    for pairs, (_, weight) in zip(doubts, signals, strict=True):
+        pairs.data = np.log1p(-np.clip(weight * pairs.data, 0, 1 - 1e-6))
+    chances = reduce(add, sorted(doubts, key=lambda pairs: pairs.nnz))
+    itself = chances.indices == np.repeat(words, np.diff(chances.indptr))
+    chances.data = -np.expm1(chances.data) * ~itself
+    return chances
+
+
+def leading(
+    words: Ints, similarity: Floats, admits: Callable[[int], bool], most: int
+) -> dict[int, float]:
+    """The most similar words, best first. `admits` is asked about no more of them than need be."""
+    found: dict[int, float] = {}
+    for place in np.lexsort((words, -similarity)).tolist():
+        if len(found) == most or similarity[place] <= 0:
+            break
+        if admits(word := int(words[place])):
+            found.setdefault(word, float(similarity[place]))
+    return found
 
 
 class Relations:
-    """Works out a word's `depth` closest relatives when first asked, and remembers only those.
+    """Works out a word's `depth` closest `eligible` relatives when first asked, and keeps those."""
 
-    Each signal, times its weight, is read as an independent chance that two words are related,
-    so one strong signal is enough and several weak ones add up. Only `eligible` words are listed.
-    """
-
-    def __init__(
-        self, signals: Sequence[tuple[Signal, float]], eligible: Flags, depth: int
-    ) -> None:
+    def __init__(self, signals: Signals, eligible: Flags, depth: int) -> None:
         self._signals = signals
         self._eligible = eligible
         self._known = np.zeros(len(eligible), bool)
         self._relatives = np.zeros((len(eligible), depth), np.int32)
         self._similarity = np.zeros((len(eligible), depth), np.float32)
+        self.are_few = np.count_nonzero(eligible) <= FEW_WORDS
 
     def closest(self, words: Ints, count: int) -> tuple[Ints, Floats]:
         """Words x `count` relatives, best first, and their similarity: 0 where there is none."""
@@ -39,22 +65,18 @@ class Relations:
 
     def prepare(self) -> None:
         """Get ready for many queries."""
-        if self._eligible.sum() <= _FEW_WORDS:
+        if self.are_few:
             self.closest(np.flatnonzero(self._eligible), 1)
 
     def _work_out(self, words: Ints) -> None:
-        doubt = csr_array((len(words), len(self._eligible)), dtype=np.float32)
-        for signal, weight in self._signals:
-            pairs = signal(words)
-            pairs.data = np.log1p(-np.clip(weight * pairs.data, 0, 1 - 1e-6))
-            doubt = doubt + pairs
-        doubt.sort_indices()
-        chances = -np.expm1(doubt.data) * self._eligible[doubt.indices]
-        depth = self._relatives.shape[1]
-        for word, start, end in zip(words, doubt.indptr, doubt.indptr[1:], strict=False):
-            others = doubt.indices[start:end]
-            similarity = chances[start:end] * (others != word)
-            order = np.argsort(-similarity, kind="stable")[:depth]
+        pairs, depth = relatedness(self._signals, words), self._relatives.shape[1]
+        chances = pairs.data * self._eligible[pairs.indices]
+        for word, start, end in zip(words, pairs.indptr, pairs.indptr[1:], strict=False):
+            others, similarity = pairs.indices[start:end], chances[start:end]
+            if len(others) > depth:
+                close = similarity >= np.sort(similarity)[-depth]
+                others, similarity = others[close], similarity[close]
+            order = np.lexsort((others, -similarity))[:depth]
             self._relatives[word, : len(order)] = others[order]
             self._similarity[word, : len(order)] = similarity[order]
         self._known[words] = True

@@ -37,11 +37,8 @@ class Spellings:
         self._texts = texts
         self._words = words
         self._keys = [_key(texts[word]) for word in words.tolist()]
-        self._trigrams: dict[str, int] = {}
-        for key in self._keys:
-            for trigram in _trigrams(key):
-                self._trigrams.setdefault(trigram, len(self._trigrams))
-        self._index = self._vectors(self._keys).T.tocsr()
+        self._trigrams, vectors = _by_trigram(self._keys)
+        self._index = vectors.T.tocsr()
         sharing = np.diff(self._index.indptr)
         self._index.data[np.repeat(sharing > _COMMON_TRIGRAM, sharing)] = 0
         self._index.eliminate_zeros()
@@ -52,7 +49,9 @@ class Spellings:
     def like(self, texts: Sequence[str]) -> csr_array:
         """These texts x all words, with their `likeness`."""
         keys = [*map(_key, texts)]
-        shared = self._vectors(keys) @ self._index
+        trigrams, vectors = _by_trigram(keys)
+        _, asked, known = np.intersect1d(trigrams, self._trigrams, True, return_indices=True)
+        shared = vectors[:, asked] @ self._index[known]
         rows, columns, values = [], [], []
         for row, key in enumerate(keys):
             span = slice(shared.indptr[row], shared.indptr[row + 1])
@@ -65,21 +64,21 @@ class Spellings:
                     values.append(value)
         return csr_array((values, (rows, columns)), (len(keys), len(self._texts)), np.float32)
 
-    def _vectors(self, keys: Sequence[str]) -> csr_array:
-        starts, columns, values = [0], [], []
-        for key in keys:
-            trigrams = _trigrams(key)
-            known = [self._trigrams[trigram] for trigram in trigrams if trigram in self._trigrams]
-            columns += known
-            values += [max(len(trigrams), 1) ** -0.5] * len(known)
-            starts.append(len(columns))
-        return csr_array((values, columns, starts), (len(keys), len(self._trigrams)), np.float32)
-
 
 def _key(text: str) -> str:
     return list_key(text).strip()[:_LONGEST]
 
 
-def _trigrams(key: str) -> list[str]:
-    padded = f" {key} "
-    return [*dict.fromkeys(padded[at : at + 3] for at in range(len(key)))]
+def _by_trigram(keys: Sequence[str]) -> tuple[Ints, csr_array]:
+    """The keys' letter triples as ascending numbers, and keys x triples with rows of length one."""
+    padded = "".join(f" {key} " for key in keys).encode("utf-32-le", "surrogatepass")
+    letters = np.frombuffer(padded, "<u4").astype(np.int64)
+    triples = letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:]
+    rows = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), np.int64))
+    trigrams, columns = np.unique(triples[np.arange(len(rows)) + 2 * rows], return_inverse=True)
+    vectors = csr_array(
+        (np.ones(len(rows), np.float32), (rows, columns)), (len(keys), len(trigrams))
+    )
+    sizes = np.diff(vectors.indptr)
+    vectors.data[:] = np.repeat(sizes, sizes) ** -0.5
+    return trigrams, vectors

@@ -23,6 +23,13 @@ def lengths(photo_words: csr_array, weights: Floats) -> Floats:
     return np.maximum(np.sqrt(squares), np.float32(1e-12))
 
 
+def compacted(matrix: csr_array) -> tuple[Ints, csr_array]:
+    """The columns that are in use, and the matrix with those alone."""
+    used, columns = np.unique(matrix.indices, return_inverse=True)
+    shape = matrix.shape[0], len(used)
+    return used.astype(np.int64), csr_array((matrix.data, columns, matrix.indptr), shape)
+
+
 class Postings:
     """Built from photos x words, with 1 where the photo carries the word."""
 
@@ -53,12 +60,13 @@ class Postings:
         found = np.flatnonzero(matches)
         return found[best(score[found] / self._lengths[found], k)]
 
-    def carrying(self, words: Ints, most: int) -> Ints:
-        """Up to `most` photos that carry any of these words, those with more of them first."""
-        carried = np.zeros(self._photo_words.shape[0], np.int32)
+    def carrying(self, words: Ints, most: int) -> tuple[Ints, Ints]:
+        """The first `most` of the photos with the most of these words, and how many each has."""
+        carried = np.zeros(self._photo_words.shape[0], np.int64)
         for word in words.tolist():
             carried[self._carriers(word)] += 1
-        return commonest(carried, most)
+        found = commonest(carried, most)
+        return found, carried[found]
 
     def sample(self, words: Ints, most: int) -> csr_array:
         """Words x photos: up to `most` evenly spread carriers, whose shares add up to one."""

@@ -21,6 +21,7 @@ from tagkin.store.vectors import gather, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
 _CENTRE_WEIGHT = 20
+_BLOCK = 128  # vectors that stay in the processor's cache as float32
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ class Snapshot:
         if not len(ids):
             return np.empty((0, len(self.centre)), np.float32)
         return unpack(gather(self._packed, ids))
+
+    def cosines(self, ids: Ints, vector: Floats) -> Floats:
+        """`vectors(ids) @ vector`, without holding them all."""
+        blocks = np.array_split(gather(self._packed, ids), len(ids) // _BLOCK + 1)
+        return np.concatenate([block["codes"] @ vector * block["scale"] for block in blocks])
 
     def nearest_voters(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
         """The `k` keyworded photos most like this one, with their centred cosines."""

@@ -30,12 +30,8 @@ def blend(case: Case, neighbours: Neighbours) -> Scores:
         taught = lessons(case.collection, case.judged, neighbours, evidence, log_odds)
         parts = parts | {"ticks": shipped_weights("ticks") @ taught}
         log_odds = log_odds + parts["ticks"]
-    if not case.companions:
-        return Scores(evidence.words, logistic(log_odds), parts)
-    before = logistic(log_odds)
-    chance, ticked = with_verdicts(case, evidence.words, before)
-    shift = log_odds_of(chance) - log_odds_of(before)
-    return Scores(evidence.words, chance, parts | {"shoot": shift}, ticked)
+    scores = Scores(evidence.words, logistic(log_odds), parts)
+    return with_verdicts(case, scores) if case.companions else scores
 
 
 def first_round(case: Case, neighbours: Neighbours) -> tuple[Evidence, dict[str, Floats]]:

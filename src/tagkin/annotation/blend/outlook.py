@@ -77,8 +77,9 @@ class Outlook:
         together = picked(self._profile.labels.T @ (slopes @ carriers), self._columns)
         mixed = slopes @ solved
         explained = self._sums_times(mixed[None])[0] - mixed @ self._total * self._share
-        covariance: Floats = (together - explained) / photos - self._share * (slopes @ share)
-        return covariance / spread
+        covariance = (together - explained) / photos - self._share * (slopes @ share)
+        predicted: Floats = covariance / spread
+        return predicted
 
     def _by_text(self, vector: Floats, direction: Floats) -> Sequence[Floats]:
         profile, texts, own = self._profile, self._space.vectors, self._own

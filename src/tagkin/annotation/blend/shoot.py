@@ -2,34 +2,37 @@
 
 import numpy as np
 
+from tagkin.annotation.blend.model import log_odds_of
 from tagkin.annotation.blend.sight import likeness, say_of
-from tagkin.annotation.case import Case
-from tagkin.records import Floats, Ints
+from tagkin.annotation.case import Case, Scores
+from tagkin.records import Floats
 
 _SHOOT_MATE = 2  # a verdict given just now, on the same shoot, outweighs an old keyword
 _SAME_HOUR = 3600
 
 
-def with_verdicts(case: Case, words: Ints, chance: Floats) -> tuple[Floats, dict[str, float]]:
-    """The words' chances once the verdicts have voted, and those of the accepted ones."""
-    lexicon, query = case.collection.lexicon, case.query
-    says = say_of(likeness(case, np.stack([other.query.vector for other in case.companions])))
-    verdicts: dict[str, tuple[str, float, float]] = {}
-    for companion, say in zip(case.companions, (_SHOOT_MATE * says).tolist(), strict=True):
-        if not say:
-            continue
-        other = companion.query
-        times = query.metadata.taken, other.metadata.taken
-        if times[0] is not None and times[1] is not None:
-            say *= 3 if abs(times[0] - times[1]) < _SAME_HOUR else 0.5
-        for text, grade in companion.feedback.grades.items():
-            spelling, votes, total = verdicts.get(key := lexicon.key(text), (text, 0, 0))
-            verdicts[key] = spelling, votes + say * grade, total + say
+def with_verdicts(case: Case, alone: Scores) -> Scores:
+    """The scores once the verdicts have voted."""
+    verdicts, say = case.companions.verdicts(case.collection.lexicon), _says(case)
+    votes, total = say @ verdicts.grades, say @ verdicts.judged
+    scored = np.isin(verdicts.words, alone.words)
+    places = np.searchsorted(alone.words, verdicts.words[scored])
+    chance = alone.score.copy()
+    chance[places] = (chance[places] + votes[scored]) / (1 + total[scored])
+    parts = {**alone.parts, "shoot": log_odds_of(chance) - log_odds_of(alone.score)}
+    typed = {
+        verdicts.texts[other]: float(votes[other] / (1 + total[other]))
+        for other in np.flatnonzero(~scored & (votes > 0)).tolist()
+    }
+    return Scores(alone.words, chance, parts, places[votes[scored] > 0], typed)
 
-    chance, ticked = chance.copy(), {}
-    for text, votes, total in verdicts.values():
-        place = words == lexicon.find_all([text])[0]
-        chance[place] = mixed = (chance[place].sum() + votes) / (1 + total)
-        if votes:
-            ticked[text] = float(mixed)
-    return chance, ticked
+
+def _says(case: Case) -> Floats:
+    companions, query = case.companions, case.query
+    say = _SHOOT_MATE * say_of(likeness(case, companions.vectors))
+    say[companions.positions_of(query.origin)] = 0
+    if query.metadata.taken is not None:
+        apart = np.abs(companions.taken - query.metadata.taken)
+        say[apart < _SAME_HOUR] *= 3
+        say[apart >= _SAME_HOUR] *= 0.5
+    return say

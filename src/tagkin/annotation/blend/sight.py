@@ -8,8 +8,9 @@ import numpy as np
 from tagkin.annotation.blend.evidence import Evidence
 from tagkin.annotation.blend.model import logistic
 from tagkin.annotation.case import Case
-from tagkin.annotation.matrices import picked
+from tagkin.annotation.matrices import picked, products
 from tagkin.records import Floats
+from tagkin.store.nearest import spread
 from tagkin.store.vectors import unit
 
 _BEHIND_THE_BEST = 62.0
@@ -49,7 +50,9 @@ def likeness(case: Case, vectors: Floats) -> Floats:
     more beach.
     """
     vector, centre = case.query.vector, case.usual_centre
-    alike: Floats = np.minimum(vectors @ vector, unit(vectors - centre) @ unit(vector - centre))
+    direction = unit(vector - centre)
+    plain, along, inward = products(vectors, np.stack([vector, direction, centre]))
+    alike: Floats = np.minimum(plain, (along - centre @ direction) / spread(inward, centre))
     return alike
 
 

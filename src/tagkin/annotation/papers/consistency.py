@@ -8,8 +8,10 @@ from tagkin.annotation.options import MAX_RELATED
 from tagkin.annotation.papers.counting import carried, idf, scores, visual_similarity
 from tagkin.annotation.papers.statistics import relations
 from tagkin.records import Floats, Ints
+from tagkin.store.nearest import best
 
 _USUAL_DEPTH = 20
+_LEADERS = 80  # in a large vocabulary, only the strongest words are followed to their relatives
 
 
 def consistency(case: Case, neighbours: Neighbours) -> Scores:
@@ -25,17 +27,21 @@ def consistency(case: Case, neighbours: Neighbours) -> Scores:
         relatives, similarity = source.closest(words, count)
         return relatives, similarity * (similarity >= options.floor)
 
-    # Section 2.1: each of the neighbours' words brings its N closest along.
-    own = carried(neighbours)
-    relatives, similarity = closest(own, options.expansion)
-    words = np.union1d(own, relatives[similarity > 0])
-
     # Equation 2. The neighbours that a text search for a word finds are those that carry it.
+    own = carried(neighbours)
     visual = visual_similarity(neighbours) @ neighbours.words
     visual[own] *= idf(case, own)
 
+    # Section 2.1: each of the neighbours' words brings its N closest along.
+    most = len(own) if source.are_few else max(_LEADERS, 2 * options.n + len(case.judged.words))
+    leaders = own[best(visual[own], most)]
+    relatives, similarity = closest(leaders, options.expansion)
+    related = np.union1d(leaders, relatives[similarity > 0])
+    words = np.union1d(own, related)
+
     # Equation 3
-    relatives, similarity = closest(words, options.related)
+    relatives, similarity = closest(related, options.related)
     weights = similarity > 0 if options.semantic == "sum" else similarity / max(options.related, 1)
-    semantic = (weights * visual[relatives]).sum(axis=1)
+    semantic = np.zeros(len(words), np.float32)
+    semantic[np.searchsorted(words, related)] = (weights * visual[relatives]).sum(axis=1)
     return scores(words, visual[words] + semantic, {"rel_v": visual[words], "rel_s": semantic})

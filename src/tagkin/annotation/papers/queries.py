@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tagkin.annotation.case import Case
 from tagkin.annotation.collection import Collection
-from tagkin.annotation.papers.statistics import meanings, spellings, text_centre
-from tagkin.records import Flags, Floats
-from tagkin.store.nearest import best
+from tagkin.annotation.papers.statistics import meanings, spellings, text_space
+from tagkin.records import Flags, Floats, Ints
+from tagkin.relations.ranking import leading
 from tagkin.store.vectors import unit
 from tagkin.vocabulary.keys import words_of
 
@@ -34,7 +34,7 @@ def as_words(case: Case, usable: Flags) -> Queries:
     free = usable.copy()
     free[judged.words] = False
     for grade, found in zip(
-        others.values(), stand_ins(case.collection, [*others], free), strict=True
+        others.values(), stand_ins(case.collection, [*others], free.item), strict=True
     ):
         query = queries.positive if grade else queries.negative
         for word, similarity in found.items():
@@ -53,23 +53,27 @@ def as_text_vectors(case: Case) -> Queries:
 
 
 def stand_ins(
-    collection: Collection, texts: Sequence[str], usable: Flags
+    collection: Collection, texts: Sequence[str], usable: Callable[[int], bool]
 ) -> Iterator[dict[int, float]]:
     """For each text, the closest `usable` words and how close: by spelling, else by meaning."""
-    lexicon = collection.lexicon
     for text in texts:
-        similarity = np.zeros(len(lexicon), np.float32)
-        word = lexicon.find(text)
-        if word is None or not lexicon.commonness[word]:  # a built-in word is no misspelling
-            similarity = spellings(collection).like([text]).toarray()[0]
-            parts = lexicon.find_all(words_of(text))
-            similarity[parts[parts >= 0]] = max(len(parts), 1) ** -0.5
-        if not (similarity * usable).any() and collection.encode_words:
-            space = meanings(collection)
-            similarity[space.words] = space.vectors @ _text_vectors(collection, [text])[0]
-        found = np.flatnonzero(usable & (similarity > 0))
-        closest = found[best(similarity[found], _STAND_INS)]
-        yield dict(zip(closest.tolist(), similarity[closest].tolist(), strict=True))
+        found = leading(*_spelt_alike(collection, text), usable, _STAND_INS)
+        if not found and collection.encode_words:
+            words, vectors = meanings(collection)
+            similarity = vectors @ _text_vectors(collection, [text])[0]
+            found = leading(words, similarity, usable, _STAND_INS)
+        yield found
+
+
+def _spelt_alike(collection: Collection, text: str) -> tuple[Ints, Floats]:
+    """A text's look-alikes and parts."""
+    lexicon, found = collection.lexicon, {}
+    word = lexicon.find(text)
+    if word is None or not lexicon.commonness[word]:  # a built-in word is no misspelling
+        alike, parts = spellings(collection).like([text]), lexicon.find_all(words_of(text))
+        found = dict(zip(alike.indices.tolist(), alike.data.tolist(), strict=True))
+        found |= dict.fromkeys(parts[parts >= 0].tolist(), max(len(parts), 1) ** -0.5)
+    return np.array([*found], np.int64), np.array([*found.values()], np.float32)
 
 
 def _graded(case: Case, wanted: Flags) -> dict[str, float]:
@@ -78,10 +82,10 @@ def _graded(case: Case, wanted: Flags) -> dict[str, float]:
 
 
 def _text_vectors(collection: Collection, texts: Sequence[str]) -> Floats:
-    centre, space = text_centre(collection), collection.space
+    space = text_space(collection)
     assert collection.encode_words
     rows = space.rows(collection.lexicon.find_all(texts))
     vectors = space.vectors[rows]
     if missing := [text for text, row in zip(texts, rows, strict=True) if row < 0]:
         vectors[rows < 0] = collection.encode_words(missing)
-    return unit(vectors - centre)
+    return space.meanings(vectors)

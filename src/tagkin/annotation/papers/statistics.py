@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from tagkin.annotation.blend.model import Model
+from tagkin.annotation.blend.profile import MOST_PHOTOS
 from tagkin.annotation.collection import Collection
 from tagkin.annotation.options import RelationSource
 from tagkin.annotation.wordspace import WordSpace
 from tagkin.errors import TagkinError
 from tagkin.records import Flags, Floats, Ints
-from tagkin.relations.ranking import Relations, Signal
+from tagkin.relations.ranking import Relations, Signal, Signals
 from tagkin.relations.signals import DOUBT, closeness, cooccurrence
 from tagkin.relations.snippets import SnippetCache
 from tagkin.relations.spelling import Spellings
 from tagkin.store.nearest import commonest
-from tagkin.store.postings import Postings
+from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
+from tagkin.vocabulary import idea_key
 
 WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
 
 _WORDS_WITH_SPELLINGS = 50_000
 _WORDS_WITH_LOOKS = 10_000
 _PHOTOS_A_LOOK = 32
-_BLOCK = 500
 
 
 def uses(collection: Collection) -> Ints:
@@ -39,27 +40,21 @@ def spellings(collection: Collection) -> Spellings:
     return collection.kept("spellings", build)
 
 
-def text_centre(collection: Collection) -> Floats:
-    """What the text tower gives any word: as with photos, only the rest tells words apart."""
+def text_space(collection: Collection) -> WordSpace:
     if collection.encode_words is None:
         raise TagkinError("This needs an encoder that reads words, such as the default one.")
-    space = collection.space
-
-    def mean() -> Floats:
-        return np.asarray(space.vectors[space.rows(collection.lexicon.builtin)].mean(axis=0))
-
-    return collection.kept("text centre", mean)
+    return collection.space
 
 
-def meanings(collection: Collection) -> WordSpace:
-    """The centred text vectors of the words in use."""
+def meanings(collection: Collection) -> tuple[Ints, Floats]:
+    """The words in use that have a text vector, and their meanings."""
 
-    def centre() -> WordSpace:
-        space = collection.space
+    def build() -> tuple[Ints, Floats]:
+        space = text_space(collection)
         used = uses(collection)[space.words] > 0
-        return WordSpace(space.words[used], unit(space.vectors[used] - text_centre(collection)))
+        return space.words[used], space.meanings(space.vectors[used])
 
-    return collection.kept("meanings", centre)
+    return collection.kept("meanings", build)
 
 
 def relations(collection: Collection, source: RelationSource, depth: int) -> Relations:
@@ -72,7 +67,7 @@ def relations(collection: Collection, source: RelationSource, depth: int) -> Rel
     return collection.kept(("relations", source, depth, state), build)
 
 
-def signals(collection: Collection, source: RelationSource) -> list[tuple[Signal, float]]:
+def signals(collection: Collection, source: RelationSource) -> Signals:
     if source == "snippets":
         return [(SnippetCache(collection.snapshot.folder).signal(collection.lexicon.texts), 1)]
     if source == "text":
@@ -99,19 +94,31 @@ def _lists(collection: Collection) -> Postings:
 
 
 def _text(collection: Collection) -> Signal:
-    space = meanings(collection)
-    return closeness(space.words, space.vectors, len(collection.lexicon))
+    return collection.kept(
+        "text", lambda: closeness(*meanings(collection), len(collection.lexicon))
+    )
 
 
 def _looks(collection: Collection) -> Signal:
     """Words are alike if the photos that carry them are, on average."""
-    snapshot, index = collection.snapshot, collection.postings
-    words = commonest(index.counts, _WORDS_WITH_LOOKS)
-    means = np.empty((len(words), len(snapshot.centre)), np.float32)
-    for at in range(0, len(words), _BLOCK):
-        sample = index.sample(words[at : at + _BLOCK], _PHOTOS_A_LOOK)
-        ids, columns = np.unique(sample.indices, return_inverse=True)
-        shares = csr_array((sample.data, columns, sample.indptr), (sample.shape[0], len(ids)))
-        means[at : at + _BLOCK] = shares @ snapshot.centred(snapshot.vectors(ids))
-    trust = np.sqrt(index.counts[words] / (index.counts[words] + DOUBT), dtype=np.float32)
+    words = commonest(collection.postings.counts, _WORDS_WITH_LOOKS)
+    large = collection.snapshot.voters > MOST_PHOTOS
+    words, means, photos = (_profiled_looks if large else _sampled_looks)(collection, words)
+    trust = np.sqrt(photos / (photos + DOUBT), dtype=np.float32)
     return closeness(words, unit(means) * trust[:, None], len(collection.lexicon))
+
+
+def _sampled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+    """The words that have a look, those looks, and the photos behind each."""
+    snapshot, index = collection.snapshot, collection.postings
+    ids, shares = compacted(index.sample(words, _PHOTOS_A_LOOK))
+    return words, shares @ snapshot.centred(snapshot.vectors(ids)), index.counts[words]
+
+
+def _profiled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+    """From the blend's profile, since each photo of a large library may cost a read."""
+    profile, texts = Model.of(collection).profile, collection.lexicon.texts
+    column_of = {idea_key(text): column for column, text in enumerate(profile.texts.tolist())}
+    columns = np.array([column_of.get(idea_key(texts[word]), -1) for word in words.tolist()])
+    words, columns = words[columns >= 0], columns[columns >= 0]
+    return words, profile.sums[columns], np.diff(profile.starts)[columns]

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
-from tagkin.store.postings import lengths, rarity
+from tagkin.store.postings import compacted, lengths, rarity
 from tagkin.store.reader import Arrays
 from tagkin.store.terms import pooled
 
@@ -59,6 +59,11 @@ class Part:
         starts = self.arrays["term_starts"]
         return starts.take(terms, mode="clip"), starts.take(terms + 1, mode="clip")
 
+    def carriers(self, terms: Ints) -> list[Ints]:
+        return [
+            self.arrays["photos"][start:end] for start, end in zip(*self.spans(terms), strict=True)
+        ]
+
 
 class IndexedPostings:
     """Answers as `Postings` does, from a bounded share of the library.
@@ -94,7 +99,7 @@ class IndexedPostings:
         weighted = query * self._weights
         (wanted,) = np.nonzero(query > 0)
         most = _SHORTLISTS[-1] * k + len(exclude)
-        ids, ceilings = self._highest(wanted, weighted[wanted], most, by_length=True)
+        ids, ceilings = self._highest(wanted, weighted[wanted], most)
         kept = ~np.isin(ids, [*exclude])
         ids, ceilings, scores = ids[kept], ceilings[kept], np.empty(0, np.float32)
         for times in _SHORTLISTS:
@@ -105,8 +110,24 @@ class IndexedPostings:
                 break
         return ids[chosen]
 
-    def carrying(self, words: Ints, most: int) -> Ints:
-        return self._highest(words, np.ones(len(words), np.float32), most, by_length=False)[0]
+    def carrying(self, words: Ints, most: int) -> tuple[Ints, Ints]:
+        terms, owners = self._terms_of(words)
+        kind = np.min_scalar_type(-len(words) - 1)
+        ids, counts = np.empty(0, np.int64), np.empty(0, kind)
+        for part in self._parts:
+            floor = counts[-1] if len(ids) == most else 0
+            if floor == len(words):
+                break
+            carried = np.zeros(len(part.ids), kind)
+            for word in range(len(words)):  # two spellings on one photo count once
+                carried[np.concatenate(part.carriers(terms[owners == word]))] += 1
+            carried[part.outdated] = 0
+            (positions,) = np.nonzero(carried > floor)
+            ids = np.concatenate([ids, part.ids_at(positions)])
+            counts = np.concatenate([counts, carried[positions]])
+            kept = np.argsort(-counts, kind="stable")[:most]
+            ids, counts = ids[kept], counts[kept]
+        return ids, counts.astype(np.int64)
 
     def sample(self, words: Ints, most: int) -> csr_array:
         terms, owners = self._terms_of(words)
@@ -132,24 +153,20 @@ class IndexedPostings:
 
     def together(self, words: Ints) -> csr_array:
         sample = self.sample(words, _ENOUGH_CARRIERS)
-        ids, columns = np.unique(sample.indices, return_inverse=True)
         sample.data *= np.repeat(self.counts[words], np.diff(sample.indptr))
-        photos = csr_array((sample.data, columns, sample.indptr), (len(words), len(ids)))
-        return photos @ self.words_of(ids.astype(np.int64))
+        ids, photos = compacted(sample)
+        return photos @ self.words_of(ids)
 
-    def _highest(
-        self, words: Ints, weights: Floats, most: int, *, by_length: bool
-    ) -> tuple[Ints, Floats]:
-        """The photos with the highest sums of these words' weights, best first, and the sums."""
+    def _highest(self, words: Ints, weights: Floats, most: int) -> tuple[Ints, Floats]:
+        """The photos that score highest by these words alone, best first, and their scores."""
         terms, owners = self._terms_of(words)
         ids, sums, floor = np.empty(0, np.int64), np.empty(0, np.float32), 0
         for part in self._parts:
             total = np.zeros(len(part.ids), np.float32)
-            for start, end, weight in zip(*part.spans(terms), weights[owners], strict=True):
-                np.add.at(total, part.arrays["photos"][start:end], weight)
+            for carriers, weight in zip(part.carriers(terms), weights[owners], strict=True):
+                np.add.at(total, carriers, weight)
             total[part.outdated] = 0
-            if by_length:
-                total /= part.arrays["lengths"]
+            total /= part.arrays["lengths"]
             (positions,) = np.nonzero(total > floor)
             ids = np.concatenate([ids, part.ids_at(positions)])
             sums = np.concatenate([sums, total[positions]])
