@@ -14,11 +14,15 @@ from scenes import record
 
 from tagkin import Library, TagkinError
 from tagkin.store.index import building
+from tagkin.store.index.background import Indexer
 from tagkin.store.index.building import Builder
-from tagkin.store.index.segments import read_contents
+from tagkin.store.index.codes import Codes, map_codes
+from tagkin.store.index.encoding import encode
+from tagkin.store.index.probing import ProbingSearch
+from tagkin.store.index.segments import forget_index, read_contents
 from tagkin.store.nearest import best
 from tagkin.store.postings import Postings
-from tagkin.store.vectors import unit
+from tagkin.store.vectors import pack, unit
 
 DIMENSIONS = 256
 WORDS = ["sea", "sky", "tree", "trees", "car", "snow", "moss", "sand"]
@@ -144,9 +148,21 @@ def test_small_segments_merge_but_never_for_one_photo(library):
 
 def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
     monkeypatch.setattr("tagkin.library.adding._COMMIT_PHOTOS", 100)
-    library.add(photos(range(700)))
-    assert len(contents(library).segments[0]) == building.FULL_SEGMENT
+    monkeypatch.setattr(building, "LARGEST_SEGMENT", 300)
+    monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
+    library.add(photos(range(500)))
+    assert [len(segment) for segment in contents(library).segments] == [300]
     assert_complete(library)
+
+
+def test_a_slow_import_gets_its_first_segment_sooner(library, monkeypatch):
+    monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
+    library.add(photos(range(250)))
+    for slow, indexed in (False, 0), (True, building.FULL_SEGMENT):
+        with Indexer(library.store) as indexer:
+            indexer.keep_up(slow=slow)
+            indexer.finish(lambda done: None)
+        assert contents(library).end == indexed
 
 
 def test_an_edit_made_while_a_segment_is_written_is_not_lost(library, monkeypatch):
@@ -202,6 +218,73 @@ def test_missing_or_cut_files_are_made_again(library, kept):
             file.write_bytes(content[: int(kept * len(content))])
     assert_complete(library)
     assert not contents(library).lost
+
+
+def test_codes_of_an_earlier_release_are_made_again(library):
+    library.add(photos(range(150)))
+    library.close()
+    (file,) = library.path.glob("index/*.codes")
+    building.write_arrays(file, dict.fromkeys(("turn", "means", "sizes", "faiss"), np.ones(3)))
+    assert Builder(library.store).damage() == []
+    assert_complete(library)
+    assert map_codes(file)
+
+
+@pytest.mark.parametrize("kind", ["codes", "words"])
+def test_one_wrong_byte_is_found(library, kind):
+    library.add(photos(range(150)))
+    library.close()
+    (file,) = library.path.glob(f"index/*.{kind}")
+    content = bytearray(file.read_bytes())
+    for place in 12, 70, len(content) // 2, len(content) - 1:
+        content[place] ^= 1
+        file.write_bytes(content)
+        assert Builder(library.store).damage() == [f"index/{file.name} is missing or garbled"]
+        content[place] ^= 1
+    file.write_bytes(content)
+    assert Builder(library.store).damage() == []
+
+
+def test_tidying_deletes_only_what_no_segment_names(library):
+    assert Builder(library.store).tidy() == 0
+    assert not library.path.exists()
+    library.add(photos(range(150)))
+    (library.path / "index" / "left.part").touch()
+    assert Builder(library.store).tidy() == 1
+    assert not contents(library).lost
+
+
+def test_a_build_commits_nothing_once_the_index_is_forgotten(library, monkeypatch):
+    write, written = building.write_arrays, []
+
+    def write_then_forget(path, arrays):
+        write(path, arrays)
+        written.append(path.name)
+        if len(written) == 2:
+            with library.store.writing() as transaction:
+                forget_index(transaction)
+
+    monkeypatch.setattr(building, "write_arrays", write_then_forget)
+    library.add(photos(range(150)))
+    assert [segment.codes for segment in contents(library).segments] == [written[2]]
+    assert_complete(library)
+
+
+@pytest.mark.parametrize("erased", [0, 150, 199, 200])
+@pytest.mark.parametrize("dimensions", [3, 301])
+def test_erased_rows_are_left_out_of_the_codes(tmp_path, erased, dimensions):
+    packed = pack(unit(np.random.default_rng(0).normal(size=(200, dimensions))))
+    packed[:erased] = 0
+    building.write_arrays(tmp_path / "codes", encode(packed, 0, lambda photos: None))
+    codes, centre = Codes(map_codes(tmp_path / "codes")), np.zeros(dimensions, np.float32)
+    search = ProbingSearch(packed, [codes], np.ones(200, bool), centre)
+    assert sorted(search.nearest(unit(centre + 1), 200)[0]) == [*range(erased, 200)]
+
+
+def test_a_query_that_all_photos_are_square_to_finds_them(library):
+    sides = np.eye(DIMENSIONS, dtype=np.float32)
+    library.add(record(f"/{n}.jpg", sides[n % 2], ["sea"]) for n in range(150))
+    assert len(library.collection().snapshot.nearest_photos(sides[100], 150)[0]) == 150
 
 
 def test_where_nothing_can_be_written_search_is_exact(library, caplog):

@@ -57,13 +57,13 @@ class Adding:
         with library.store.reading() as reader:
             self._drives = Drives(reader.drives())
 
-    def add_photos(self, stream: Stream) -> None:
-        looks = self._library.looker.look_at_all(stream.records())
+    def add_photos(self, stream: Stream, ray: str | None = None) -> None:
+        looks = self._library.looker.look_at_all(stream.records(), ray)
         with Indexer(self._library.store) as indexer, closing(looks):
             while self._add_batch(looks, stream):
                 # What is left near the end is indexed sooner with all the cores.
                 if self._done and (stream.total or inf) - self._done > _COMMIT_PHOTOS:
-                    indexer.keep_up()
+                    indexer.keep_up(slow=self.report.encoded > 0)
             indexer.finish(lambda done: self._progress(Progress(INDEXED, done, None)))
 
     def add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:

@@ -18,7 +18,12 @@ def best(scores: np.ndarray, k: int) -> Ints:
         (chosen,) = np.nonzero(scores >= np.partition(scores, -k)[-k])
     else:
         chosen = np.arange(len(scores))
-    return chosen[np.argsort(-scores[chosen], kind="stable")[:k]]
+    falling = -scores[chosen]
+    order = falling.argsort()  # several times as fast as a stable sort, and the same without ties
+    ranked = falling[order]
+    if not (ranked[:-1] < ranked[1:]).all():
+        order = falling.argsort(kind="stable")
+    return chosen[order[:k]]
 
 
 def spread(inward: Floats, centre: Floats) -> Floats:
@@ -29,11 +34,13 @@ def spread(inward: Floats, centre: Floats) -> Floats:
 
 def cosines(packed: Packed, direction: Floats, centre: Floats) -> Floats:
     """Of these vectors with a unit vector, after moving the origin to `centre`."""
-    products = np.empty((2, len(packed)), np.float32)
+    codes, (direction, centre) = packed["codes"], np.array([direction, centre], np.float32)
+    along, inward = products = np.empty((2, len(packed)), np.float32)
     for at in range(0, len(packed), _BLOCK):
-        block = packed["codes"][at : at + _BLOCK].astype(np.float32)
-        products[:, at : at + _BLOCK] = block @ direction, block @ centre
-    along, inward = products * packed["scale"]
+        block = codes[at : at + _BLOCK].astype(np.float32)
+        block.dot(direction, along[at : at + _BLOCK])
+        block.dot(centre, inward[at : at + _BLOCK])
+    products *= packed["scale"]
     similarity: Floats = (along - centre @ direction) / spread(inward, centre)
     return similarity
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import json
 import sqlite3
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tagkin.records import Floats, Ints, Keyword, Origin
+from tagkin.store.lists import list_digest
 from tagkin.store.photos import INSERT, StoredPhoto, file_key, to_row
 from tagkin.store.reader import Arrays, Reader
 from tagkin.store.terms import LINK, TermCodec, blob_matrix
@@ -74,7 +74,7 @@ class Transaction(Reader):
         """Keep keywords that came without a photo, for word statistics. False if already kept."""
         keywords = (Keyword((word,), Origin.LISTING) for word in words)
         links = np.array(self.codec.links(keywords), LINK).tobytes()
-        digest = hashlib.blake2b(file_key(f"{source}:{number}"), digest_size=16).digest()
+        digest = list_digest(source, number)
         changed = self.database.execute(
             "INSERT INTO keyword_lists VALUES (?, ?) ON CONFLICT (digest)"
             " DO UPDATE SET keywords = excluded.keywords WHERE keywords != excluded.keywords",

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tagkin.errors import TagkinError
 from tagkin.records import Floats, Ints
+from tagkin.store.damage import Damaged
 
 Packed = NDArray[Any]
 
 _BLOCK = 128  # vectors that stay in the processor's cache through several passes
-_ADVISABLE = hasattr(mmap, "MADV_RANDOM")  # not on Windows
 _READ_WHOLE = 2**26  # bytes up to which reading ahead of a row is worth it
 _CACHED_WHOLE = 2**31  # bytes up to which the rows are likely to be in memory
 
@@ -71,17 +71,18 @@ def map_rows(path: Path, dimensions: int, rows: int, *, in_order: bool = False) 
     _require_rows(path, kind, rows)
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), rows * kind.itemsize, access=mmap.ACCESS_READ)
-    if _ADVISABLE and not in_order and len(mapped) > _READ_WHOLE:
+    if sys.platform != "win32" and not in_order and len(mapped) > _READ_WHOLE:
         mapped.madvise(mmap.MADV_RANDOM)
     return np.ndarray(rows, kind, mapped)
 
 
 def gather(packed: Packed, ids: Ints) -> Packed:
     """Scattered rows of what `map_rows` gave. The disk is asked for all of them at once."""
-    if _ADVISABLE and packed.nbytes > _CACHED_WHOLE and isinstance(packed.base, mmap.mmap):
+    mapped = packed.base
+    if sys.platform != "win32" and isinstance(mapped, mmap.mmap) and len(mapped) > _CACHED_WHOLE:
         for start in (ids * packed.itemsize).tolist():
             into_page = start % mmap.PAGESIZE
-            packed.base.madvise(mmap.MADV_WILLNEED, start - into_page, into_page + packed.itemsize)
+            mapped.madvise(mmap.MADV_WILLNEED, start - into_page, into_page + packed.itemsize)
     return packed.take(ids)
 
 
@@ -100,7 +101,4 @@ def append_rows(path: Path, first_row: int, packed: Packed) -> None:
 
 def _require_rows(path: Path, kind: np.dtype[Any], rows: int) -> None:
     if not path.exists() or path.stat().st_size < rows * kind.itemsize:
-        raise TagkinError(
-            f"{path} is missing or cut short. Restore it from a backup, "
-            "or add the photos to a new library."
-        )
+        raise Damaged(f"{path.name} is missing or cut short")

@@ -23,14 +23,20 @@ class Indexer:
         self._done = 0
         self._abandoned = False
 
-    def keep_up(self) -> None:
-        """In a long import, start on a segment once one is full. They grow with the library."""
+    def keep_up(self, *, slow: bool) -> None:
+        """In a long import, start on a segment once one is full.
+
+        Few large ones are searched fastest, and a quick import fills the largest within minutes.
+        A `slow` one, whose library is in use meanwhile, gets segments that grow with the library.
+        """
         if self._job and not self._job.done():
             return
         self.finish(lambda done: None)
         with self._store.reading() as reader:
             indexed, rows = sum(map(len, read_segments(reader))), reader.fact("rows", 0)
-        size = min(max(indexed // 2, building.FULL_SEGMENT), building.LARGEST_SEGMENT)
+        size = building.LARGEST_SEGMENT
+        if slow:
+            size = min(max(indexed // 2, building.FULL_SEGMENT), size)
         if rows - indexed >= size:
             self._job = self._thread.submit(self._leaving_a_core, size)
 
@@ -59,7 +65,7 @@ class Indexer:
         threads = faiss.omp_get_max_threads()  # a setting of this thread alone
         faiss.omp_set_num_threads(max(threads - 1, 1))
         try:
-            self._builder.add_full_segment(size)
+            self._builder.add_full_segments(size)
         finally:
             faiss.omp_set_num_threads(threads)
 

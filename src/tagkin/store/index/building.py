@@ -7,13 +7,15 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from tagkin.errors import TagkinError
 from tagkin.store.columns import read_carried, read_states
-from tagkin.store.index.codes import encode
-from tagkin.store.index.files import map_arrays, write_arrays
+from tagkin.store.index.codes import map_codes
+from tagkin.store.index.encoding import encode
+from tagkin.store.index.files import is_intact, map_arrays, write_arrays
 from tagkin.store.index.postings import invert
 from tagkin.store.index.segments import (
     FOLDER,
@@ -48,26 +50,34 @@ class Builder:
         self._advance = advance
 
     def is_due(self, slack: int = 1) -> bool:
-        return self._next(slack) is not None
+        return _due(slack, *self._state()) is not None
 
     def update(self, slack: int = 1) -> None:
         """Do what is due. With more `slack`, that many times as much may be left waiting."""
-        with self._turn() as ours:
-            while ours and (segment := self._next(slack)):
-                self._commit(segment)
+        self._build(partial(_due, slack))
 
     def force(self) -> None:
         """Index every photo now, however few. From then on the library searches by its index."""
-        with self._turn(patience=-1):
-            contents, rows = self._state()
-            for start in range(contents.end, rows, LARGEST_SEGMENT):
-                self._commit(_named(start, min(start + LARGEST_SEGMENT, rows)))
+        self._build(lambda now, rows: _named(now.end, rows) if now.end < rows else None, -1)
 
-    def add_full_segment(self, size: int) -> None:
+    def add_full_segments(self, size: int) -> None:
+        self._build(
+            lambda now, rows: _named(now.end, now.end + size) if now.end + size <= rows else None
+        )
+
+    def damage(self) -> list[str]:
+        """A phrase for each file that is missing, cut short or garbled. Reads the whole index."""
+        if not (suspects := [name for name in self._names() if not is_intact(self._folder / name)]):
+            return []
+        named = self._names()  # a writer may have replaced some meanwhile
+        return [f"{FOLDER}/{name} is missing or garbled" for name in suspects if name in named]
+
+    def tidy(self) -> int:
+        """Delete drafts and the files that no segment names, and say how many."""
+        if not self._folder.is_dir():
+            return 0
         with self._turn() as ours:
-            contents, rows = self._state()
-            if ours and rows - contents.end >= size:
-                self._commit(_named(contents.end, contents.end + size))
+            return self._delete_unnamed() if ours else 0
 
     def repair(self) -> None:
         """Write missing files again under their old names. The database is only read."""
@@ -80,49 +90,48 @@ class Builder:
         except TagkinError as error:
             _log.warning("%s Searching without it is slow.", error)
 
-    def _next(self, slack: int) -> Segment | None:
-        """The segment to write next, with the name of any file that can stay."""
-        contents, rows = self._state()
-        if contents.lost:
-            return replace(contents.lost[0], words=_name("words"))
-        start = contents.end
-        if rows - start > (MOST_IN_TAIL * slack if contents.segments else MOST_UNINDEXED):
-            # Only a change that is large itself pays for encoding small segments again.
-            for last in reversed(contents.segments if slack == 1 else []):
-                if len(last) >= FULL_SEGMENT or len(last) > 2 * (rows - start):
-                    break
-                start = last.start
-            return _named(start, min(rows, start + LARGEST_SEGMENT))
-        edits = np.diff(np.searchsorted(contents.edited, [0, *(s.end for s in contents.segments)]))
-        if edits.sum() > MOST_EDITS * slack:
-            return replace(contents.segments[int(edits.argmax())], words=_name("words"))
-        return None
-
     def _state(self) -> tuple[Contents, int]:
         with self._store.reading() as reader:
             return read_contents(reader, self._store.folder), reader.fact("rows", 0)
 
-    def _commit(self, segment: Segment) -> None:
+    def _names(self) -> list[str]:
+        with self._store.reading() as reader:
+            return [name for one in read_segments(reader) for name in (one.codes, one.words)]
+
+    def _build(self, plan: Callable[[Contents, int], Segment | None], patience: float = 0) -> None:
+        with self._turn(patience) as ours:
+            while ours:
+                contents, rows = self._state()
+                if (segment := plan(contents, rows)) is None:
+                    return
+                self._commit(segment, contents.segments)
+                self._delete_unnamed()
+
+    def _commit(self, segment: Segment, planned_on: list[Segment]) -> None:
+        """Nothing comes of it if the index is forgotten meanwhile."""
         with self._store.writing() as transaction:
+            if read_segments(transaction) != planned_on:
+                return
             start_noting_edits(transaction)
             generation = transaction.fact("generation", 0)
         self._write(segment)
         with self._store.writing() as transaction:
-            put_segment(transaction, segment, generation)
-            segments = read_segments(transaction)
-        in_use = {_LOCK, *(s.codes for s in segments), *(s.words for s in segments)}
+            if transaction.fact("segments") is not None:
+                put_segment(transaction, segment, generation)
+
+    def _delete_unnamed(self) -> int:
+        in_use, deleted = {_LOCK, *self._names()}, 0
         for file in self._folder.iterdir():
             if file.name not in in_use:
                 with suppress(OSError):  # Windows keeps a mapped file; a later step gets it
                     file.unlink()
+                    deleted += 1
+        return deleted
 
     def _write(self, segment: Segment) -> None:
-        store, codes, words = (
-            self._store,
-            self._folder / segment.codes,
-            self._folder / segment.words,
-        )
-        if map_arrays(codes) is None:
+        store = self._store
+        codes, words = self._folder / segment.codes, self._folder / segment.words
+        if map_codes(codes) is None:
             with store.reading() as reader:
                 packed = reader.packed_vectors(in_order=True)[segment.start : segment.end]
             write_arrays(codes, encode(packed, segment.start, self._advance))
@@ -148,8 +157,26 @@ class Builder:
                 lock.release()
 
 
+def _due(slack: int, contents: Contents, rows: int) -> Segment | None:
+    """The segment to write next, with the name of any file that can stay."""
+    if contents.lost:
+        return replace(contents.lost[0], words=_name("words"))
+    start = contents.end
+    if rows - start > (MOST_IN_TAIL * slack if contents.segments else MOST_UNINDEXED):
+        # Only a change that is large itself pays for encoding small segments again.
+        for last in reversed(contents.segments if slack == 1 else []):
+            if len(last) >= FULL_SEGMENT or len(last) > 2 * (rows - start):
+                break
+            start = last.start
+        return _named(start, rows)
+    edits = np.diff(np.searchsorted(contents.edited, [0, *(s.end for s in contents.segments)]))
+    if edits.sum() > MOST_EDITS * slack:
+        return replace(contents.segments[int(edits.argmax())], words=_name("words"))
+    return None
+
+
 def _named(start: int, end: int) -> Segment:
-    return Segment(start, end, _name("codes"), _name("words"))
+    return Segment(start, min(end, start + LARGEST_SEGMENT), _name("codes"), _name("words"))
 
 
 def _name(kind: str) -> str:

@@ -1,101 +1,97 @@
-"""A segment's vectors at one bit a dimension, sorted into lists around k-means centres."""
+"""A segment's vectors as short codes, in lists that FAISS scans 32 at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
-from math import isqrt
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tagkin.errors import TagkinError
 from tagkin.records import Floats, Ints
+from tagkin.store.index.files import map_arrays
 from tagkin.store.reader import Arrays
-from tagkin.store.vectors import Packed, unpack
 
-_MOST_LISTS = 1024
-_SAMPLES_A_LIST = 32
-_ROUNDS = 6  # of k-means
-_FEWEST_DIMENSIONS = 256  # below this, one bit each says too little, so each gets a byte
-_QUERY_BITS = 4
-_BLOCK = 4096
-_TURNED_TOGETHER = 128  # dimensions
+BITS = 4
+BLOCK = 32  # codes that lie interleaved
+_ARRAYS = {"origin", "axes", "means", "codebook", "sizes", "lead", "lists"}
+_NUDGE = 1e-7  # FAISS finds nothing if all codes score alike
+_IN_ORDER_WITH_RESERVOIR = 11  # of FAISS's scans: the best lists then set the bar for the rest
 
 
-def encode(packed: Packed, first_id: int, advance: Callable[[int], None]) -> Arrays:
-    """`advance` hears of each further so many vectors, and may stop the work by raising."""
-    import faiss
-
-    (dimensions,) = packed.dtype["codes"].shape
-    lists = min(isqrt(len(packed)), _MOST_LISTS)
-    bits = dimensions >= _FEWEST_DIMENSIONS
-    random = np.random.default_rng(0)
-    width = min(dimensions, _TURNED_TOGETHER)
-    turn = np.linalg.qr(random.standard_normal((width, width), np.float32)).Q
-    samples = random.choice(len(packed), min(len(packed), lists * _SAMPLES_A_LIST), replace=False)
-    sample = _turned(unpack(packed[np.sort(samples)]), turn)
-
-    index = faiss.index_factory(sample.shape[1], f"IVF{lists},{'RaBitQ' if bits else 'SQ8'}")
-    if bits:
-        index.qb = _QUERY_BITS
-    index.cp.niter, index.cp.min_points_per_centroid = _ROUNDS, 1
-    index.train(sample)
-    for at in range(0, len(packed), _BLOCK):
-        vectors = _turned(unpack(packed[at : at + _BLOCK]), turn)
-        index.add_with_ids(vectors, first_id + at + np.arange(len(vectors)))
-        advance(len(vectors))
-    return {
-        "turn": turn,
-        "means": _turned(index.quantizer.reconstruct_n(0, lists), turn.T)[:, :dimensions],
-        "sizes": np.array([index.get_list_size(number) for number in range(lists)]),
-        "faiss": faiss.serialize_index(index),
-    }
+def map_codes(path: Path) -> Arrays | None:
+    """None for a file that is missing, cut short or of another release."""
+    arrays = map_arrays(path)
+    return arrays if arrays and arrays.keys() >= _ARRAYS else None
 
 
-def _turned(vectors: Floats, turn: Floats) -> Floats:
-    """Rotate each run of dimensions, since one bit each suits only numbers of about one size."""
-    if short := -vectors.shape[1] % len(turn):
-        vectors = np.pad(vectors, ((0, 0), (0, short)))
-    return (vectors.reshape(-1, len(turn)) @ turn).reshape(vectors.shape)
+def paired(points: Floats, pairs: int) -> Floats:
+    """The first axis beside the last, and so on inward, so that every pair varies about as much."""
+    if points.shape[-1] == pairs:
+        return points
+    result = np.empty_like(points)
+    result[..., 0::2], result[..., 1::2] = points[..., :pairs], points[..., : pairs - 1 : -1]
+    return result
 
 
 class Codes:
     """FAISS scans the mapped file where it lies, so only the lists that are probed get read."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self.means: Floats = arrays["means"]
+        self._arrays = arrays
+        self._origin, self._axes, self._means = arrays["origin"], arrays["axes"], arrays["means"]
         self.sizes: Ints = arrays["sizes"]
-        self._turn, self._bytes = arrays["turn"], arrays["faiss"]
 
-    def scan(self, point: Floats, lists: Ints, wanted: np.ndarray, k: int) -> tuple[Ints, Floats]:
-        """The `k` ids in these lists that seem closest to `point`, and their squared distances.
+    def project(self, vector: Floats) -> Floats:
+        """All that the codes need of a vector: its products with the axes, then with the origin."""
+        return np.concatenate([self._axes @ vector, self._origin[None] @ vector])
 
-        `wanted` has a bit for each id of the library, the lowest bit first.
+    def with_means(self, projected: Floats) -> Floats:
+        """A vector's product with the mean of each list."""
+        products: Floats = self._means @ projected[: self._means.shape[1]] + projected[-1]
+        return products
+
+    def distances(self, point: Floats) -> Floats:
+        """From a point to the mean of each list."""
+        away = point - self._origin
+        across = self._means @ (self._axes[: self._means.shape[1]] @ away)
+        squares: Floats = np.einsum("ij,ij->i", self._means, self._means) - 2 * across + away @ away
+        return np.sqrt(np.maximum(squares, np.float32(1e-6)))
+
+    def scan(
+        self, projected: Floats, lists: Ints, with_means: Floats, wanted: Any, k: int
+    ) -> tuple[Ints, Floats]:
+        """The `k` ids in these lists whose products with a vector seem highest, and the products.
+
+        `wanted` is a FAISS selector of ids.
         """
         import faiss
 
-        point = _turned(point[None], self._turn)
-        pointer, selector = faiss.swig_ptr, faiss.IDSelectorBitmap(wanted)
-        parameters = faiss.SearchParametersIVF(nprobe=len(lists), sel=selector)
-        ids, distances = np.empty(k, np.int64), np.empty(k, np.float32)
-        unused = np.zeros(len(lists), np.float32)  # distances to the lists' centres
-        given = pointer(point), k, pointer(lists), pointer(unused)
+        point = paired(projected[:-1] + _NUDGE, len(self._arrays["codebook"]))
+        pointer, parameters = faiss.swig_ptr, faiss.SearchParametersIVF()
+        parameters.nprobe, parameters.sel = len(lists), wanted
+        ids, products = np.empty(k, np.int64), np.empty(k, np.float32)
+        given = pointer(point), k, pointer(lists), pointer(with_means)
         # Of the two wrappers, only this one passes a selector on.
         self._index.search_preassigned_c(
-            1, *given, pointer(distances), pointer(ids), False, parameters
+            1, *given, pointer(products), pointer(ids), False, parameters
         )
-        return ids[ids >= 0], distances[ids >= 0]
+        found = ids >= 0
+        return ids[found], products[found]
 
     @cached_property
     def _index(self) -> Any:
         import faiss
 
-        try:
-            source = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._bytes), self._bytes.size)
-            return faiss.read_index(source)
-        except RuntimeError as error:
-            raise TagkinError(
-                "The library's index cannot be read. Delete the folder named index inside the "
-                "library, and tagkin will build it again."
-            ) from error
+        codebook, (lead,) = self._arrays["codebook"], self._arrays["lead"]
+        stored, axes = self._arrays["lists"][lead:], len(self._axes)
+        shape = axes, len(self.sizes), len(codebook), BITS
+        unused = faiss.IndexFlatIP(axes)  # would choose the lists
+        index = faiss.IndexIVFPQFastScan(unused, *shape, faiss.METRIC_INNER_PRODUCT, BLOCK)
+        faiss.copy_array_to_vector(codebook.ravel(), index.pq.centroids)
+        index.by_residual, index.is_trained, index.implem = True, True, _IN_ORDER_WITH_RESERVOIR
+        source = faiss.ZeroCopyIOReader(faiss.swig_ptr(stored), stored.size)
+        lists = faiss.read_InvertedLists(source)
+        index.replace_invlists(lists, False)
+        index.referenced_objects.append(lists)
+        return index

@@ -3,34 +3,52 @@
 import math
 import mmap
 import os
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 from numpy.lib import format as npy
 
+from tagkin.drafts import drafting
+from tagkin.store.damage import Damaged, decoding
 from tagkin.store.reader import Arrays
+
+_CHECKSUM = "crc32"
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all: the names, then each array, as a run of aligned .npy files."""
-    draft = path.with_suffix(".part")
-    try:
-        with draft.open("wb") as file:
-            for array in (np.array([*arrays]), *arrays.values()):
-                file.write(bytes(-file.tell() % npy.ARRAY_ALIGN))
-                npy.write_array(file, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    arrays[_CHECKSUM] = np.array([_checksum(arrays)])
+    with drafting(path) as draft, draft.open("wb") as file:
+        for array in (np.array([*arrays]), *arrays.values()):
+            file.write(bytes(-file.tell() % npy.ARRAY_ALIGN))
+            npy.write_array(file, array, (1, 0), allow_pickle=False)
+
+
+def is_intact(path: Path) -> bool:
+    """Reads the whole file. One from before checksums passes if it is all there."""
+    arrays = map_arrays(path)
+    if arrays is None:
+        return False
+    stored = arrays.pop(_CHECKSUM, None)
+    return stored is None or stored.tolist() == [_checksum(arrays)]
+
+
+def _checksum(arrays: Mapping[str, np.ndarray]) -> int:
+    total = 0
+    for name, array in arrays.items():
+        total = zlib.crc32(ascii((name, array.dtype.str, array.shape)).encode(), total)
+        total = zlib.crc32(array.data, total)
+    return total
 
 
 def map_arrays(path: Path) -> Arrays | None:
     """None for a file that is missing, cut short or not ours."""
     try:
-        with path.open("rb") as file:
+        with decoding(path.name), path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
             def following() -> np.ndarray:
@@ -42,5 +60,5 @@ def map_arrays(path: Path) -> Arrays | None:
                 return array.reshape(shape)
 
             return {name: following() for name in following().tolist()}
-    except (OSError, ValueError):
+    except (OSError, Damaged, SyntaxError, TokenError):  # NumPy reads its headers as Python
         return None

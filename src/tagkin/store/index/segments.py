@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from tagkin.records import Ints
+from tagkin.store.damage import decoding
+from tagkin.store.index.codes import map_codes
 from tagkin.store.index.files import map_arrays
 from tagkin.store.reader import Arrays, Reader
 from tagkin.store.terms import integers
@@ -65,9 +67,8 @@ def read_contents(reader: Reader, folder: Path) -> Contents:
     segments = read_segments(reader)
     mapped = []
     for segment in segments:
-        codes, words = (
-            map_arrays(folder / FOLDER / name) for name in (segment.codes, segment.words)
-        )
+        codes = map_codes(folder / FOLDER / segment.codes)
+        words = map_arrays(folder / FOLDER / segment.words)
         if codes and words:
             mapped.append(Mapped(segment, codes, words))
     edits = reader.database.execute("SELECT group_concat(id) FROM edits") if segments else [[None]]
@@ -76,7 +77,8 @@ def read_contents(reader: Reader, folder: Path) -> Contents:
 
 
 def read_segments(reader: Reader) -> list[Segment]:
-    return [Segment(*fields) for fields in reader.fact("segments") or ()]
+    with decoding("its index"):
+        return [Segment(*fields) for fields in reader.fact("segments") or ()]
 
 
 def start_noting_edits(transaction: Transaction) -> None:
@@ -84,6 +86,12 @@ def start_noting_edits(transaction: Transaction) -> None:
         "CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, generation INTEGER NOT NULL)"
     )
     transaction.put_fact("segments", transaction.fact("segments", []))
+
+
+def forget_index(transaction: Transaction) -> None:
+    """The next `add` then builds it afresh, and a build that is under way commits nothing."""
+    transaction.database.execute("DELETE FROM facts WHERE name = 'segments'")
+    transaction.database.execute("DROP TABLE IF EXISTS edits")
 
 
 def put_segment(transaction: Transaction, new: Segment, generation: int) -> None:

@@ -53,9 +53,12 @@ class IndexView:
         few = min(building.MOST_UNINDEXED, _FEW * len(wanted))
         if not self.mapped or np.count_nonzero(wanted) <= few:
             return ExactSearch(self._packed, np.flatnonzero(wanted), centre)
-        tail = ExactSearch(self._packed, self._unindexed[wanted[self._unindexed]], centre)
-        wanted[self._unindexed] = False
-        return JoinedSearch(ProbingSearch(self._packed, self._codes, wanted, centre), tail)
+        tail = self._unindexed[wanted[self._unindexed]]
+        wanted[tail] = False
+        probing = ProbingSearch(self._packed, self._codes, wanted, centre)
+        if not len(tail):
+            return probing
+        return JoinedSearch(probing, ExactSearch(self._packed, tail, centre))
 
     def parts(self, term_photos: Ints, voters: int) -> list[Part]:
         """Every photo's terms, in exactly one of the parts."""
