@@ -8,6 +8,7 @@ from tagkin.errors import TagkinError
 from tagkin.library.progress import Progress, Report
 from tagkin.records import Failure, Record
 from tagkin.sources import Download, KeywordLists, Source, open_source
+from tagkin.sources.dumps import Dump
 
 Location = str | os.PathLike[str] | Source | Record
 Locations = Location | Iterable[Location]
@@ -44,6 +45,17 @@ class Stream:
                     yield self._failure(name, error)
             else:
                 yield part
+
+    def take_keyword_lists(self) -> dict[str, KeywordLists]:
+        """The manifests that name no photos, by path, for a caller that has a use for them."""
+        taken, self.keyword_lists = self.keyword_lists, {}
+        return taken
+
+    def take_dumps(self) -> list[Dump]:
+        """Leave the dumps out of the stream, for a caller that restores them whole."""
+        dumps = [p[1] for p in self._parts if isinstance(p, tuple) and isinstance(p[1], Dump)]
+        self._parts = [p for p in self._parts if not (isinstance(p, tuple) and p[1] in dumps)]
+        return dumps
 
     def announce_downloads(self, approve: Approve | None, progress: Report) -> None:
         for name, source in (part for part in self._parts if isinstance(part, tuple)):

@@ -12,6 +12,7 @@ from typing import Any
 from tagkin.errors import TagkinError
 from tagkin.photos import is_photo
 from tagkin.records import Failure, Keyword, Metadata, Record
+from tagkin.sources.dumps import Dump, is_dump
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.manifests import cells
 from tagkin.sources.manifests.columns import Columns, find_columns
@@ -114,7 +115,11 @@ class KeywordLists:
                 yield tuple(keyword.text for keyword in keywords)
 
 
-def open_manifest(path: str, reroot: Mapping[str, str] | None = None) -> Manifest | KeywordLists:
+def open_manifest(
+    path: str, reroot: Mapping[str, str] | None = None
+) -> Manifest | KeywordLists | Dump:
+    if is_dump(path):
+        return Dump(path, reroot)
     table = _open_table(path)
     columns = find_columns(table.names)
     if "file" in columns.named:
