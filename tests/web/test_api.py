@@ -239,6 +239,13 @@ def test_a_malformed_question_gets_a_sentence(api, cat, body):
     assert "function-after" not in response.text
 
 
+def test_a_question_of_the_wrong_type_or_size_is_told_so(api, cat):
+    url, many = f"/api/photos/{cat}/suggestions", dict.fromkeys(map(str, range(1001)), 9)
+    assert "Content-Type" in api.post(url, data={"n": 3}).json()["detail"]
+    for question in (many, {"accept": many}, {"shoot": [many]}):
+        assert "at most 1,000 entries" in api.post(url, json=question).json()["detail"]
+
+
 def start_upload(api, length):
     """A connection that has sent its headers, and none of its body."""
     connection = socket.create_connection((api.base_url.host, api.base_url.port), 30)

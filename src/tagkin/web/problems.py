@@ -34,6 +34,8 @@ async def problem(request: Request, error: Exception) -> Response:
     status, detail, headers = 422, str(error), None
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError) and isinstance(error.body, bytes):
+        detail = "Send JSON, with the header 'Content-Type: application/json'."
     elif isinstance(error, RequestValidationError):
         detail = "; ".join(f"{_place(f['loc'])}: {f['msg']}" for f in error.errors()[:3])
     elif isinstance(error, PhotoError):

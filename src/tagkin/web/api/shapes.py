@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS
 from tagkin.web.names import readable
@@ -43,6 +43,15 @@ class Sent(BaseModel):
     """A misspelt field is an error, since ignoring it would give a wrong answer."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bounded(cls, sent: object) -> object:
+        """pydantic checks every entry of a mapping before it counts them, which takes seconds."""
+        parts = [sent, *sent.values()] if isinstance(sent, dict) else []
+        if any(isinstance(part, dict) and len(part) > MAX_KEYWORDS for part in parts):
+            raise ValueError(f"an object may have at most {MAX_KEYWORDS:,} entries")
+        return sent
 
 
 class Given(BaseModel):

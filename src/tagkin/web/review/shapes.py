@@ -11,7 +11,7 @@ from tagkin.web.review.shots import MAX_SHOTS
 
 
 class Selection(Sent):
-    photos: list[PhotoId] = Field(min_length=1, max_length=MAX_SHOTS)
+    photos: list[PhotoId] = Field(min_length=1, max_length=MAX_SHOTS, fail_fast=True)
     """The one on screen comes first."""
 
 
@@ -107,7 +107,7 @@ class Agency(Given):
 
 class ExportRequest(Sent):
     agency: str = Field(max_length=100)
-    photos: list[PhotoId] | None = Field(default=None, max_length=MAX_SHOTS)
+    photos: Annotated[list[PhotoId], Field(max_length=MAX_SHOTS, fail_fast=True)] | None = None
     """By default, all that have keywords."""
 
 
