@@ -80,7 +80,8 @@ def test_exported_words_can_be_graded_and_close_the_bounds(tmp_path, tagkin, fig
 
     # As a German spreadsheet saves it. Right: sea and =1+1. Wrong: sky. Two are unjudged.
     grades.write_text(
-        "File;Keyword;Grade\n0.jpg;'=1+1;0,75\n\n0.jpg;Sky;0\n0.jpg;beach;\n", "utf-16"
+        "File;Keyword;Grade\n0.jpg;'=1+1;0,75\n\n0.jpg;Sky;0\n0.jpg;beach;\n0.jpg;sand;n/a\n",
+        "utf-16",
     )
     votes = figures(queries, "-n", 5, "--judgements", grades, "--graded")["votes"]
     assert [votes["ranking"][name]["value"] for name in ("P@5", "P@5 upper")] == [2 / 5, 4 / 5]

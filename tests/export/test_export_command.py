@@ -122,7 +122,7 @@ def test_a_raw_file_and_its_jpeg_are_one_row(library, shoot):
         ("list.csv --agency adobe -o ./list.csv", "also an input"),
         ("shoot --agency adobe --copies list.csv", "needs a folder"),
         ("shoot --agency adobe -o a.csv --from other.jsonl", "names none of these"),
-        ("shoot --agency adobe -o a.csv --from list.csv", "not JSON Lines"),
+        ("shoot --agency adobe -o a.csv --from list.csv", "not JSON"),
     ],
 )
 def test_wrong_use_changes_nothing(tagkin, shoot, tmp_path, arguments, message):

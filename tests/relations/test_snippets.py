@@ -53,6 +53,10 @@ def test_anchor_terms_are_normalised_snippet_by_snippet():
     assert anchor_terms(snippets) == approx({"tower": (2 / 3 + 1) / 2, "pari": 1 / 3 / 2})
 
 
+def test_both_spellings_of_an_accent_are_one_term():
+    assert anchor_terms(["Köln Ko\u0308ln"]) == {"köln": 1}
+
+
 def test_relatedness_is_the_cosine_of_anchor_vectors(tmp_path):
     snippets = {"eiffel": ["iron tower", "tower"], "pylon": ["iron iron wire"], "soup": []}
     with (

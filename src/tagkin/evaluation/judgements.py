@@ -16,6 +16,7 @@ from tagkin.evaluation.truth import Graded
 from tagkin.sources.files import Locator
 from tagkin.sources.manifests.columns import find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
+from tagkin.sources.values import is_blank
 from tagkin.spreadsheets import as_text
 
 PathLike = str | os.PathLike[str]
@@ -69,7 +70,7 @@ def _rows(path: str) -> Iterator[tuple[str, str, float]]:
     for number, row in table.rows():
         if isinstance(row, str):
             raise TagkinError(f"{path}, line {number}: {row}")
-        if cell := row[grades[0]]:
+        if not is_blank(cell := row[grades[0]]):
             try:
                 grade = float(cell.replace(",", "."))
             except ValueError:

@@ -22,7 +22,8 @@ class SnippetSource(Protocol):
 
 def plain_words(text: str) -> list[str]:
     """In lower case and without any sign that a search engine could take for an operator."""
-    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text.lower())
+    composed = unicodedata.normalize("NFC", text.lower())
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in composed)
     return "".join(kept).split()
 
 
