@@ -11,7 +11,8 @@ settings.load_profile("tagkin")
 
 
 @pytest.fixture(autouse=True)
-def _never_the_users_library(tmp_path, monkeypatch):
+def _never_the_users_library_or_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGKIN_CONFIG", str(tmp_path / "config"))
     monkeypatch.setenv("TAGKIN_LIBRARY", str(tmp_path / "library"))
 
 

@@ -1,7 +1,5 @@
 """Give a photo the keywords of the photos that look like it."""
 
-from importlib import import_module
-
 from tagkin.errors import PhotoError, TagkinError
 
 TYPE_CHECKING = False  # spares importing `typing` before the command line has taken over Ctrl-C
@@ -14,8 +12,8 @@ __all__ = ["Failure", "Library", "PhotoError", "Suggestions", "TagkinError"]
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `tagkin --help` does not wait for NumPy and SciPy.
-    if name in __all__:
-        return getattr(
-            import_module(".records" if name == "Failure" else ".library", __name__), name
-        )
-    raise AttributeError(f"module 'tagkin' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'tagkin' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(".records" if name == "Failure" else ".library", __name__), name)

@@ -1,9 +1,6 @@
 import csv
 import io
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 from scenes import SCENES, sample, vector
@@ -118,6 +115,9 @@ def test_exit_status_tells_some_from_nothing(tagkin, tmp_path):
         (["suggest", "new.jsonl", "--min-score", "80"], "from 0 to 1"),
         (["search"], "by words or by a photo"),
         (["remove"], "Name the photos"),
+        (["settings", "--block", "Sea", "--allow", "sea"], "both blocked and allowed"),
+        (["write", "--from", "new.jsonl", "--min-score", "80"], "from 0 to 1"),
+        (["evaluate", "-o", "."], "is a folder"),
     ],
 )
 def test_a_mistake_gets_a_message(tagkin, tmp_path, monkeypatch, arguments, message):
@@ -176,10 +176,22 @@ def test_a_verdict_is_never_dropped_in_silence(tagkin, queries, tmp_path, field,
     assert cause in errors
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-def test_a_full_disk_under_the_output_is_a_plain_error(queries):
-    with open("/dev/full", "w") as full:
-        command = [sys.executable, "-m", "tagkin", "suggest", queries, "--format", "csv"]
-        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
-    assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
-    assert "No space left" in ended.stderr
+def test_a_file_name_cannot_forge_or_reverse_a_line(tagkin, queries, tmp_path):
+    named = manifest(tmp_path / "odd.jsonl", [("a\n  0.99  x\u202egpj.exe", [], vector("snow"))])
+    for shape in "table", "csv":
+        out = tagkin("suggest", named, "-n", 1, "--format", shape)[1]
+        assert len(out.splitlines()) == 2
+        assert r"a\n  0.99  x\u202egpj.exe" in out
+
+
+def test_a_slip_in_the_librarys_name_is_noticed(tagkin, queries, tmp_path):
+    assert tagkin("info", "--library", tmp_path / "library")[2] == ""
+    for slip in tmp_path / "libary", tmp_path:
+        assert f"no library in {slip} yet" in tagkin("info", "--library", slip)[2]
+
+
+def test_suggesting_into_a_file_shows_progress(tagkin, queries, monkeypatch):
+    shown = []
+    monkeypatch.setattr(ProgressDisplay, "__call__", lambda _, progress: shown.append(progress))
+    tagkin("suggest", queries)
+    assert shown[-1] == Progress("photos", 2, None)

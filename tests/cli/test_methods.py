@@ -8,6 +8,7 @@ from scenes import scene_records, vector
 from tagkin import Library, TagkinError
 from tagkin.annotation.methods import METHODS, REFINERS
 from tagkin.annotation.options import Options
+from tagkin.cli.commands import suggest
 
 PAPER_METHODS = ["consistency", "conceptrank", "annosearch", "prominence", "if-ikf"]
 
@@ -37,6 +38,11 @@ def test_raw_neither_pools_nor_filters(tagkin, manifest, tmp_path, monkeypatch, 
 
     assert len(suggested() & {"dog", "dogs", "Annika"}) == 1
     assert suggested("--raw") >= {"dog", "dogs", "Annika"}
+
+
+def test_help_and_completion_name_every_method():
+    assert {*suggest.METHODS} == {*METHODS}
+    assert {*suggest.REFINERS} == {"auto", *REFINERS}
 
 
 def test_every_option_reaches_the_library(tagkin, manifest, monkeypatch):

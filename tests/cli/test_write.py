@@ -67,7 +67,7 @@ def test_replace_from_standard_input_spares_a_photo_with_nothing_accepted(
 ):
     tagkin("write", "a.jpg", "--keyword", "sea")
     line = json.dumps({"file": "a.jpg", "keywords": [" ", "|", *SUGGESTED[1:]]})
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(line.encode())))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(line.encode()), "utf-8"))
     status, _, errors = tagkin("write", "--from", "-", "--replace")
     assert (status, "--min-score" in errors, keywords(file)) == (0, True, ["sea"])
 

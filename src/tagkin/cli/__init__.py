@@ -1,13 +1,20 @@
 """The `tagkin` command. Each module in `commands` is one subcommand."""
 
-import signal
+INTERRUPTED = 130
 
 
 def main() -> None:
-    """The whole life of the process. `program.run` is the part that can share one."""
-    # Until there is something to tidy up, Ctrl-C just ends the process.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    """The whole life of the process. `program.run` is the part that can share one.
+
+    Nothing is imported until Ctrl-C, which has nothing to tidy up yet, just ends the process.
+    """
+    try:
+        import signal
+
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None
 
     import gc
 

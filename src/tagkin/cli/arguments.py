@@ -11,7 +11,7 @@ from tagkin.cli.help import Page
 from tagkin.errors import TagkinError
 
 _SHELL_EXPANDS = sys.platform != "win32"
-_MAY_BE_EMPTY = {"title", "description"}
+_MAY_BE_EMPTY = {"title", "description", "contact"}
 
 
 class Command(Page):
@@ -33,7 +33,8 @@ class Command(Page):
         for param in self.params:
             value = given.get(param.name or "")
             values = value if isinstance(value, list | tuple) else [value]
-            if "" in values and param.name not in _MAY_BE_EMPTY:
+            is_blank = any(isinstance(text, str) and not text.strip() for text in values)
+            if is_blank and param.name not in _MAY_BE_EMPTY:
                 name = param.opts[-1] if param.param_type_name == "option" else "An argument"
                 raise TagkinError(f"{name} is empty, so nothing was done.")
 

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import NoReturn
 
+from tagkin.cli import INTERRUPTED
 from tagkin.cli.console import show_status, warn
 
-INTERRUPTED = 130
 _PATIENCE = 1.0  # seconds of tidying up before the user hears why nothing happens
 
 

@@ -45,7 +45,7 @@ def opened(path: Path | None, encoder: str | None = None) -> Iterator[Library]:
     try:
         with Library(path, encoder=encoder, progress=display) as library:
             # A slip in the name would otherwise go unseen, and with it the library's settings.
-            if path and not library.path.exists():
+            if path and not library.store.exists():
                 warn(f"There is no library in {library.path} yet, so it starts empty.")
             yield library
     finally:

@@ -12,11 +12,10 @@ from typing import Annotated
 
 import typer
 
-from tagkin.cli import commands
+from tagkin.cli import INTERRUPTED, commands
 from tagkin.cli.arguments import Command
 from tagkin.cli.console import say, warn
 from tagkin.cli.help import Overview
-from tagkin.cli.interrupts import INTERRUPTED
 from tagkin.errors import TagkinError
 
 COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]

@@ -126,9 +126,12 @@ def command(
 
 
 def _check_outputs(output: Path | None, unjudged: Path | None, inputs: list[str | Path]) -> None:
+    """Before the evaluation, which may take minutes."""
     for path in filter(None, (output, unjudged)):
         if not path.parent.is_dir():
             raise TagkinError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise TagkinError(f"Cannot write {path}: it is a folder, or read-only.")
     if unjudged and (unjudged.exists() or unjudged == output):
         raise TagkinError(f"{unjudged} is taken, and may hold grades. Choose another name.")
     if output and output.is_file():

@@ -90,15 +90,8 @@ def command(
         warn(f"No photo could be exported, so {output} was not written.")
     if copied and copied.made:
         say(f"Copied {counted(len(copied.made), 'photo')} for upload to {copies}.")
-    if not copies and (exposed := sum(entry.exposes for entry in result.entries)):
-        warn(
-            f"{counted(exposed, 'photo')} may carry names, private words or a GPS position in the "
-            "file: --copies DIR makes copies without them."
-        )
-    if not profile.confirmed:
-        warn(f"The profile for {profile.title} is unconfirmed: compare it with their template.")
-    if profile.advice:
-        warn(f"{profile.title}: {profile.advice}")
+    for caution in result.cautions(copied=bool(copies)):
+        warn(caution)
     failed = sum(problem.severity != "note" for problem in problems)
     finish(len(files) + len(copied.made if copied else ()), failed)
 

@@ -5,6 +5,7 @@ import typer
 
 from tagkin.cli.console import say
 from tagkin.cli.opening import LibraryOption, opened, word_option
+from tagkin.errors import TagkinError
 
 
 def command(
@@ -23,10 +24,13 @@ def command(
 ) -> None:
     """Show or change what the library remembers.
 
+    Example: tagkin settings
     Example: tagkin settings --block "client work" --originals never
     """
     from tagkin.vocabulary import identity
 
+    if both := {*map(identity, block or ())} & {*map(identity, allow or ())}:
+        raise TagkinError(f"{min(both)!r} cannot be both blocked and allowed.")
     with opened(library) as photos:
         changes: dict[str, object] = {"originals": originals, "sidecars": sidecars}
         if named := {identity(word) for word in (*(block or ()), *(allow or ()), *(reset or ()))}:

@@ -76,6 +76,8 @@ def command(
     else:
         if photos or keyword:
             raise TagkinError("--from names the photos and their words, so give no others.")
+        if min_score is not None and not 0 <= min_score <= 1:
+            raise TagkinError(f"--min-score must be from 0 to 1, not {min_score:g}.")
         chosen = read_suggestions(suggestions, min_score=min_score, top=top)
         # A photo for which nothing was chosen keeps its list, even with --replace.
         edits = [
