@@ -106,6 +106,8 @@ def test_a_folder_is_parsed_once_and_again_when_it_changes(bare_machine, tmp_pat
 def test_a_wrong_folder_is_named(bare_machine, tmp_path):
     with pytest.raises(TagkinError, match=r"data\.noun.*--wordnet"):
         open_wordnet(tmp_path)
+    with pytest.raises(TagkinError, match="Cannot read"):
+        open_wordnet("~no-such-user")
     (write_wordnet(tmp_path / "cut") / "data.noun").write_text("00000001 05 n")
     with pytest.raises(TagkinError, match="damaged"):
         open_wordnet(tmp_path / "cut")

@@ -12,7 +12,7 @@ import pytest
 from photo_samples import cat, dng, encoded
 from PIL import Image
 from tagged_photos import contents, exiftool
-from web_servers import Review, put_photo, reviewing
+from web_servers import Review, put_photo, reviewing, until
 
 from tagkin import Suggestions
 from tagkin.metadata import Edit
@@ -127,6 +127,15 @@ def test_look_alikes_are_grouped_and_their_ticks_reach_each_other(library, folde
     assert companions == [("a.jpg", ["cat", "indoors", "volcano"], ["dog"])]
 
 
+def test_the_text_tower_is_loaded_once_typing_starts(review, library):
+    with patch.object(library.words, "load") as load:
+        review.ask("a.jpg")
+        assert not load.called
+        for typed in ("m", "mi"):
+            review.client.get("/api/library/keywords", params={"typed": typed})
+        assert until(lambda: load.call_count) == 1
+
+
 def test_raw_and_heic_have_previews_and_are_saved_in_sidecars(library, tmp_path):
     (folder := tmp_path / "shoot").mkdir()
     (folder / "a.dng").write_bytes(dng(cat(), cat()))
@@ -211,6 +220,7 @@ def test_wrong_use_of_the_commands_is_explained(tagkin, review, folder, monkeypa
     assert tagkin("review", unreachable)[0] == tagkin("serve", "--root", unreachable)[0] == 2
     status, _, said = tagkin("review", folder, "--port", review.client.base_url.port)
     assert (status, "Cannot listen" in said) == (2, True)
+    assert tagkin("serve", "--host", "é" * 70)[0] == 2
     monkeypatch.setenv("TAGKIN_TOKEN", "short")
     status, _, said = tagkin("serve")
     assert (status, "at least 16" in said) == (2, True)

@@ -27,7 +27,7 @@ def profiles() -> list[Profile]:
 def find_profile(name: str) -> Profile:
     """The profile with this name, title or alias, or the one in this TOML file."""
     if name.lower().endswith(".toml"):
-        return _load(Path(name).expanduser())
+        return _load(Path(os.path.expanduser(name)))
     if path := _files().get(_key(name)):
         return _load(path)
     known = profiles()

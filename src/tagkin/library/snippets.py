@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagkin.annotation.papers.statistics import uses
 from tagkin.errors import TagkinError
 from tagkin.library.progress import Progress
-from tagkin.library.public import public_words
+from tagkin.library.public import Public
 from tagkin.records import Failure
 from tagkin.relations.snippets import SnippetCache, SnippetSource, Unanswered
 from tagkin.relations.snippets.corpus import Corpus
@@ -50,8 +51,8 @@ def snippet_queries(library: Library, source: SnippetSource, most: int | None = 
     if most is not None and most < 1:
         raise TagkinError(f"most must be at least 1, not {most}.")
     collection = library.collection(raw=True)
-    counts = uses(collection) * public_words(library, collection)
-    words = commonest(counts, most or len(counts))
+    counts, public = uses(collection), Public.of(library, collection)
+    words = islice(filter(public.admits, map(int, commonest(counts, len(counts)))), most)
     return SnippetCache(library.path).missing((collection.lexicon.texts[w] for w in words), source)
 
 

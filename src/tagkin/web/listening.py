@@ -34,8 +34,8 @@ def listen(host: str, port: int, token: str | None = None) -> Listener:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         bound = socket.create_server((host, port), family=family, backlog=512)
-    except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (while")[0]
+    except (OSError, TypeError, UnicodeError) as error:
+        cause = (getattr(error, "strerror", None) or "no such address").partition(" (while")[0]
         raise TagkinError(f"Cannot listen on {host}, port {port}: {cause}.") from error
     # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
     bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 def open_wordnet(folder: str | Path | None = None) -> WordNet:
     """From `folder`, else WNSEARCHDIR, else the system's copy, else a download."""
     if named := folder or os.getenv("WNSEARCHDIR"):
-        path = Path(named).expanduser().absolute()
+        path = Path(os.path.expanduser(named)).absolute()
         return _open(path / "dict" if (path / "dict").is_dir() else path, cache_folder())
     return _open(SYSTEM_FOLDER if (SYSTEM_FOLDER / FILES[0]).is_file() else None, cache_folder())
 

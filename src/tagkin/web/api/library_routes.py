@@ -58,6 +58,7 @@ def library_routes(service: Service) -> APIRouter:
         typed: Annotated[str, Query(max_length=100)], n: Count = 8
     ) -> list[shapes.Completion]:
         """Keywords that start as typed, the library's commonest first. None is private."""
+        service.expect_new_words()
         return [
             shapes.Completion(keyword=word.keyword, path=[*word.path], photos=word.photos)
             for word in await service.asking.run(lambda: library.complete(typed, n))

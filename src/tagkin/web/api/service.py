@@ -5,14 +5,16 @@ from __future__ import annotations
 import logging
 import os
 import secrets
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from starlette.exceptions import HTTPException
 
-from tagkin.errors import PhotoError
+from tagkin.errors import PhotoError, TagkinError
 from tagkin.library import Feedback, Library, Photo, Suggestions
 from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
@@ -43,7 +45,19 @@ class Service:
         self.lengthy = Lane("folders and exports", 1)
         self.settler = Settler(library)
         self._shoot = shoot
+        self._has_typed = False
         self._uploads = Recent[str, Photo](limits.REMEMBERED_UPLOADS)
+
+    def expect_new_words(self) -> None:
+        """Load the text tower while the page's user is typing a first word."""
+
+        def load() -> None:
+            with suppress(TagkinError):  # the word's own request will report it
+                self.library.words.load()
+
+        if self._shoot and not self._has_typed:
+            self._has_typed = True
+            threading.Thread(target=load, daemon=True, name="tagkin-words").start()
 
     def take_upload(self, content: bytes) -> str:
         """Encode a photo and remember the result. The picture itself is not kept."""
