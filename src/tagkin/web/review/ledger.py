@@ -144,7 +144,9 @@ class Ledger:
             with self._turn:
                 if self._database is None:
                     self._file.parent.mkdir(parents=True, exist_ok=True)
-                    database = sqlite3.connect(self._file, PATIENCE, check_same_thread=False)
+                    database = sqlite3.connect(
+                        self._file, timeout=PATIENCE, check_same_thread=False
+                    )
                     database.executescript(_SCHEMA)
                     self._database = database
                 yield self._database
