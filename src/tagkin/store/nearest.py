@@ -94,4 +94,5 @@ class JoinedSearch:
 
 def commonest(counts: np.ndarray, most: int) -> Ints:
     """Like `best`, but never a position whose count is zero."""
-    return best(counts, min(most, int(np.count_nonzero(counts))))
+    (some,) = np.nonzero(counts)
+    return some[best(counts[some], most)]

@@ -9,11 +9,14 @@ from operator import attrgetter
 from typing import Any
 
 from tagkin.records import Metadata
+from tagkin.store.selecting import among
 from tagkin.store.terms import TermCodec
 
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
 INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 13)})"  # takes what `to_row` gives
-_MOST_PARAMETERS = 900  # older SQLite builds take 999 in one statement
+# SQLite stores NaN as NULL. Python binds it, a bytearray and an int several times as fast as
+# None, bytes and a bool.
+_NULL = float("nan")
 _TEXT_DETAILS = ("title", "description", "credit", "licence")
 _DETAILS = (*_TEXT_DETAILS, "people", "listed", "rejected")
 _stated = attrgetter(*_TEXT_DETAILS, "people")
@@ -43,27 +46,24 @@ def select_among(
     database: sqlite3.Connection, columns: str, key: str, values: Sequence[object]
 ) -> Iterator[Any]:
     """The photos whose `key` is one of `values`, in no particular order."""
-    for start in range(0, len(values), _MOST_PARAMETERS):
-        some = values[start : start + _MOST_PARAMETERS]
-        marks = ",".join("?" * len(some))
-        yield from database.execute(f"SELECT {columns} FROM photos WHERE {key} IN ({marks})", some)
+    return among(database, f"SELECT {columns} FROM photos", key, values)
 
 
 def to_row(photo: StoredPhoto, photo_id: int, votes: bool, links: bytes) -> tuple[object, ...]:
     metadata = photo.metadata
     return (
         photo_id,
-        file_key(photo.file),
+        bytearray(file_key(photo.file)),
         photo.stamp,
         photo.size,
-        photo.pixels,
-        int(votes),  # sqlite3 is several times slower with a bool
-        links,
+        photo.pixels or _NULL,
+        int(votes),
+        bytearray(links),
         metadata.owner.encode("utf-8", "replace").decode(),
-        metadata.taken,
-        *(metadata.place or (None, None)),
+        _NULL if metadata.taken is None else metadata.taken,
+        *(metadata.place or (_NULL, _NULL)),
         int(metadata.borrowed),
-        _details(*_stated(metadata), photo.listed, photo.rejected),
+        _details(*_stated(metadata), photo.listed, photo.rejected) or _NULL,
     )
 
 

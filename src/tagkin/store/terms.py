@@ -3,17 +3,20 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from operator import add, attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Ints, Keyword, Origin
+from tagkin.store.selecting import among
 from tagkin.vocabulary import why_withheld
 
 LINK = np.dtype("<u4")
 ORIGINS = 4  # a link is term id * ORIGINS + origin
 _GUESS = int(Origin.GUESS)
+_origin_of = attrgetter("origin")
 
 
 class Term(NamedTuple):
@@ -41,6 +44,10 @@ def read_terms(
     ]
 
 
+def _stored(keyword: Keyword) -> str:
+    return json.dumps((keyword.path, keyword.person, keyword.private, keyword.synonyms))
+
+
 def _keyword(fields: list[list[str]], origin: Origin = Origin.FILE) -> Keyword:
     path, person, private, synonyms = fields
     return Keyword(tuple(path), origin, bool(person), bool(private), tuple(synonyms))
@@ -51,23 +58,24 @@ class TermCodec:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._first_links: dict[tuple[object, ...], int] = {}
+        self._first_links: dict[object, int] = {}
         self._keywords: dict[int, Keyword] = {}
         self._withheld: set[int] = set()
 
-    def links(self, keywords: Iterable[Keyword]) -> list[int]:
+    def links(self, keywords: Sequence[Keyword]) -> list[int]:
         """Link to these keywords, making terms for the new ones. Needs a write transaction."""
-        known = self._first_links
-        links = []
-        for keyword in keywords:
-            key: tuple[object, ...] = keyword.path
-            if keyword.person or keyword.private or keyword.synonyms:
-                key = (key, keyword.person, keyword.private, keyword.synonyms)
-            first = known.get(key)
-            if first is None:
-                first = known[key] = self._intern(keyword) * ORIGINS
-            links.append(first + keyword.origin)
-        return links
+        keys = [
+            (word.path, word.person, word.private, word.synonyms)
+            if word.person or word.private or word.synonyms or len(word.path) != 1
+            else word.path[0]
+            for word in keywords
+        ]
+        firsts: list[Any] = [*map(self._first_links.get, keys)]
+        if unmet := [at for at, first in enumerate(firsts) if first is None]:
+            self._intern({keys[at]: keywords[at] for at in unmet})
+            for at in unmet:
+                firsts[at] = self._first_links[keys[at]]
+        return [*map(add, firsts, map(_origin_of, keywords))]
 
     def keywords(self, links: bytes) -> tuple[Keyword, ...]:
         known = self._keywords
@@ -82,22 +90,22 @@ class TermCodec:
                 return True
         return False
 
-    def _intern(self, keyword: Keyword) -> int:
-        stored = json.dumps((keyword.path, keyword.person, keyword.private, keyword.synonyms))
-        found = self._database.execute(
-            "SELECT id, withheld FROM terms WHERE keyword = ?", (stored,)
-        ).fetchone()
-        if found is None:
-            withheld = why_withheld(keyword)
-            made = self._database.execute(
-                "INSERT INTO terms (id, withheld, keyword)"
-                " VALUES ((SELECT coalesce(max(id) + 1, 0) FROM terms), ?, ?)",
-                (withheld, stored),
-            )
-            found = made.lastrowid, withheld
-        if found[1]:
-            self._withheld.add(found[0])
-        return int(found[0])
+    def _intern(self, keywords: dict[object, Keyword]) -> None:
+        stored = [*map(_stored, keywords.values())]
+        query = "SELECT keyword, id, withheld FROM terms"
+        found = {row[0]: row[1:] for row in among(self._database, query, "keyword", stored)}
+        (count,) = self._database.execute("SELECT coalesce(max(id) + 1, 0) FROM terms").fetchone()
+        new: list[tuple[int, str, str]] = []
+        for (key, keyword), text in zip(keywords.items(), stored, strict=True):
+            term_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))
+            if text not in found:
+                new.append((term_id, withheld or "", text))
+            if withheld:
+                self._withheld.add(term_id)
+            self._first_links[key] = term_id * ORIGINS
+        self._database.executemany(
+            "INSERT INTO terms (id, withheld, keyword) VALUES (?, nullif(?, ''), ?)", new
+        )
 
     def _look_up(self, link: int) -> Keyword:
         term_id, origin = divmod(link, ORIGINS)

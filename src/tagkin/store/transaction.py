@@ -8,6 +8,7 @@ import sqlite3
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,14 @@ from tagkin.store.reader import Arrays, Reader
 from tagkin.store.terms import LINK, TermCodec, blob_matrix
 from tagkin.store.vectors import append_rows, as_stored, pack_all, weighted_sum
 
+_TOGETHER = 128  # photos whose keywords are still in the processor's cache when they are inserted
+
 
 class Transaction(Reader):
     """Keeps the counts in step with the photos. Get one from `Store.writing`."""
 
     def __init__(self, database: sqlite3.Connection, vector_file: Path, codec: TermCodec) -> None:
+        self._waiting: list[tuple[int, StoredPhoto]] = []
         super().__init__(database, vector_file)
         self.codec = codec
         self._first_row: int = self.fact("rows", 0)
@@ -32,6 +36,17 @@ class Transaction(Reader):
         self._links: defaultdict[tuple[int, bool], list[bytes]] = defaultdict(list)
         self._voters: defaultdict[int, int] = defaultdict(int)  # +1 starts voting, -1 stops
         self._edited: set[int] = set()
+
+    @property
+    def database(self) -> sqlite3.Connection:
+        """Photos are inserted in bulk, but always before anything can look."""
+        if self._waiting:
+            self._insert_waiting()
+        return self._database
+
+    @database.setter
+    def database(self, database: sqlite3.Connection) -> None:
+        self._database = database
 
     def vector(self, photo_id: int) -> Floats:
         if photo_id >= self._first_row:
@@ -48,14 +63,9 @@ class Transaction(Reader):
             self._new_vectors.append(vector)
         else:
             self._edited.add(photo_id)
-        metadata = photo.metadata
-        if metadata.people:  # a name from a face region must be known as one wherever it turns up
-            self.codec.links(Keyword((name,), person=True) for name in metadata.people)
-        links = self.codec.links(metadata.keywords)
-        votes, blob = self.codec.votes(links), struct.pack(f"<{len(links)}I", *links)
-        self.database.execute(INSERT, to_row(photo, photo_id, votes, blob))
-        self._links[+1, metadata.borrowed].append(blob)
-        self._voters[photo_id] += votes
+        self._waiting.append((photo_id, photo))
+        if len(self._waiting) == _TOGETHER:
+            self._insert_waiting()
         return photo_id
 
     def delete(self, photo_id: int) -> None:
@@ -72,7 +82,7 @@ class Transaction(Reader):
 
     def put_keyword_list(self, source: str, number: int, words: Iterable[str]) -> bool:
         """Keep keywords that came without a photo, for word statistics. False if already kept."""
-        keywords = (Keyword((word,), Origin.LISTING) for word in words)
+        keywords = [Keyword((word,), Origin.LISTING) for word in words]
         links = np.array(self.codec.links(keywords), LINK).tobytes()
         digest = list_digest(source, number)
         changed = self.database.execute(
@@ -100,6 +110,7 @@ class Transaction(Reader):
 
     def finish(self) -> None:
         """Sync the vectors and settle the counts, ahead of the commit that makes them count."""
+        self._insert_waiting()
         if self._new_vectors:
             append_rows(self.vector_file, self._first_row, pack_all(self._new_vectors))
             self._increase("rows", len(self._new_vectors))
@@ -116,6 +127,22 @@ class Transaction(Reader):
             generation = self.fact("generation")
             edits = [(photo_id, generation) for photo_id in sorted(self._edited)]
             self.database.executemany("REPLACE INTO edits VALUES (?, ?)", edits)
+
+    def _insert_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        # A name from a face region must be known as one wherever it turns up.
+        names = (name for _, photo in waiting for name in photo.metadata.people)
+        self.codec.links([Keyword((name,), person=True) for name in names])
+        links = self.codec.links([*chain.from_iterable(p.metadata.keywords for _, p in waiting)])
+        blobs, rows, end = struct.pack(f"<{len(links)}I", *links), [], 0
+        for photo_id, photo in waiting:
+            start, end = end, end + len(photo.metadata.keywords)
+            votes = self.codec.votes(links[start:end])
+            blob = blobs[start * LINK.itemsize : end * LINK.itemsize]
+            rows.append(to_row(photo, photo_id, votes, blob))
+            self._links[+1, photo.metadata.borrowed].append(blob)
+            self._voters[photo_id] += votes
+        self._database.executemany(INSERT, rows)
 
     def _count_terms(self) -> None:
         terms = self.term_count() if self._links else 0
