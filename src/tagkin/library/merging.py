@@ -5,17 +5,18 @@ catalogue gave, and neither wipes a tick.
 """
 
 from dataclasses import fields, replace
-from itertools import chain, compress
+from itertools import compress
 from operator import attrgetter, ne
 
 from tagkin.errors import PhotoError
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin
+from tagkin.records import Keyword, Metadata, Origin
+from tagkin.sources.values import check_limits
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
 
 BLANK = Metadata()
 _FACTS = tuple(field.name for field in fields(Metadata) if field.name != "keywords")
-_facts_of, _path_of = attrgetter(*_FACTS), attrgetter("path")
+_facts_of = attrgetter(*_FACTS)
 _UNSTATED = _facts_of(BLANK)
 
 
@@ -35,6 +36,8 @@ def with_listing(photo: StoredPhoto, listed: Metadata, *, again: bool) -> Stored
         facts = {name: getattr(listed, name) for name in names}
         outdated = set() if again else {Origin.LISTING}
         keywords = _replacing(photo.metadata.keywords, outdated, listed.keywords)
+        if again:
+            _check(keywords)
         listed = replace(photo.metadata, keywords=keywords, **facts)
         names = tuple(dict.fromkeys((*photo.listed, *names)))
     return StoredPhoto(
@@ -70,12 +73,8 @@ def _replacing(
     return tuple(sorted(dict.fromkeys((*kept, *new)), key=lambda keyword: keyword.origin))
 
 
-def _check(new: tuple[Keyword, ...]) -> None:
-    if len(new) > MAX_KEYWORDS:
-        raise PhotoError(f"it has {len(new):,} keywords, and the limit is {MAX_KEYWORDS:,}")
-    paths = [*map(_path_of, new)]
-    in_all = len("".join(chain.from_iterable(paths)))  # quick, and nearly always short enough
-    if in_all > MAX_KEYWORD_LENGTH and max(map(len, map("".join, paths))) > MAX_KEYWORD_LENGTH:
-        raise PhotoError(
-            f"it has a keyword longer than the limit of {MAX_KEYWORD_LENGTH} characters"
-        )
+def _check(keywords: tuple[Keyword, ...]) -> None:
+    try:
+        check_limits(keywords)
+    except ValueError as error:
+        raise PhotoError(str(error)) from None

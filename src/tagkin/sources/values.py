@@ -5,12 +5,13 @@ A value that cannot be understood raises ValueError, with a message for the user
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 
-from tagkin.records import Keyword, Origin
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Origin
 
 _BLANKS = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "\\n"})
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
@@ -19,8 +20,10 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/])(\d\d?)\2\d\d")
 _ANGLE = re.compile(
     r"([NSEW-])?\s*\+?([\d.]+)\s*(?:°|DEG)?\s*(?:([\d.]+)\s*['′]\s*)?(?:([\d.]+)\s*\"\s*)?([NSEW])?"
 )
+_MOST_REMEMBERED = 30_000_000  # characters: about a million keywords
 _EXCEL_DAYS_BEFORE_1970 = 25569
 _MOST_SECONDS = 1e10  # from 1970, either way: the years 1653 to 2286
+_path_of = attrgetter("path")
 
 
 def is_blank(value: object) -> bool:
@@ -29,16 +32,44 @@ def is_blank(value: object) -> bool:
     return value is None or value != value
 
 
-@lru_cache(maxsize=1 << 16)
 def listed_keyword(text: str) -> Keyword | None:
     """The keyword that a text spells, with `|` between its levels; None if it is empty."""
-    path = tuple(level for part in text.split("|") if (level := part.strip()))
     text.encode()  # JSON can spell half a character, which no library could store
+    path = tuple(filter(None, map(str.strip, text.split("|"))))
     return Keyword(path, Origin.LISTING) if path else None
 
 
-def listed_keywords(texts: Iterable[str]) -> tuple[Keyword, ...]:
-    return tuple(filter(None, map(listed_keyword, dict.fromkeys(texts))))
+class Spellings(dict[str, Keyword | None]):
+    """`listed_keyword`, remembered for one pass over a long listing."""
+
+    _characters = 0
+
+    def __missing__(self, text: str) -> Keyword | None:
+        keyword = listed_keyword(text)
+        if self._characters > _MOST_REMEMBERED:
+            self.clear()
+            self._characters = 0
+        self._characters += len(text) + 20  # an entry weighs something by itself
+        self[text] = keyword
+        return keyword
+
+
+def listed_keywords(
+    texts: Iterable[str], spelt: Callable[[str], Keyword | None] = listed_keyword
+) -> tuple[Keyword, ...]:
+    return tuple(filter(None, map(spelt, dict.fromkeys(texts))))
+
+
+def check_limits(keywords: Sequence[Keyword]) -> None:
+    """Of one photo, or of one keyword list."""
+    if len(keywords) > MAX_KEYWORDS:
+        raise ValueError(f"it has {len(keywords):,} keywords, and the limit is {MAX_KEYWORDS:,}")
+    paths = [*map(_path_of, keywords)]
+    in_all = sum(map(len, chain.from_iterable(paths)))  # quick, and nearly always short enough
+    if in_all > MAX_KEYWORD_LENGTH and max(map(len, map("".join, paths))) > MAX_KEYWORD_LENGTH:
+        raise ValueError(
+            f"it has a keyword longer than the limit of {MAX_KEYWORD_LENGTH} characters"
+        )
 
 
 def parse_time(value: object, day_first: Callable[[], bool | None] = lambda: None) -> float | None:

@@ -8,20 +8,19 @@ from contextlib import suppress
 from typing import Any
 
 from tagkin.records import Floats, Keyword, Origin
-from tagkin.sources.values import is_blank, listed_keyword, listed_keywords
+from tagkin.sources.manifests.table import MAX_LINE_LENGTH, TOO_LONG
+from tagkin.sources.values import Spellings, is_blank, listed_keyword, listed_keywords
 
 _STRONG_SEPARATOR = re.compile(r"[;；\t\n]")
 # These endings are never keywords themselves, so the comma before one is part of a name.
 _COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 
 
-def read_keywords(cell: Any) -> tuple[Keyword, ...]:
-    if isinstance(cell, str):
-        return listed_keywords(split_words(cell))
+def read_keywords(cell: Any, spellings: Spellings) -> tuple[Keyword, ...]:
     if not isinstance(cell, list):
-        return listed_keywords([read_text(cell)])
+        cell = split_words(read_text(cell))
     try:
-        return listed_keywords(cell)
+        return listed_keywords(cell, spellings.__getitem__)
     except (TypeError, AttributeError):  # not all of them are plain text
         return tuple(dict.fromkeys(filter(None, map(_keyword, cell))))
 
@@ -41,12 +40,11 @@ def split_words(text: str) -> list[str]:
 
 
 def read_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        if not cell.isascii():
-            cell.encode()  # JSON can spell half a character, which no library could store
-        return cell.strip()
-    if isinstance(cell, bytes):
-        return cell.decode().strip()
+    if isinstance(cell, str | bytes):
+        if len(cell) > MAX_LINE_LENGTH:
+            raise ValueError(f"a cell is {TOO_LONG}")
+        # A list in quotes can spell half a character, which no library could store.
+        return (cell.encode() if isinstance(cell, str) else cell).decode().strip()
     if isinstance(cell, list | dict | bool):
         raise ValueError(f"{str(cell)[:60]} is not text")
     return "" if is_blank(cell) else str(cell)

@@ -49,7 +49,7 @@ class Columns:
         return [_plain(name) for name in self.keywords] in (["keyword"], ["tag"], ["label"])
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def find_columns(names: tuple[str, ...]) -> Columns:
     plain = {name: _plain(name) for name in names}
     spelling = {plain[name]: name for name in reversed(names)}

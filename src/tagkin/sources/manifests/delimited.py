@@ -5,14 +5,17 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from tagkin.errors import TagkinError
 from tagkin.photos import is_photo
 from tagkin.sources.manifests.columns import find_columns
 from tagkin.sources.manifests.table import (
+    MAX_COLUMNS,
+    MAX_LINE_LENGTH,
     SAMPLE_ROWS,
     TOO_LONG,
+    TOO_WIDE,
     Row,
     numbered_lines,
 )
@@ -79,17 +82,20 @@ def _find_header(path: str) -> _Header:
         del lines[0]
     if not lines:
         raise TagkinError(f"{path}: there is no header row; the file is empty or not a table")
-    headers = [
-        _Header(number, separator, _split_line(line, separator))
-        for number, line in lines
-        for separator in separators
-    ]
-    best = max(headers, key=_merit)
+
+    def headers(among: list[tuple[int, str]]) -> Iterator[_Header]:
+        for (number, line), separator in product(among, separators):
+            if line.count(separator) < MAX_COLUMNS:
+                yield _Header(number, separator, _split_line(line, separator))
+
+    if any(lines[0][1].count(separator) >= MAX_COLUMNS for separator in separators):
+        raise TagkinError(f"{path}: its first row has {TOO_WIDE}")
+    best = max(headers(lines), key=_merit)
     if _merit(best)[0]:
         return best
     if all(is_photo(line.strip().strip('"')) for _, line in lines):
         return _Header(0, "\t", ["file"])  # a bare list of photos
-    return max(headers[: len(separators)], key=lambda header: len(header.cells))
+    return max(headers(lines[:1]), key=lambda header: len(header.cells))
 
 
 def _merit(header: _Header) -> tuple[int, bool, int]:
@@ -104,16 +110,24 @@ def _merit(header: _Header) -> tuple[int, bool, int]:
 def _split_rows(
     lines: Iterator[tuple[int, str | None]], separator: str
 ) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row's cells. A stray quote spoils its own line only: those it ran over are reread."""
+    """Each row's cells. A stray quote spoils its own line only: those it ran over are reread.
+
+    Lines that two stray quotes have run over are then each a row, so that none is read often.
+    """
     again: deque[tuple[int, str | None]] = deque()
     taken: list[tuple[int, str | None]] = []
+    run_over = run_over_twice = 0  # up to these line numbers
 
     def feed() -> Iterator[str]:
+        length = 0
         while item := again.popleft() if again else next(lines, None):
+            number, line = item
+            length = (length if taken else 0) + len(line or "")
+            running_on = bool(taken) and (length > MAX_LINE_LENGTH or number <= run_over_twice)
             taken.append(item)
-            if item[1] is None or len(taken) > _MAX_LINES_IN_A_ROW:
+            if line is None or running_on or len(taken) > _MAX_LINES_IN_A_ROW:
                 raise csv.Error
-            yield item[1]
+            yield line
 
     while True:
         try:
@@ -125,6 +139,8 @@ def _split_rows(
             return
         except csv.Error:
             (number, line), *rest = taken
+            run_over_twice = max(run_over_twice, min(run_over, taken[-1][0]))
+            run_over = max(run_over, taken[-1][0])
             again.extendleft(reversed(rest))
             taken.clear()
             yield number, _rescue(line, separator)

@@ -1,12 +1,20 @@
 """Manifests with one JSON object a line."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from pydantic_core import from_json  # several times as fast as `json` on vectors
+
 from tagkin.errors import TagkinError
-from tagkin.sources.manifests.table import SAMPLE_ROWS, TOO_LONG, Row, numbered_lines
+from tagkin.sources.manifests.table import (
+    MAX_COLUMNS,
+    SAMPLE_ROWS,
+    TOO_LONG,
+    TOO_WIDE,
+    Row,
+    numbered_lines,
+)
 
 
 class JsonLinesTable:
@@ -14,14 +22,16 @@ class JsonLinesTable:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        sample = [row for _, row in islice(self.rows(), SAMPLE_ROWS)]
-        objects = [row for row in sample if isinstance(row, dict)]
+        rows = islice(self.rows(), SAMPLE_ROWS)
+        sample = [tuple(row) if isinstance(row, dict) else row for _, row in rows]
+        objects = [names for names in sample if isinstance(names, tuple)]
         if sample and not objects:
             raise TagkinError(
                 f"{path}: not JSON Lines, in which each line is one object "
                 'such as {"file": "a.jpg", "keywords": ["beach"]}'
+                f"; the first is {sample[0]}"
             )
-        self.names = tuple(dict.fromkeys(name for row in objects for name in row))
+        self.names = tuple(dict.fromkeys(name for names in objects for name in names))
 
     def rows(self) -> Iterator[Row]:
         for number, line in self._lines():
@@ -35,10 +45,10 @@ class JsonLinesTable:
 
 
 def _parse(line: str) -> dict[str, Any] | str:
-    try:
-        row = json.loads(line.lstrip("\ufeff"))  # files joined end to end keep their BOMs
-    except json.JSONDecodeError as error:
-        return f"not JSON: {error.msg}, at column {error.colno}"
-    except (RecursionError, ValueError):
-        return "JSON that is nested too deeply, or has too long a number"
-    return row if isinstance(row, dict) else "not a JSON object"
+    try:  # files joined end to end keep their BOMs
+        row = from_json(line.lstrip("\ufeff").rstrip(), cache_strings="keys")
+    except ValueError as error:
+        return f"not JSON: {str(error).replace(' at line 1 ', ', at ')}"
+    if not isinstance(row, dict):
+        return "not a JSON object"
+    return row if len(row) <= MAX_COLUMNS else f"an object with {TOO_WIDE}"

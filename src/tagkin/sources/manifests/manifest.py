@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Any
 
 from tagkin.errors import TagkinError
 from tagkin.photos import is_photo
-from tagkin.records import Failure, Keyword, Metadata, Record
+from tagkin.records import MAX_KEYWORDS, Failure, Keyword, Metadata, Record
 from tagkin.sources.dumps import Dump, is_dump
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.manifests import cells
@@ -19,11 +19,12 @@ from tagkin.sources.manifests.columns import Columns, find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
 from tagkin.sources.manifests.json_lines import JsonLinesTable
 from tagkin.sources.manifests.table import SAMPLE_ROWS, Table
-from tagkin.sources.values import parse_place, parse_time, shows_day_first
+from tagkin.sources.values import Spellings, check_limits, parse_place, parse_time, shows_day_first
 from tagkin.textfiles import open_text
 
 _log = logging.getLogger(__name__)
 _URL = re.compile(r"https?://", re.IGNORECASE)
+_LONGEST_NAME = 4096
 _TEXTS = ("title", "description", "owner", "credit", "licence")
 
 
@@ -43,25 +44,27 @@ class Manifest:
         return None if self._merged else self._table.count()
 
     def _records(self) -> Iterator[Record | Failure]:
-        locator = Locator(self._folder)
+        locator, spellings = Locator(self._folder), Spellings()
         for number, row in self._table.rows():
             try:
                 if isinstance(row, str):
                     raise ValueError(row)
-                yield self._record(row, locator)
+                yield self._record(row, locator, spellings)
             except ValueError as error:
                 yield Failure(self._table.path, f"{self._table.unit} {number}: {error}")
 
-    def _record(self, row: dict[str, Any], locator: Locator) -> Record:
+    def _record(self, row: dict[str, Any], locator: Locator, spellings: Spellings) -> Record:
         columns = find_columns(tuple(row))
         known = {role: row[name] for role, name in columns.named.items()}
         name = cells.read_text(known.pop("file", None))
         if not name or "\0" in name:
             raise ValueError("no file is named")
+        if len(name) > _LONGEST_NAME:
+            raise ValueError(f"the file's name is longer than {_LONGEST_NAME:,} characters")
         vector = cells.read_vector(known.pop("vector")) if "vector" in known else None
-        listed = (
-            self._metadata(known, _keywords(row, columns)) if known or columns.keywords else None
-        )
+        listed = None
+        if known or columns.keywords:
+            listed = self._metadata(known, _keywords(row, columns, spellings))
         if _URL.match(name):
             if vector is None:
                 raise ValueError(f"{name} is not a file here, and has no vector")
@@ -103,11 +106,13 @@ class KeywordLists:
 
     def lists(self) -> Iterator[tuple[str, ...]]:
         """The keywords of each row that has any. A bad row is logged and passed over."""
+        spellings = Spellings()
         for number, row in self._table.rows():
             try:
                 if isinstance(row, str):
                     raise ValueError(row)
-                keywords = _keywords(row, find_columns(tuple(row)))
+                keywords = _keywords(row, find_columns(tuple(row)), spellings)
+                check_limits(keywords)
             except ValueError as error:
                 _log.warning("%s: %s %d: %s", self._table.path, self._table.unit, number, error)
                 continue
@@ -154,20 +159,22 @@ def _open_table(path: str) -> Table:
     return JsonLinesTable(path) if start.startswith('{"') else DelimitedTable(path)
 
 
-def _keywords(row: dict[str, Any], columns: Columns) -> tuple[Keyword, ...]:
+def _keywords(row: dict[str, Any], columns: Columns, spellings: Spellings) -> tuple[Keyword, ...]:
     if len(columns.keywords) == 1:
-        return cells.read_keywords(row[columns.keywords[0]])
-    found = (keyword for name in columns.keywords for keyword in cells.read_keywords(row[name]))
-    return tuple(dict.fromkeys(found))
+        return cells.read_keywords(row[columns.keywords[0]], spellings)
+    found = (cells.read_keywords(row[name], spellings) for name in columns.keywords)
+    return tuple(dict.fromkeys(chain.from_iterable(found)))
 
 
 def _merge_repeats(items: Iterator[Record | Failure]) -> Iterator[Record | Failure]:
     """Join each run of rows that give one photo its keywords one by one."""
     for _, run in groupby(items, lambda item: item.file if isinstance(item, Record) else object()):
-        first, *rest = run
+        first = next(run)
         if isinstance(first, Record) and first.listed:
-            listings = (item.listed for item in (first, *rest) if isinstance(item, Record))
-            keywords = dict.fromkeys(k for listed in listings if listed for k in listed.keywords)
+            keywords = dict.fromkeys(first.listed.keywords)
+            for item in run:  # one keyword past the limit is enough to be refused
+                if isinstance(item, Record) and item.listed and len(keywords) <= MAX_KEYWORDS:
+                    keywords.update(dict.fromkeys(item.listed.keywords))
             first = replace(first, listed=replace(first.listed, keywords=tuple(keywords)))
         yield first
 

@@ -11,8 +11,10 @@ import pyarrow.parquet as pq
 from tagkin.errors import TagkinError
 from tagkin.sources.manifests.columns import find_columns
 from tagkin.sources.manifests.table import Row
+from tagkin.sources.manifests.unpacking import bytes_a_row
 
 _BATCH_ROWS = 1024
+_BATCH_BYTES = 2**26
 
 
 class ParquetTable:
@@ -23,18 +25,22 @@ class ParquetTable:
         with self._open() as file:
             self.names: tuple[str, ...] = tuple(file.schema_arrow.names)
             self._count: int = file.metadata.num_rows
+            columns = find_columns(self.names)
+            self._read = columns.used if "file" in columns.named else list(self.names)
+            widest = bytes_a_row(path, file.metadata, self._read)
+            self._batch = min(_BATCH_BYTES // widest + 1, _BATCH_ROWS)
 
     def rows(self) -> Iterator[Row]:
-        columns = find_columns(self.names)
-        names = columns.used if "file" in columns.named else list(self.names)
-        vector = columns.named.get("vector")
+        names, vector = self._read, find_columns(self.names).named.get("vector")
         number = 0
         with self._open() as file:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
+            for batch in file.iter_batches(self._batch, columns=names, use_threads=False):
                 cells = [(_vectors if name == vector else _values)(batch[name]) for name in names]
                 for row in zip(*cells, strict=True):
                     number += 1
                     yield number, dict(zip(names, row, strict=True))
+            if number != self._count:
+                raise ValueError(f"{number:,} rows where {self._count:,} are stated")
 
     def count(self) -> int:
         return self._count
@@ -64,7 +70,8 @@ def _vectors(column: Any) -> list[Any]:
         or not (pa.types.is_floating(kind) or pa.types.is_integer(kind))
     ):
         return _values(column)
-    numbers = column.flatten().to_numpy(zero_copy_only=False).astype(np.float32)
+    with np.errstate(over="ignore"):
+        numbers = column.flatten().to_numpy(zero_copy_only=False).astype(np.float32, copy=False)
     lengths = np.nan_to_num(column.value_lengths().to_numpy(zero_copy_only=False)).astype(int)
     if not lengths.all() or np.ptp(lengths):
         return [part.tolist() for part in np.split(numbers, lengths.cumsum()[:-1])]

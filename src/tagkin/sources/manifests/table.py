@@ -7,6 +7,8 @@ from tagkin.textfiles import open_text
 
 MAX_LINE_LENGTH = 1_000_000
 TOO_LONG = f"longer than {MAX_LINE_LENGTH:,} characters"
+MAX_COLUMNS = 10_000  # ExifTool's table of every tag has a few thousand
+TOO_WIDE = f"more than {MAX_COLUMNS:,} columns"
 SAMPLE_ROWS = 100  # how far into a file its columns are looked for
 
 # A row's number with its cells by column name, or with the reason that it cannot be read.
