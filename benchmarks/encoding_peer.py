@@ -7,7 +7,7 @@ from PIL import Image
 
 from tagkin.encoders.siglip.checkpoint import DEFAULT_CHECKPOINT
 from tagkin.encoders.siglip.graph import Graph
-from tagkin.encoders.siglip.runtime import import_runtime
+from tagkin.encoders.siglip.sessions import import_runtime
 from tagkin.encoders.siglip.towers import Tuning, photo_tower
 
 

@@ -30,7 +30,7 @@ from tagkin.encoders.siglip.quantisation import (
     mix,
     save_grids,
 )
-from tagkin.encoders.siglip.runtime import open_session
+from tagkin.encoders.siglip.sessions import open_session
 from tagkin.encoders.siglip.tokens import Tokeniser
 from tagkin.encoders.siglip.towers import TOWERS, Tuning, grids_file
 

@@ -4,7 +4,7 @@ import pytest
 from tagkin.encoders.siglip.graph import Graph
 from tagkin.encoders.siglip.linear import Linear
 from tagkin.encoders.siglip.quantisation import Grid
-from tagkin.encoders.siglip.runtime import open_session
+from tagkin.encoders.siglip.sessions import open_session
 
 
 def through_bytes(folder, grid, layer, x):

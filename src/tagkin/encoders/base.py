@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
+DEVICE_VARIABLE = "TAGKIN_DEVICE"
+
 
 class Encoder(Protocol):
     """Turns photos, and perhaps words, into vectors. Every method may be called from any thread."""

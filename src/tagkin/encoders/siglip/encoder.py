@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
+    from tagkin.encoders.siglip.sessions import Tower
     from tagkin.encoders.siglip.tokens import Tokeniser
 
 Part = TypeVar("Part")
@@ -65,7 +66,7 @@ class SiglipEncoder:
         return np.asarray(photo.convert("RGB").resize(size, self._checkpoint.resampling, box))
 
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
-        return self._unit_rows(_run(self._photo_tower(), photo) for photo in pixels)
+        return self._unit_rows(self._photo_tower()(photo) for photo in pixels)
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
         if not texts:
@@ -73,7 +74,7 @@ class SiglipEncoder:
         with ThreadPoolExecutor(self.streams) as pool:
             loading = pool.submit(self._tokeniser)
             tower, tokeniser = self._word_tower(), loading.result()
-            return self._unit_rows(pool.map(lambda text: _run(tower, tokeniser.embed(text)), texts))
+            return self._unit_rows(pool.map(lambda text: tower(tokeniser.embed(text)), texts))
 
     def _unit_rows(self, vectors: Iterable[Floats]) -> Floats:
         import numpy as np
@@ -87,12 +88,17 @@ class SiglipEncoder:
 
         return Tokeniser(self._checkpoint)
 
-    def _load_tower(self, kind: str) -> Any:
-        from tagkin.encoders.siglip.runtime import load_tower
+    def _load_tower(self, kind: str) -> Tower:
+        from tagkin.encoders.siglip.devices import best_tower
+        from tagkin.encoders.siglip.shelf import Shelf
 
-        return load_tower(kind, self.identity, partial(self._write_tower, kind))
+        tuned, plain = (
+            Shelf(name, self.identity, partial(self._write_tower, kind, name == kind))
+            for name in (kind, f"plain-{kind}")
+        )
+        return best_tower(tuned, plain, partial(self._sample, kind), self.streams)
 
-    def _write_tower(self, kind: str, path: Path) -> None:
+    def _write_tower(self, kind: str, tuned: bool, path: Path) -> None:
         from rich.console import Console
 
         from tagkin.encoders.siglip.towers import write_tower
@@ -100,12 +106,14 @@ class SiglipEncoder:
         # This fetches every file of the model, so that no later command needs the network.
         self._tokeniser()
         with Console(stderr=True).status(f"Building the {kind} model, once"):
-            write_tower(kind, self._checkpoint, path)
+            write_tower(kind, self._checkpoint, path, tuned)
 
+    def _sample(self, kind: str) -> NDArray[Any]:
+        from PIL.Image import effect_mandelbrot
 
-def _run(tower: Any, values: NDArray[Any]) -> Floats:
-    vector: Floats = tower.run(None, {"input": values})[0]
-    return vector
+        if kind == "word":
+            return self._tokeniser().embed("a photo of a beach.")
+        return self.prepare(effect_mandelbrot((self.side, self.side), (-2, -1.5, 1, 1.5), 30))
 
 
 def _usable_cores() -> int:

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 
 from tagkin.errors import TagkinError
+
+_log = logging.getLogger(__name__)
 
 
 def fetch(repository: str, revision: str, file: str) -> Path:
     """Where a file of a published model lies on this machine."""
     import httpx2
-    from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        constants,
+        errors,
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
     try:
         cached = try_to_load_from_cache(repository, file, revision=revision)
@@ -18,6 +28,10 @@ def fetch(repository: str, revision: str, file: str) -> Path:
             return Path(cached)
         # For this process only. Otherwise the request describes the user's software.
         constants.HF_HUB_DISABLE_TELEMETRY = True
+        # Without a network this fails at once, where the download would retry for half a minute.
+        size = get_hf_file_metadata(hf_hub_url(repository, file, revision=revision)).size or 0
+        if size > 10**8:
+            _log.warning("Downloading %s (%.1f GB). This happens once.", repository, size / 1e9)
         return Path(hf_hub_download(repository, file, revision=revision))
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise TagkinError(
@@ -30,6 +44,7 @@ def fetch(repository: str, revision: str, file: str) -> Path:
         folder = Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
         raise TagkinError(
             f"Could not download {file} of the model {repository}: {str(error).splitlines()[0]}\n"
-            f"Try again, or run `hf download {repository} --revision {revision}` on a connected "
-            f"machine and copy the folder {folder.name} from its Hugging Face cache to {folder}."
+            f"Try again, or run `uvx hf download {repository} --revision {revision}` on a "
+            f"connected machine, and copy the folder {folder.name} from its Hugging Face cache "
+            f"to {folder}."
         ) from error

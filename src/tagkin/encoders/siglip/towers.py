@@ -36,10 +36,10 @@ def grids_file(kind: str) -> Path:
     return Path(__file__).with_name(f"{kind}_grids.npz")
 
 
-def write_tower(kind: str, checkpoint: Checkpoint, path: Path) -> None:
-    """Write the "photo" or "word" tower, tuned if this is the model that was calibrated."""
+def write_tower(kind: str, checkpoint: Checkpoint, path: Path, tuned: bool) -> None:
+    """Write the "photo" or "word" tower. Only the model that was calibrated can be tuned."""
     tuning = Tuning()
-    if checkpoint.identity == DEFAULT_IDENTITY:
+    if tuned and checkpoint.identity == DEFAULT_IDENTITY:
         tuning = Tuning(load_grids(grids_file(kind)), _TOLERANCES)
     try:
         model, vector = TOWERS[kind](checkpoint, Graph(path), tuning)

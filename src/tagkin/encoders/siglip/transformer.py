@@ -48,15 +48,17 @@ class Transformer:
         if grid:
             # Attention averages values, so it hands them on in whatever units they come.
             layers[2] = grid.fold_into(layers[2])
+        # Standard operators, which any GPU runs. For the CPU the runtime fuses the transposes.
+        parts = self._normalise_and_apply(f"{block}.qkv", layers, x)
         query, key, value = (
-            graph.op("Reshape", part, [-1, heads, width // heads])
-            for part in self._normalise_and_apply(f"{block}.qkv", layers, x)
+            graph.op("Transpose", graph.op("Reshape", part, [-1, heads, width // heads]), perm=axes)
+            for part, axes in zip(parts, ([1, 0, 2], [1, 2, 0], [1, 0, 2]), strict=True)
         )
-        scores = graph.fused("FusedMatMul", query, key, transB=1, transBatchA=1, transBatchB=1)
+        scores = graph.op("MatMul", query, key)
         if log_sizes:
             scores = graph.op("Add", scores, log_sizes)
         attention = graph.op("Softmax", scores, axis=2)
-        seen = graph.fused("FusedMatMul", attention, value, transBatchB=1)
+        seen = graph.op("MatMul", attention, value)
         seen = graph.op("Reshape", graph.op("Transpose", seen, perm=[1, 0, 2]), [-1, width])
         if grid:
             change = grid.apply(graph, out, grid.round(graph, seen))
