@@ -4,7 +4,7 @@ from scenes import SCENES, record, sample, scene_records, vector, words
 
 from tagkin import Library
 from tagkin.annotation.blend.evidence import gather_evidence
-from tagkin.annotation.blend.model import Model, shipped_weights
+from tagkin.annotation.blend.model import PROFILE, WEIGHTS, Model, shipped_weights
 from tagkin.annotation.blend.profile import folded
 
 BEACH = vector("beach")
@@ -73,6 +73,39 @@ def test_a_photo_leaves_no_trace_in_its_own_evidence(tmp_path):
     assert np.allclose(*signals, atol=0.02, rtol=0.02)
 
 
+def test_a_few_words_are_weighed_up_as_they_are_among_all(scenes):
+    collection = scenes.collection()
+    exclude = frozenset(scenes.photo(f"/photos/{name}-0.jpg").id for name in SCENES)
+    found = collection.nearest(BEACH, 200, exclude)
+    whole = gather_evidence(collection, BEACH, found, exclude)
+    places = np.searchsorted(
+        whole.words, np.sort(collection.lexicon.find_all(["sea", "car", "dog"]))
+    )
+    few = gather_evidence(collection, BEACH, found, exclude, whole.words[places])
+    assert few.design() == pytest.approx(whole.design()[places], abs=1e-3)
+
+
+def test_weights_that_were_fitted_to_other_signals_are_not_used(library):
+    library.add(scene_records(5))
+    fitted = Model.of(library.collection()).weights
+    with library.writing() as transaction:
+        for table in "derived", "facts":
+            query = f"UPDATE {table} SET name = 'blend weights' WHERE name = ?"
+            transaction.database.execute(query, (WEIGHTS,))
+    assert np.array_equal(Model.of(library.collection()).weights, shipped_weights("evidence"))
+    library.add()
+    assert Model.of(library.collection()).weights == pytest.approx(fitted)
+    assert fitted != pytest.approx(shipped_weights("evidence"))
+
+
+def test_a_profile_of_another_shape_is_not_used(library):
+    library.add(scene_records(3))
+    before = scores(library, vocabulary="library")
+    with library.writing() as transaction:
+        transaction.put_derived(PROFILE, {"ids": np.arange(3)})
+    assert scores(library, vocabulary="library") == pytest.approx(before, abs=0.01)
+
+
 def test_scores_are_the_share_of_such_photos_that_get_the_word(library):
     chance = np.random.default_rng(0)
     shares = {"gull": 0.2, "pier": 0.5, "sea": 0.9}
@@ -116,6 +149,22 @@ def test_ticks_on_one_photo_help_its_shoot_and_no_other(scenes):
     assert "Nikon D90" not in helped
     assert "Regatta Cup" not in scores(scenes, shoot=shoot, reject=["regatta cup"])
     assert scores(scenes, vector("city"), shoot=shoot) == scores(scenes, vector("city"))
+
+
+def test_a_photo_is_not_its_own_companion(scenes):
+    ticked = scenes.suggest(BEACH, accept=["gull"])
+    assert scores(scenes, ticked.photo, shoot=[ticked]) == scores(scenes, ticked.photo)
+
+
+def test_a_verdict_of_the_same_hour_counts_for_more(scenes):
+    def gull(later):
+        first, second = scenes.look_all(
+            record("/1.jpg", BEACH, taken=JUNE_2019),
+            record("/2.jpg", vector("beach", 5), taken=later and JUNE_2019 + later),
+        )
+        return scores(scenes, second, shoot=[scenes.suggest(first, accept=["gull"])])["gull"]
+
+    assert gull(60) > gull(None) > gull(DAY)
 
 
 @pytest.mark.parametrize("frames", [30, 300])

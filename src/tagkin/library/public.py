@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from tagkin.annotation.collection import Collection
 from tagkin.annotation.papers.statistics import uses
-from tagkin.records import Flags
 from tagkin.vocabulary import PRIVATE_REASONS
 from tagkin.vocabulary.builtin import builtin_by_key
 from tagkin.vocabulary.keys import list_key
@@ -41,10 +38,6 @@ class Public:
         if idea is None or self._pooled.withheld[idea] or idea in self._blocked:
             return False
         return not (list_key(text) in self._barred or (self._names and mentions(text, self._names)))
-
-
-def public_words(library: Library, raw: Collection) -> Flags:
-    return np.fromiter(map(Public.of(library, raw).admits, range(len(raw.lexicon))), bool)
 
 
 def _barred(raw: Collection) -> tuple[set[str], set[str]]:

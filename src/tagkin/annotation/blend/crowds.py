@@ -1,5 +1,7 @@
 """Keeping a burst, or one prolific owner, from outvoting everyone else."""
 
+from itertools import compress
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -11,6 +13,7 @@ from tagkin.records import Floats, Ints
 
 _SAME_MOMENT = 20  # seconds
 _SEVERAL_OWNERS = 3
+_PAGES = 30
 _OWN_OVER_BORROWED = 3.0
 _CROWD_POWER = 0.2  # a crowd of n counts as n to this power
 
@@ -95,8 +98,12 @@ def _has_several_owners(case: Case) -> bool:
 
     def count() -> bool:
         ids = Model.of(collection).profile.ids
-        rows = collection.snapshot.rows(ids[:: len(ids) // 3000 + 1])
-        owners = {owner for owner, lent in zip(rows.owners, rows.borrowed, strict=True) if not lent}
-        return len(owners - {""}) >= _SEVERAL_OWNERS
+        sample, owners = ids[:: len(ids) // 3000 + 1], set()
+        for start in range(_PAGES):  # an archive's first page is enough
+            rows = collection.snapshot.rows(sample[start::_PAGES])
+            owners |= {*compress(rows.owners, ~rows.borrowed)} - {""}
+            if len(owners) >= _SEVERAL_OWNERS:
+                return True
+        return False
 
     return collection.kept("several owners", count)
