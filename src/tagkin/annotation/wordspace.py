@@ -37,8 +37,9 @@ class WordSpace:
     def likeness(self, vectors: Floats) -> Floats:
         """Vectors x words: the cosines between their meanings."""
         meanings = self.meanings(vectors)
-        centred = products(self.vectors, meanings) - (meanings @ self.centre)[:, None]
-        cosines: Floats = centred / self._lengths
+        cosines = products(self.vectors, meanings)
+        cosines -= (meanings @ self.centre)[:, None]
+        cosines /= self._lengths
         return cosines
 
     @cached_property
