@@ -8,7 +8,7 @@ import sys
 import pytest
 from scenes import sample
 
-from tagkin.cli import app
+from tagkin.cli.program import COMMANDS as NAMES
 
 NEEDS_A_SOCKET = {"review", "serve"}  # tests/web shows that they stay on loopback
 COMMANDS = [
@@ -23,6 +23,10 @@ COMMANDS = [
     ["undo"],
     ["settings"],
     ["info"],
+    ["check"],
+    ["dump", "backup.parquet"],
+    ["relocate", "cat.jpg", "cat.jpg"],
+    ["reencode", "--encoder", "siglip2"],
     ["remove", "cat.jpg"],
 ]
 PROGRAM = f"""
@@ -43,8 +47,7 @@ for arguments in {COMMANDS}:
 
 
 def test_every_command_is_covered():
-    names = {command.name for command in app.registered_commands}
-    assert names == {arguments[0] for arguments in COMMANDS} | NEEDS_A_SOCKET
+    assert {*NAMES} == {arguments[0] for arguments in COMMANDS} | NEEDS_A_SOCKET
 
 
 def test_no_command_touches_the_network(library, tmp_path):

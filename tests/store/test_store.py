@@ -102,7 +102,7 @@ def test_a_newer_format_is_refused_with_the_way_forward(library):
 def test_a_damaged_or_foreign_library_gets_a_message(tmp_path, library):
     (tmp_path / "library.sqlite").write_text("not a database, but long enough to be read as one")
     with pytest.raises(TagkinError, match="not a database"):
-        Library(tmp_path)
+        Library(tmp_path).info()
     with pytest.raises(TagkinError, match="is a file"):
         Library(tmp_path / "library.sqlite")
     library.add(scene_records(1))

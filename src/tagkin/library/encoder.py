@@ -3,53 +3,78 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NoReturn
+from copy import copy
+from dataclasses import astuple
+from typing import NoReturn, cast
 
-from tagkin.encoders import Encoder, open_encoder
+from tagkin.encoders import DEFAULT_ENCODER, Encoder, open_encoder
+from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.store import EncoderRecord
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
+_GIVEN = re.compile(r"vectors:([1-9]\d{0,3})")
 _NO_MODEL = "this library takes ready-made vectors only, and has no model to encode with"
 
 
-class GivenVectors:
+class _NoModel:
+    side = streams = batch_size = 1
+
+    def __init__(self, record: EncoderRecord, error: TagkinError) -> None:
+        self.name, self.identity, self.dimensions = astuple(record)
+        self._error = error
+
+    def _refuse(self, *given: object) -> NoReturn:
+        raise copy(self._error)
+
+    prepare = encode_photos = encode_words = _refuse
+
+
+class GivenVectors(_NoModel):
     """Stands for a model outside tagkin, whose vectors arrive in manifests."""
 
-    side = streams = batch_size = 1
     reads_words = False
 
     def __init__(self, name: str, dimensions: int) -> None:
-        self.name = self.identity = name
-        self.dimensions = dimensions
+        super().__init__(EncoderRecord(name, name, dimensions), PhotoError(_NO_MODEL))
 
     def load(self) -> None:
         """There is nothing to load."""
 
-    def prepare(self, photo: Image) -> NoReturn:
-        raise PhotoError(_NO_MODEL)
 
-    def encode_photos(self, pixels: Sequence[object]) -> NoReturn:
-        raise PhotoError(_NO_MODEL)
+class _Unavailable(_NoModel):
+    """Stands for a library's model that cannot be opened, in the jobs that do without one."""
 
-    def encode_words(self, texts: Sequence[str]) -> NoReturn:
-        raise TagkinError(_NO_MODEL)
+    load = _NoModel._refuse
+    reads_words = property(_NoModel._refuse)
 
 
 def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
     name = asked or (recorded.name if recorded else None)
-    given = re.fullmatch(r"vectors:([1-9]\d{0,3})", name or "")
-    encoder = GivenVectors(given[0], int(given[1])) if given else open_encoder(name)
-    require_same(recorded, encoder)
+    given = _GIVEN.fullmatch(name or "")
+    if not given and (name or "").lower().startswith("vectors:"):
+        raise TagkinError(f"{name}: write vectors:N, with N from 1 to 9999.")
+    try:
+        encoder = GivenVectors(given[0], int(given[1])) if given else open_encoder(name)
+        require_same(recorded, encoder)
+    except TagkinError as error:
+        if asked or not recorded:
+            raise
+        advice = "If that model is gone for good, see `tagkin reencode`."
+        return cast(Encoder, _Unavailable(recorded, TagkinError(f"{error} {advice}")))
     return encoder
+
+
+def is_built_in(name: str) -> bool:
+    return name in (DEFAULT_ENCODER, CLASSIC_ENCODER) or bool(_GIVEN.fullmatch(name))
+
+
+def record_of(encoder: Encoder) -> EncoderRecord:
+    return EncoderRecord(encoder.name, encoder.identity, encoder.dimensions)
 
 
 def require_same(recorded: EncoderRecord | None, encoder: Encoder) -> None:
     if recorded and recorded.identity != encoder.identity:
         raise TagkinError(
             f"This library's vectors were made by {recorded.identity}, and cannot be mixed with "
-            f"those of {encoder.identity}. Use another library for that encoder."
+            f"those of {encoder.identity}. To change, use `tagkin reencode`."
         )

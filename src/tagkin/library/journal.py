@@ -64,10 +64,10 @@ class Journal:
 
     def announce(self, entries: Sequence[Entry]) -> list[int]:
         """Record changes that are about to be made, and return their numbers."""
-        insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?) RETURNING id"
+        insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?)"
         rows = [(self._last + 1, self.token, _pack(entry)) for entry in entries]
         with self._database:
-            return [self._database.execute(insert, row).fetchone()[0] for row in rows]
+            return [self._database.execute(insert, row).lastrowid or 0 for row in rows]
 
     def reopen(self, numbers: Iterable[int]) -> None:
         """Record that these entries are about to be undone."""
@@ -133,6 +133,12 @@ def _left_no_trace(entry: Entry) -> bool:
 @contextmanager
 def open_journal(folder: Path) -> Iterator[Journal]:
     """Wait for any other write or undo of this library, and clear up after one that crashed."""
+    with _database(folder) as database:
+        yield Journal(database)
+
+
+@contextmanager
+def _database(folder: Path) -> Iterator[sqlite3.Connection]:
     from filelock import FileLock, Timeout
 
     try:
@@ -142,7 +148,7 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             closing(sqlite3.connect(folder / JOURNAL)) as database,
         ):
             database.executescript(f"PRAGMA fullfsync = ON; BEGIN; {_SCHEMA} COMMIT;")
-            yield Journal(database)
+            yield database
     except Timeout:
         raise TagkinError("Another write or undo is under way; try again when it ends.") from None
     except (OSError, sqlite3.DatabaseError) as error:
@@ -150,6 +156,19 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             raise Damaged(f"{folder / JOURNAL} cannot be read") from error
         cause = getattr(error, "strerror", None) or error
         raise TagkinError(f"Cannot keep the undo journal in {folder}: {cause}.") from error
+
+
+def drop_garbled_entries(folder: Path) -> int:
+    """Returns how many there were."""
+    garbled = []
+    with _database(folder) as database, database:
+        for number, packed in database.execute("SELECT id, CAST(entry AS BLOB) FROM entries"):
+            try:
+                _fields(packed)
+            except Damaged:
+                garbled.append((number,))
+        database.executemany("DELETE FROM entries WHERE id = ?", garbled)
+    return len(garbled)
 
 
 def _pack(entry: Entry) -> bytes:

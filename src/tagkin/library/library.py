@@ -18,16 +18,21 @@ from tagkin.annotation.methods import parts_for
 from tagkin.annotation.options import Options, word_list
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.folders import library_folder
-from tagkin.library import completing, exporting, related, snippets, undoing
+from tagkin.library import completing, exporting, related, removing, snippets, undoing
 from tagkin.library.adding import Adding, AddReport
-from tagkin.library.encoder import encoder_for, require_same
+from tagkin.library.checking import check
+from tagkin.library.dumping import dump
+from tagkin.library.encoder import encoder_for, record_of, require_same
+from tagkin.library.forgetting import erase_removed
 from tagkin.library.looking import Looker
 from tagkin.library.photo import Photo, photo_from
 from tagkin.library.progress import Report, silent
-from tagkin.library.removing import remove
+from tagkin.library.reencoding import reencode
+from tagkin.library.relocating import relocate
+from tagkin.library.restoring import restore
 from tagkin.library.rounds import Round, read_rounds
 from tagkin.library.searching import Match, search_like, search_words
-from tagkin.library.settings import Settings
+from tagkin.library.settings import Settings, settings_from
 from tagkin.library.settling import settle
 from tagkin.library.shoots import suggest_all
 from tagkin.library.streams import Approve, Locations, Stream
@@ -39,7 +44,7 @@ from tagkin.library.writing import write
 from tagkin.records import Failure
 from tagkin.sources import locate
 from tagkin.sources.folder import PhotoSource
-from tagkin.store import FORMAT_VERSION, EncoderRecord, Store, StoredPhoto, Transaction
+from tagkin.store import FORMAT_VERSION, Damaged, Store, StoredPhoto, Transaction
 from tagkin.store.vectors import as_stored
 
 PathLike = str | os.PathLike[str]
@@ -57,15 +62,9 @@ class Library:
     def __init__(
         self, path: PathLike | None = None, *, encoder: str | None = None, progress: Report = silent
     ) -> None:
-        self.path = Path(os.path.abspath(Path(path or library_folder()).expanduser()))
+        self.path = Path(os.path.abspath(os.path.expanduser(path or library_folder())))
         self.progress = progress
-        self.store = Store(self.path)
-        with self.store.reading() as reader:
-            recorded = reader.encoder()
-        self.encoder = encoder_for(recorded, encoder)
-        self.looker = Looker(self.store, self.encoder)
-        self.words = WordEncoder(self.encoder)
-        self.views = Views(self)
+        self._open(encoder)
 
     def add(
         self,
@@ -83,17 +82,13 @@ class Library:
         stream = Stream(sources, reroot)
         stream.announce_downloads(approve, progress or self.progress)
         adding = Adding(self, progress or self.progress)
-        for name, lists in stream.keyword_lists.items():
+        for dumped in stream.take_dumps():
+            restore(self, dumped, adding.report, progress or self.progress)
+        for name, lists in stream.take_keyword_lists().items():
             adding.add_keyword_lists(name, lists.lists())
         adding.add_photos(stream, ray)
         self.settle(progress or self.progress)
         return adding.report
-
-    def remove(self, *locations: PathLike, missing: bool = False) -> int:
-        """Forget photos by file, folder or manifest; with `missing`, those whose files are gone."""
-        removed = remove(self, [os.fspath(place) for place in locations], missing)
-        self.settle(self.progress)
-        return removed
 
     def confirm(self, *reviewed: Suggestions | Ticks) -> None:
         """Make reviewed photos part of the library, with their ticks. No photo file changes."""
@@ -176,6 +171,12 @@ class Library:
     related = related.related
     fetch_snippets = snippets.fetch_snippets
     complete = completing.complete
+    remove = removing.remove
+    remove_lists = removing.remove_lists
+    check = check
+    relocate = relocate
+    reencode = reencode
+    dump = dump
 
     def photo(self, file: PathLike) -> StoredPhoto | None:
         """What the library holds for one file."""
@@ -204,20 +205,24 @@ class Library:
             "encoder": self.encoder.identity,
             "dimensions": self.encoder.dimensions,
             "format": FORMAT_VERSION,
-            "bytes": _size_on_disk(self.path),
+            "bytes": _size_on_disk(self.path) if self.store.exists() else 0,
         }
 
     @property
     def settings(self) -> Settings:
         with self.store.reading() as reader:
-            return Settings(**reader.fact("settings", {}))
+            stored = reader.fact("settings", {})
+        try:
+            return settings_from(stored)
+        except TagkinError as error:
+            raise Damaged(str(error)) from None
 
     def configure(self, **changes: Any) -> None:
         """Change some of the `Settings`."""
         for name in changes.keys() & {"blocked", "allowed"}:
             changes[name] = word_list(name, changes[name])
         with self.writing() as transaction:
-            changed = replace(Settings(**transaction.fact("settings", {})), **changes)
+            changed = replace(self.settings, **changes)
             transaction.put_fact("settings", asdict(changed))
 
     def close(self) -> None:
@@ -232,6 +237,7 @@ class Library:
 
     def settle(self, progress: Report) -> None:
         """The slow work after a change of photos. A server puts it off until it has answered."""
+        erase_removed(self)
         settle(self, progress)
 
     def collection(self, raw: bool = False) -> Collection:
@@ -247,14 +253,32 @@ class Library:
         encoder = self.encoder
         with self.store.writing() as transaction:
             require_same(transaction.encoder(), encoder)
-            record = EncoderRecord(encoder.name, encoder.identity, encoder.dimensions)
-            transaction.put_fact("encoder", asdict(record))
+            transaction.put_fact("encoder", asdict(record_of(encoder)))
             yield transaction
+
+    def require_stored(self, *or_files: str) -> None:
+        """For the jobs in which an empty result would hide a slip in the library's name."""
+        if not (self.store.exists() or any((self.path / name).exists() for name in or_files)):
+            raise TagkinError(f"There is no library in {self.path}.")
+
+    def reopen(self, encoder: str | None) -> None:
+        """After a change of encoder or of database. Earlier suggestions keep the old store."""
+        self.store.close()
+        self._open(encoder)
+
+    def _open(self, encoder: str | None) -> None:
+        self.store, self.asked_encoder, recorded = Store(self.path), encoder, None
+        with suppress(Damaged), self.store.reading() as reader:  # so that `check` can be called
+            recorded = reader.encoder()
+        self.encoder = encoder_for(recorded, encoder)
+        self.looker = Looker(self.store, self.encoder)
+        self.words = WordEncoder(self.encoder)
+        self.views = Views(self)
 
 
 def _size_on_disk(folder: Path) -> int:
     total = 0
     for file in folder.rglob("*"):
-        with suppress(FileNotFoundError):  # a writer's journal comes and goes
+        with suppress(OSError):  # a writer's journal comes and goes
             total += file.stat().st_size
     return total

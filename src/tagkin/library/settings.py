@@ -1,7 +1,7 @@
 """The choices that a library remembers."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from tagkin.errors import TagkinError
 
@@ -22,3 +22,13 @@ class Settings:
                 raise TagkinError(f"{name} must be {' or '.join(choices)}, not {value!r}.")
         for name in ("blocked", "allowed"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
+
+
+def settings_from(stored: Any) -> Settings:
+    """From JSON that nothing vouches for."""
+    try:
+        settings = Settings(**stored)
+        "".join((*settings.blocked, *settings.allowed))
+    except TypeError:
+        raise TagkinError("the settings cannot be read") from None
+    return settings

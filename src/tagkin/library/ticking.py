@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
+from tagkin.library.drives import Drives
 from tagkin.library.merging import with_ticks
 from tagkin.library.photo import Photo
 from tagkin.library.suggestions import Suggestions
@@ -32,15 +34,17 @@ def confirm(library: Library, reviewed: Iterable[Suggestions | Ticks]) -> None:
     reviews = [_ticks(review) if isinstance(review, Suggestions) else review for review in reviewed]
     if not all(review.photo.file for review in reviews):
         raise TagkinError("Only a photo with a file name can join the library.")
-    locator = Locator()
+    locator, drives = Locator(), Drives(())
     with library.writing() as transaction:
         for review in reviews:
             photo = review.photo
             stored = transaction.photos([photo.file]).get(photo.file)
-            vector = photo.vector if stored is None else None
+            vector = library.looker.checked(photo.vector) if stored is None else None
             if stored is None:
                 stamp = UNREAD if locator.locate(photo.file)[1] else ""
                 stored = StoredPhoto(photo.file, photo.metadata, stamp, photo.size, photo.pixels)
+                if stamp:
+                    transaction.put_drives([drives.mount_of(os.path.dirname(photo.file))])
             paths = ((word,) if isinstance(word, str) else tuple(word) for word in review.accept)
             accepted = [Keyword(path, Origin.TICK) for path in paths]
             transaction.put(

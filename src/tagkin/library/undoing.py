@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagkin.errors import PhotoError
+from tagkin.library.drives import has_files
 from tagkin.library.journal import Entry, open_journal
 from tagkin.library.progress import Progress
 from tagkin.library.settings import Settings
@@ -104,7 +104,4 @@ def _words(metadata: Metadata) -> object:
 
 
 def _is_deleted(photo: Path) -> bool:
-    """An unplugged drive leaves no folder, or an empty one."""
-    with suppress(OSError), os.scandir(photo.parent) as neighbours:
-        return any(neighbours) and not os.path.lexists(photo)
-    return False
+    return has_files(photo.parent) and not os.path.lexists(photo)

@@ -150,7 +150,7 @@ class Store:
         return Reader(database, self._vector_file)
 
     def _require_unchanged(self, reader: Reader) -> None:
-        """Another program may have upgraded the library, or encoded it anew, since it was opened."""
+        """Another program may have upgraded or re-encoded the library since it was opened."""
         format_of(reader.database)
         if encoder := reader.encoder():
             self._encoder = self._encoder or encoder.identity

@@ -4,6 +4,7 @@ import typer
 
 from tagkin.cli.console import counted, say
 from tagkin.cli.opening import LibraryOption, opened
+from tagkin.errors import TagkinError
 
 
 def command(
@@ -13,12 +14,22 @@ def command(
     missing: Annotated[
         bool, typer.Option("--missing", help="Only the photos whose files have been deleted.")
     ] = False,
+    lists: Annotated[
+        bool,
+        typer.Option("--lists", help="Keyword lists instead: those of the files named, else all."),
+    ] = False,
     library: LibraryOption = None,
 ) -> None:
     """Take photos out of the library. Their files stay as they are.
 
     Example: tagkin remove --missing
+    Example: tagkin remove --lists agency-keywords.csv
     """
+    if lists and missing:
+        raise TagkinError("Keyword lists have no files to be missing. Give --lists or --missing.")
     with opened(library) as photos:
-        removed = photos.remove(*locations or (), missing=missing)
-    say(f"Removed {counted(removed, 'photo')} from the library.")
+        if lists:
+            removed = counted(photos.remove_lists(*locations or ()), "keyword list")
+        else:
+            removed = counted(photos.remove(*locations or (), missing=missing), "photo")
+    say(f"Removed {removed} from the library.")

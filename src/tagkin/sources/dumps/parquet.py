@@ -54,7 +54,9 @@ def read(file: BinaryIO) -> Iterator[Row | None]:
         )
         for batch in table.iter_batches(_BATCH, use_threads=False):
             vectors = batch["vector"].to_numpy(zero_copy_only=False)
-            for cells, vector in zip(batch.drop_columns("vector").to_pylist(), vectors, strict=True):
+            for cells, vector in zip(
+                batch.drop_columns("vector").to_pylist(), vectors, strict=True
+            ):
                 row = {name: cell for name, cell in cells.items() if cell is not None}
                 found = from_json(row["json"]) if "json" in row else row
                 yield found and found | {"vector": vector}

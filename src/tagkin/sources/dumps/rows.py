@@ -83,7 +83,7 @@ def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
 
 def read_header(row: Row) -> Header:
     """This and `read_row` raise ValueError for what no dump holds."""
-    encoder = _get(row, "encoder", {})
+    encoder: Row = _get(row, "encoder", {})
     name, identity = _get(encoder, "name", ""), _get(encoder, "identity", "")
     record = EncoderRecord(name, identity, _get(encoder, "dimensions", 0))
     if not (name and identity):

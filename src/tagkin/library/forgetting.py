@@ -1,0 +1,50 @@
+"""Discarding derived data, and erasing what removed photos have left in the library's files."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from tagkin.annotation.blend.model import WEIGHTS
+from tagkin.store import Transaction
+from tagkin.store.care.unused import all_terms, erase_terms, erase_vectors, needed_terms
+from tagkin.store.vectors import row_type
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+_UNERASED = "unerased"  # a fact: how many photos the removals so far are worth reading through
+_WORTH = 100_000  # for each removed photo or list
+
+
+def forget_derived(library: Library, transaction: Transaction, keep: Collection[str] = ()) -> None:
+    """`settle` then works it out again."""
+    execute, others = transaction.database.execute, f"NOT IN ({','.join('?' * len(keep))})"
+    derived = f"derived WHERE name {others}"
+    execute(f"DELETE FROM facts WHERE name IN (SELECT name FROM {derived})", [*keep])
+    execute(f"DELETE FROM {derived}", [*keep])
+    execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
+    for file in library.path.glob("*.npz"):
+        with suppress(FileNotFoundError):
+            file.unlink()
+
+
+def note_removal(transaction: Transaction, count: int, *, private: bool = False) -> None:
+    """Erasing reads the whole library, so a large one waits for more, or for something private."""
+    worth = 2**62 if private else transaction.fact(_UNERASED, 0) + count * _WORTH
+    transaction.put_fact(_UNERASED, worth)
+
+
+def erase_removed(library: Library) -> None:
+    store = library.store
+    with store.reading() as reader:
+        if reader.fact(_UNERASED, 0) <= reader.fact("photos", 0):
+            return
+    with library.writing() as transaction:
+        spent = [term.id for term in all_terms(store, ~needed_terms(store))]
+        erase_vectors(transaction, transaction.vector_file, row_type(library.encoder.dimensions))
+        if spent:
+            erase_terms(transaction, spent)
+            forget_derived(library, transaction, keep=[WEIGHTS])  # those are numbers alone
+        transaction.put_fact(_UNERASED, 0)

@@ -1,0 +1,113 @@
+"""The part of `check` that looks at whole files: the databases, and what lies beside them."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagkin.arrayfiles import load_arrays
+from tagkin.drafts import DRAFTS
+from tagkin.errors import TagkinError
+from tagkin.library.encoder import record_of
+from tagkin.library.journal import JOURNAL, drop_garbled_entries
+from tagkin.library.outcomes import Outcome
+from tagkin.library.progress import Progress
+from tagkin.library.reviews import REVIEWS, drop_garbled_reviews
+from tagkin.store import Damaged, Reader, Transaction
+from tagkin.store.care.salvage import is_whole, lost_keys, salvage
+from tagkin.store.store import DATABASE
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+ADD_AGAIN = "add it again from its folder, its manifest or a dump"
+_RESTORE = "Restore it from a backup, or move the folder away and add a dump or the photos again."
+_ABANDONED = 3600  # seconds after which nobody is still writing a draft
+
+
+@dataclass
+class CheckReport(Outcome):
+    """The failures are what could not be repaired."""
+
+    photos: int = 0
+    found: list[str] = field(default_factory=list)  # each kind of damage
+    encoded: int = 0  # photos whose vectors were made again
+    tidied: int = 0  # files left by a job that was cut short, which are no damage
+
+
+def check_database(library: Library, report: CheckReport) -> bool:
+    """Returns whether it had to be salvaged."""
+    file = library.path / DATABASE
+    try:
+        if not library.store.exists() or _is_whole(library, file):
+            return False
+    except Damaged as error:
+        if not (file.exists() and file.stat().st_size):
+            raise TagkinError(f"{error.cause}, and it cannot be rebuilt. {_RESTORE}") from None
+    library.close()
+    kept = salvage(file, partial(_vet, library, report))
+    report.found.append(f"{DATABASE} is damaged; it is kept as {kept.name}")
+    library.reopen(library.asked_encoder)
+    return True
+
+
+def check_other_files(library: Library, report: CheckReport) -> None:
+    folder = library.path
+    for file in sorted({*folder.glob("*.sqlite")} - {folder / DATABASE}):
+        if not _is_whole(library, file):
+            report.found.append(f"{file.name} is damaged; it is kept as {salvage(file).name}")
+            report.fail(str(file), "what could be read is saved, but some of it may be lost")
+    for name, drop in (JOURNAL, drop_garbled_entries), (REVIEWS, drop_garbled_reviews):
+        if (folder / name).exists() and (dropped := drop(folder)):
+            report.found.append(f"unreadable entries of {name}: {dropped:,}")
+            report.fail(str(folder / name), "its unreadable entries are lost")
+    for file in folder.glob("*.npz"):
+        if load_arrays(file) is None:
+            report.found.append(f"{file.name} is unreadable; it is made again when it is needed")
+            file.unlink()
+    for draft in (*folder.glob(f"*.npz.{DRAFTS}"), *folder.glob(f"*.sqlite.{DRAFTS}")):
+        with suppress(OSError):
+            if draft.stat().st_mtime < time.time() - _ABANDONED:
+                draft.unlink()
+                report.tidied += 1
+
+
+def _is_whole(library: Library, file: Path) -> bool:
+    steps = count()
+    return is_whole(file, lambda: library.progress(Progress("checks", next(steps), None)))
+
+
+def _vet(library: Library, report: CheckReport, new: sqlite3.Connection) -> None:
+    """Name what the salvaged copy lacks. It is of no use without the encoder's name."""
+    file = library.path / DATABASE
+    copy = Transaction(new, file, Reader(new, file).codec)
+    encoder = stated = None
+    with suppress(Damaged):
+        encoder, stated = copy.encoder(), copy.fact("photos")
+    if not (encoder or library.asked_encoder):
+        raise TagkinError(
+            f"{file} has lost the name of its encoder, and was left alone. {_RESTORE} "
+            "To save what is left of it, give that name with --encoder."
+        )
+    lost_facts = {*lost_keys(new, "facts", "name")}
+    if "settings" in lost_facts or not (encoder or lost_facts or _has_settings(new)):
+        copy.put_fact("settings", None)  # which the audit then reports as lost
+    if not encoder:
+        copy.put_fact("encoder", asdict(record_of(library.encoder)))
+    for name in lost_keys(new, "photos", "file"):
+        report.fail(name, f"its record is lost; {ADD_AGAIN}")
+    (held,) = new.execute("SELECT count(*) FROM main.photos").fetchone()
+    if not isinstance(stated, int):
+        report.fail(str(file), "photos may be lost; add a dump or their folders again")
+    elif (unnamed := stated - held - report.failed) > 0:
+        report.fail(str(file), f"{unnamed:,} photos are lost; add a dump or their folders again")
+
+
+def _has_settings(new: sqlite3.Connection) -> bool:
+    return bool(new.execute("SELECT 1 FROM main.facts WHERE name = 'settings'").fetchone())

@@ -1,0 +1,1 @@
+"""Looking after the files of a library: finding damage, mending it, and erasing."""
