@@ -7,12 +7,15 @@ import hmac
 import ipaddress
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tagkin.web import limits
+from tagkin.web.listening import entrance_path
 from tagkin.web.problems import problem
 
 _PUBLIC = re.compile(r"/health|/docs|/openapi\.json|/static/.*")  # nothing of the user's
@@ -38,6 +41,7 @@ class Guard:
     def __init__(self, app: ASGIApp, token: str, hosts: Iterable[str]) -> None:
         self._app = app
         self._token = token.encode()
+        self._entrance = entrance_path(token).encode()  # until it is used
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -52,6 +56,9 @@ class Guard:
         most = limits.UPLOAD_BYTES if scope["path"] == "/api/photos" else limits.JSON_BYTES
         try:
             self._check_sender(request)
+            if self._enters(request):
+                onward = RedirectResponse(f"/?token={quote(self._token)}", 303)
+                return await onward(scope, receive, send_guarded)
             if not _PUBLIC.fullmatch(scope["path"]):
                 self._check_token(request)
             _check_length(int(request.headers.get("content-length", 0)), most)
@@ -69,6 +76,13 @@ class Guard:
         origin = request.headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "Pages of other sites may not call this server.")
+
+    def _enters(self, request: Request) -> bool:
+        path = request.scope["path"].encode(errors="replace")
+        enters = bool(self._entrance) and hmac.compare_digest(path, self._entrance)
+        if enters:
+            self._entrance = b""
+        return enters
 
     def _check_token(self, request: Request) -> None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import secrets
 import socket
@@ -25,6 +26,15 @@ class Listener:
     def origin(self) -> str:
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self.host, self.host)
         return f"http://{f'[{host}]' if ':' in host else host}:{self.socket.getsockname()[1]}"
+
+    @property
+    def entrance(self) -> str:
+        """For a browser's command line, which other users can read: it works only once."""
+        return self.origin + entrance_path(self.token)
+
+
+def entrance_path(token: str) -> str:
+    return "/enter/" + hashlib.sha256(token.encode()).hexdigest()[:32]
 
 
 def listen(host: str, port: int, token: str | None = None) -> Listener:
