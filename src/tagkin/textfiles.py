@@ -14,12 +14,14 @@ from tagkin.errors import TagkinError
 # Keywords are too little text to tell more code pages apart: each one added misreads these.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SAMPLE = 1 << 24
+_MAX_CHARACTERS = 20_000_000  # of a file that is read whole
 
 
 @contextmanager
 def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     """Open a file as text. Any failure to read it, then or later, is a TagkinError."""
     import chardet
+    from chardet.registry import lookup_encoding
 
     name = os.fspath(path)
     try:
@@ -27,12 +29,13 @@ def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             encoding = chardet.detect(
                 stream.peek(),
                 max_bytes=_SAMPLE,
-                include_encodings=(*_ENCODINGS, locale.getencoding()),
+                include_encodings=(*_ENCODINGS, lookup_encoding(locale.getencoding()) or "utf-8"),
             )["encoding"]
             if encoding is None:
                 raise TagkinError(f"{name}: not a text file")
             _mention(name, encoding)
-            yield io.TextIOWrapper(stream, encoding)
+            # A large file, or a pipe, may leave ASCII only after the sample.
+            yield io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding)
     except OSError as error:
         raise TagkinError(f"{name}: {error.strerror}") from error
     except UnicodeError as error:
@@ -41,7 +44,10 @@ def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
 
 def read_text(path: str | os.PathLike[str]) -> str:
     with open_text(path) as stream:
-        return stream.read()
+        text = stream.read(_MAX_CHARACTERS + 1)
+    if len(text) > _MAX_CHARACTERS:
+        raise TagkinError(f"{os.fspath(path)}: it has more than {_MAX_CHARACTERS:,} characters")
+    return text
 
 
 @cache

@@ -2,7 +2,9 @@
 
 import struct
 
+import numpy as np
 import pytest
+import tifffile
 from exiftool_judge import collateral
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,10 +20,12 @@ from tagged_photos import (
     picture,
     pixels,
     save,
+    subject,
 )
 
 from tagkin.errors import PhotoError
 from tagkin.metadata import read_metadata
+from tagkin.metadata.containers.png import profile_chunk
 from tagkin.metadata.containers.segments import APP1, APP11, EXIF, segment
 from tagkin.metadata.content import Splice, Spliced
 
@@ -145,6 +149,45 @@ def test_chinese_keywords_leave_latin_1_readable(tmp_path):
     assert keywords(file) == ["Köln", "北京"]
 
 
+def test_iptc_in_another_alphabet_is_never_converted_as_if_it_were_western(tmp_path):
+    file = photo(tmp_path / "a.jpg", "-charset", "iptc=Cyrillic", "-IPTC:City=Москва")
+    before = file.read_bytes()
+    assert "Москва".encode("cp1251") in before
+    assert "character set" in save(file, "сова").note
+    assert (keywords(file), file.read_bytes()) == (["сова"], before)
+
+
+def test_control_characters_in_iptc_do_not_reach_the_xmp(tmp_path):
+    file = photo(tmp_path / "a.jpg", "-IPTC:Keywords=sea_gull")
+    file.write_bytes(file.read_bytes().replace(b"sea_gull", b"sea\x1fgull"))
+    save(file, "owl")
+    assert exiftool().words(file) == ["sea gull", "owl"]
+
+
+def test_both_of_imagemagicks_copies_of_the_iptc_change(tmp_path):
+    file, iptc = photo(tmp_path / "a.png"), b"\x1c\2\x19\0\6secret"
+    wrapped = b"8BIM\4\4\0\0" + len(iptc).to_bytes(4) + iptc + b"\0"
+    copies = profile_chunk(b"8bim", wrapped) + profile_chunk(b"iptc", iptc)
+    file.write_bytes(file.read_bytes()[:33] + copies + file.read_bytes()[33:])
+    assert (
+        exiftool().words(file, "IPTC:Keywords") + exiftool().words(file, "IPTC2:Keywords")
+        == ["secret"] * 2
+    )
+    save(file, "owl", remove=["secret"])
+    assert "secret" not in str(exiftool().tags(file))
+
+
+def test_a_tiff_tag_that_overlaps_the_pixels_is_not_written_in_place(tmp_path):
+    xmp = packet(subject("sea")) + b'<?xpacket end="w"?>'
+    file = photo(tmp_path / "a.tif", tiffinfo={700: xmp})
+    true, overlong = (struct.pack("<HHL", 700, 1, len(xmp) + more) for more in (0, 1000))
+    assert true in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(true, overlong))
+    before = pixels(file)
+    save(file, remove=["sea"], placement="embed")
+    assert (keywords(file), pixels(file)) == ([], before)
+
+
 def test_a_long_keyword_is_whole_in_xmp_cut_in_iptc_and_read_once(tmp_path):
     word = "長" * 30
     file = photo(tmp_path / "a.jpg", "-IPTC:Keywords=old", "-IPTCDigest=new")
@@ -243,6 +286,11 @@ def test_what_a_file_cannot_take_goes_to_a_sidecar_with_a_reason_or_is_refused(t
     signed = photo(tmp_path / "signed.jpg")
     credentials = segment(APP11, b"JP\0\1\0\0\0\1\0\0\0\x26jumb\0\0\0\x1ejumdc2pa" + bytes(18))
     signed.write_bytes(b"\xff\xd8" + credentials + signed.read_bytes()[2:])
+    remote = 'xmlns:t="http://purl.org/dc/terms/" t:provenance="https://example.org/a.c2pa"'
+    signed_tiff = tmp_path / "signed.tif"  # in the last directory, where the standard puts them
+    with tifffile.TiffWriter(signed_tiff) as pages:
+        pages.write(np.asarray(picture()))
+        pages.write(np.asarray(picture()), extratags=[(0xCD41, 7, 8, b"manifest")])
     for file, cause in (
         (
             photo(tmp_path / "full.jpg", xmp=packet(f"<dc:source>{'x' * 65_200}</dc:source>")),
@@ -252,6 +300,8 @@ def test_what_a_file_cannot_take_goes_to_a_sidecar_with_a_reason_or_is_refused(t
         (photo(tmp_path / "raw.tif", "-DNGVersion=1.4.0.0"), "only JPEG"),
         (photo(tmp_path / "misnamed.jpg", format="AVIF"), "only JPEG"),
         (signed, "Content Credentials"),
+        (photo(tmp_path / "remote.jpg", xmp=packet(attributes=remote)), "Content Credentials"),
+        (signed_tiff, "Content Credentials"),
     ):
         before = file.read_bytes()
         with pytest.raises(PhotoError, match=cause):

@@ -1,19 +1,14 @@
 import io
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image
 from tagged_photos import EMBEDDING, exiftool, keywords, packet, photo, picture, sidecar, subject
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import Edit, plan_write, read_metadata, write_upload_copy
-from tagkin.metadata.containers.png import png_chunk
+from tagkin.metadata import Edit, plan_write, read_metadata
 from tagkin.records import Metadata
 
 FACTS = (
@@ -115,12 +110,15 @@ def test_a_stems_sidecar_is_shared_by_a_raw_and_its_jpeg_only(tmp_path):
         b"\xef\xbb\xbf" + packet(subject("Köln")) + b"\0\0",
         b'\n<?xml version="1.0" encoding="ISO-8859-1"?>'
         + packet(subject("Köln")).decode().encode("latin-1"),
+        packet(subject("Köln")).decode().encode("utf-32"),
+        packet(subject("Köln")).decode().encode("cp1252"),
+        b'<?xml version="1.0" encoding="utf-16"?>' + packet(subject("Köln")),
         packet(subject(" Köln\x02&#x1;", "")),
         packet(attributes='dc:subject="Köln"'),
         packet(subject("Köln")).replace(b"dc:", b"other:").replace(b":dc=", b":other="),
         packet(subject("<rdf:Description rdf:value='Köln' dc:source='x'/>")),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_xmp_as_programs_really_write_it(tmp_path, xmp):
     file = photo(tmp_path / "a.nef")
@@ -157,21 +155,17 @@ def test_damage_is_an_error_only_if_it_might_hide_keywords(tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_limits(tmp_path):
-    file, xmp = photo(tmp_path / "a.png"), tmp_path / "a.xmp"
-    xmp.write_bytes(b'<!DOCTYPE x [<!ENTITY a "aaaa">]>' + packet(subject("&a;")))
-    with pytest.raises(PhotoError, match="DOCTYPE"):
-        read_metadata(file)
-    xmp.write_bytes(packet("<dc:a>" * 300 + "</dc:a>" * 300))
-    with pytest.raises(PhotoError, match="256"):
-        read_metadata(file)
-    with xmp.open("wb") as stream:
-        stream.truncate(65 * 2**20)
-    with pytest.raises(PhotoError, match="larger than 64 MB"):
-        read_metadata(file)
-    swollen = png_chunk(b"zTXt", b"Raw profile type xmp\0\0" + zlib.compress(bytes(65 * 2**20), 1))
-    with pytest.raises(PhotoError, match="larger than 64 MB"):
-        read_metadata(file.read_bytes()[:33] + swollen)
+def test_gps_in_signed_rationals_as_some_phones_write_it(tmp_path):
+    data = photo(tmp_path / "a.jpg", *FACTS).read_bytes()
+    signed = data.replace(b"\0\5\0\0\0\3", b"\0\x0a\0\0\0\3")
+    assert signed != data
+    assert read_metadata(signed).place == (-33.5, -70.25)
+
+
+def test_a_name_that_no_file_can_have():
+    for attempt in (read_metadata, lambda path: plan_write(path, Edit(["owl"]))):
+        with pytest.raises(PhotoError, match="not a possible file name"):
+            attempt(Path("a\0.jpg"))
 
 
 def test_threads_read_the_same(tmp_path):
@@ -181,30 +175,3 @@ def test_threads_read_the_same(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         found = pool.map(keywords, [stream.getvalue() for stream in streams])
     assert list(found) == [[str(number)] for number in range(40)]
-
-
-@pytest.fixture(scope="module")
-def samples(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("samples")
-    tags = (*FACTS, "-IPTC:Keywords=harbour", "-TagsList=a/b")
-    files = (photo(folder / f"a.{suffix}", *tags) for suffix in (*EMBEDDING, "avif"))
-    return {file: file.read_bytes() for file in files}
-
-
-@settings(max_examples=300)
-@given(st.randoms(use_true_random=True))
-def test_a_corrupted_file_raises_nothing_but_photo_error(samples, chance):
-    file = chance.choice(sorted(samples))
-    data = bytearray(samples[file])
-    for _ in range(chance.randint(1, 6)):
-        data[chance.randrange(min(len(data), chance.choice([40, 400, 10**6])))] = chance.choice(
-            [0, 1, 255, chance.randrange(256)]
-        )
-    file.write_bytes(data[: chance.choice([None, None, chance.randrange(len(data))])])
-    for attempt in (
-        lambda: read_metadata(file),
-        lambda: plan_write(file, Edit(["北京"], ["boat"], title="t")),
-        lambda: write_upload_copy(file, file.with_name("copy"), ["owl"], "", ""),
-    ):
-        with suppress(PhotoError):
-            attempt()

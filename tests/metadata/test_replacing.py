@@ -7,6 +7,7 @@ from tagged_photos import contents, keywords, photo, save, sidecar
 
 from tagkin.errors import PhotoError
 from tagkin.metadata import Edit, make_changes, plan_write
+from tagkin.sources import locate
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 
@@ -65,20 +66,36 @@ def test_a_sidecar_that_links_to_an_unplugged_drive_is_named(tmp_path):
         save(photo(tmp_path / "a.nef"), "owl")
 
 
-def test_hard_links_are_not_split(tmp_path):
-    file = photo(tmp_path / "a.jpg")
-    os.link(file, tmp_path / "b.jpg")
-    with pytest.raises(PhotoError, match="2 hard links"):
-        save(file, "owl")
-    save(file, "owl", placement="sidecar")
-    assert file.samefile(tmp_path / "b.jpg")
+@posix
+def test_a_link_has_the_sidecar_of_its_target_too(tmp_path):
+    (tmp_path / "real").mkdir()
+    real, link = photo(tmp_path / "real/b.nef"), tmp_path / "a.nef"
+    link.symlink_to(real)
+    stamp = locate(link)[1]
+    sidecar(tmp_path / "real/b.xmp", "sea")
+    assert locate(link)[1] != stamp
+    save(link, "owl")
+    assert keywords(link) == keywords(real) == ["sea", "owl"]
+    (tmp_path / "a.xmp").symlink_to(tmp_path / "real/b.xmp")
+    assert len(save(link, "sky").changes) == 1
 
 
-def test_a_read_only_file_is_left_alone(tmp_path):
-    file = photo(tmp_path / "a.jpg")
-    file.chmod(0o444)
-    with pytest.raises(PhotoError, match="it is read-only"):
-        save(file, "owl")
+@pytest.mark.parametrize("cause", ["2 hard links", "it is read-only"])
+def test_a_protected_photo_is_left_alone_and_gets_a_sidecar(tmp_path, cause):
+    file = photo(tmp_path / "a.jpg", "-XMP-dc:Subject=sea")
+    os.link(file, tmp_path / "b.jpg") if "links" in cause else file.chmod(0o444)
+    before = file.read_bytes()
+    assert not save(file, "sea").changes
+    with pytest.raises(PhotoError, match=cause):
+        save(file, "owl", placement="embed")
+    assert cause in save(file, "owl").note
+    assert (keywords(file), file.read_bytes()) == (["sea", "owl"], before)
+
+
+def test_a_read_only_sidecar_is_left_alone(tmp_path):
+    sidecar(tmp_path / "a.xmp", "sea").chmod(0o444)
+    with pytest.raises(PhotoError, match=r"a\.xmp: it is read-only"):
+        save(photo(tmp_path / "a.nef"), "owl")
 
 
 @posix

@@ -76,12 +76,14 @@ def test_rights_come_from_a_sidecar_too(tmp_path):
 def test_what_cannot_be_done_is_refused_and_leaves_nothing(tmp_path):
     cut = photo(tmp_path / "cut.jpg")
     cut.write_bytes(cut.read_bytes()[:-100])
+    glued = tmp_path / "glued.jpg"  # the picture behind it is no further scan of it
+    glued.write_bytes(cut.read_bytes() + photo(glued).read_bytes())
     whole = photo(tmp_path / "whole.jpg")
     cases = [
         (photo(tmp_path / f"a.{suffix}"), "needs a JPEG") for suffix in ("webp", "avif", "nef")
     ]
     before = contents(tmp_path)
-    for source, cause in (*cases, (cut, "cut short"), (whole, "overwrite")):
+    for source, cause in (*cases, (cut, "cut short"), (glued, "cut short"), (whole, "overwrite")):
         with pytest.raises(PhotoError, match=cause):
             write_upload_copy(source, whole, ["owl"], "", "")
     assert contents(tmp_path) == before

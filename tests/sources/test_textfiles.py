@@ -45,3 +45,8 @@ def test_failures_name_the_file_and_the_cause(tmp_path):
             open_text(tmp_path / name) as f,
         ):
             list(f)
+
+
+def test_utf8_that_begins_only_after_the_sample(tmp_path):
+    (tmp_path / "a").write_bytes(b"sea, sand\n" * 1_700_000 + "Köln".encode())
+    assert read_text(tmp_path / "a")[-4:] == "Köln"

@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tagkin.errors import TagkinError
 from tagkin.records import Keyword
 from tagkin.vocabulary import ControlledVocabulary, controlled
+from tagkin.vocabulary.termlists import parse_terms
 
 LIGHTROOM = """\
 [Animals]
@@ -125,9 +128,21 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_an_oversized_list_is_refused(read, monkeypatch):
-    with pytest.raises(TagkinError, match="at most 20 MB"):
-        read(b"a\n" * (controlled.MAX_BYTES // 2 + 1))
     monkeypatch.setattr(controlled, "MAX_TERMS", 2)
     assert len(read("a\nb").terms) == 2
     with pytest.raises(TagkinError, match="at most 2 terms"):
         read("a\nb\nc")
+
+
+PIECES = st.sampled_from([*'ab \t\n\r,;|"[]{}\0\x1b\x85\xa0', "Keyword", "e\u0301", "```", "\n\t"])
+
+
+@given(st.lists(PIECES, max_size=30).map("".join), st.booleans())
+def test_any_text_gives_tidy_terms_or_a_reason(text, spreadsheet):
+    try:
+        terms = list(parse_terms(text, spreadsheet=spreadsheet))
+    except ValueError as error:
+        assert type(error) is ValueError
+    else:
+        names = [name for term in terms for name in (*term.path, *term.synonyms)]
+        assert all(name and name == " ".join(name.split()) for name in names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
@@ -13,8 +14,7 @@ from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Entry, Export, Problem
 from tagkin.export.sheets import header
 from tagkin.library.progress import Progress, Report, silent
-from tagkin.metadata import sync_folders, write_upload_copy
-from tagkin.metadata.replacing import replacing
+from tagkin.metadata import open_content, pieces, replace_file, write_upload_copy
 
 # The digests of the copies made in a folder: only a file that is listed there may be replaced.
 _LEDGER = ".tagkin-copies"
@@ -46,13 +46,10 @@ def save_csv(export: Export, path: Path) -> list[Path]:
             raise TagkinError(f"This export needs {len(paths)} files, and {part} is in the way.")
     for part, text in zip(paths, export.sheets, strict=True):
         try:
-            with replacing(part) as temporary, temporary.open("xb") as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
+            with replace_file(part) as draft:
+                draft.write_bytes(text.encode())
         except PhotoError as error:
             raise TagkinError(f"Cannot write {part}: {error}.") from None
-    sync_folders(paths)
     return paths
 
 
@@ -79,7 +76,6 @@ def make_copies(export: Export, folder: Path, progress: Report = silent) -> Copi
             progress(Progress("copies", done, len(export.entries)))
     except OSError as error:
         raise TagkinError(f"Cannot make copies in {folder}: {error.strerror}.") from None
-    sync_folders(made)
     return Copies(tuple(made), tuple(problems))
 
 
@@ -106,18 +102,18 @@ def _copy(entry: Entry, target: Path, ours: set[str]) -> Path:
 
 
 def _ledger(folder: Path) -> set[str]:
-    try:
-        return set((folder / _LEDGER).read_text("ascii", "ignore").split())
-    except (OSError, ValueError):
-        return set()
+    with suppress(PhotoError), open_content(folder / _LEDGER) as ledger:
+        return set(ledger[:].decode("ascii", "ignore").split())
+    return set()
 
 
 def _digest(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
+    digest = hashlib.sha256()
+    with suppress(PhotoError), open_content(path) as content:
+        for piece in pieces(content):
+            digest.update(piece)
+        return digest.hexdigest()
+    return None
 
 
 def _part(path: Path, number: int) -> Path:
@@ -126,8 +122,6 @@ def _part(path: Path, number: int) -> Path:
 
 def _is_sheet(path: Path, export: Export) -> bool:
     top = header(export.profile).encode()
-    try:
-        with path.open("rb") as file:
-            return file.read(len(top)) == top
-    except OSError:
-        return False
+    with suppress(PhotoError), open_content(path) as sheet:
+        return sheet[: len(top)] == top
+    return False

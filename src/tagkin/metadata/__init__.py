@@ -1,7 +1,7 @@
 """Read and write keywords in photo files and their sidecars."""
 
 from tagkin.metadata.changes import FileChange, Reversal, exact_undo, is_as_before
-from tagkin.metadata.content import Splice
+from tagkin.metadata.content import Splice, open_content, pieces
 from tagkin.metadata.edits import Edit, inverse
 from tagkin.metadata.planning import Placement, Plan, plan_write
 from tagkin.metadata.reading import read_metadata
@@ -10,6 +10,7 @@ from tagkin.metadata.replacing import (
     check_replaceable,
     make_changes,
     remove_copies,
+    replace_file,
     sync_folders,
 )
 from tagkin.metadata.sidecars import Naming
@@ -29,9 +30,12 @@ __all__ = [
     "inverse",
     "is_as_before",
     "make_changes",
+    "open_content",
+    "pieces",
     "plan_write",
     "read_metadata",
     "remove_copies",
+    "replace_file",
     "sync_folders",
     "write_upload_copy",
 ]

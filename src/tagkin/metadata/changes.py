@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers import Blocks, Container, Standalone, open_container
-from tagkin.metadata.content import Content, Splice, Spliced, open_content
+from tagkin.metadata.content import Content, Splice, Spliced, open_content, status
 
 Identity = tuple[int, int, int, int]
 
@@ -38,12 +37,12 @@ class FileChange:
 def identity(path: Path) -> Identity | None:
     """What changes whenever any program touches a file. None if there is no file."""
     try:
-        status = os.stat(path)
+        found = status(path)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise PhotoError(error.strerror or str(error)) from None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol, TypeVar
 
 from tagkin.errors import PhotoError
 
+T = TypeVar("T")
+
 MAX_BLOCK_BYTES = 64 * 2**20
+MAX_PARTS = 100_000  # segments, boxes or datasets
+MAX_PIXEL_PARTS = 1_000_000  # chunks or strips, which may hold as little as 8 kB of the picture
 _PIECE_BYTES = 2**20
 
 
@@ -53,9 +57,32 @@ def block_at(content: Content, start: int, size: int, name: str) -> bytes:
     """A block of metadata, whose stated size cannot be trusted."""
     if size < 0 or start + size > len(content):
         raise PhotoError(f"its {name} is cut short")
-    if size > MAX_BLOCK_BYTES:
-        raise PhotoError(f"its {name} is larger than {MAX_BLOCK_BYTES >> 20} MB")
+    Allowance().spend(size, name)
     return content[start : start + size]
+
+
+class Allowance:
+    """The room that is left for one file's metadata, in however many blocks it comes."""
+
+    def __init__(self) -> None:
+        self.room = MAX_BLOCK_BYTES
+
+    def spend(self, size: int, name: str = "metadata") -> None:
+        self.room -= size
+        if self.room < 0:
+            raise PhotoError(f"its {name} is larger than {MAX_BLOCK_BYTES >> 20} MB")
+
+    def read(self, content: Content, start: int, size: int) -> bytes:
+        block = block_at(content, start, size, "metadata")
+        self.spend(size)
+        return block
+
+
+def limited(parts: Iterable[T], name: str, most: int = MAX_PARTS) -> Iterator[T]:
+    for count, part in enumerate(parts):
+        if count == most:
+            raise PhotoError(f"it has more than {most:,} {name}")
+        yield part
 
 
 class Spliced:
@@ -118,11 +145,18 @@ def pieces(content: Content, start: int = 0, end: int | None = None) -> Iterator
         yield content[first : min(first + _PIECE_BYTES, end)]
 
 
+def status(path: Path) -> os.stat_result:
+    try:
+        return os.stat(path)
+    except ValueError:
+        raise PhotoError("not a possible file name") from None
+
+
 @contextmanager
 def open_content(path: Path) -> Iterator[Content]:
     """Open a file for reading, turning the system's errors into the photo's."""
     try:
-        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+        if not stat.S_ISREG(status(path).st_mode):  # opening a pipe would wait for ever
             raise PhotoError("it is not a file")
         with path.open("rb") as file:
             yield FileContent(file)

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.hierarchy import WordPath, levels, merge_paths, path_key
-from tagkin.metadata.text import fold
+from tagkin.metadata.text import UNWRITABLE, fold
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin
-
-_UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ class Edit:
         """Refuse what no file could hold."""
         words = ["|".join(keyword.path) for keyword in self.keywords]
         for text in (*words, self.title or "", self.description or ""):
-            if found := _UNWRITABLE.search(text):
+            if found := UNWRITABLE.search(text):
                 raise PhotoError(f"XMP cannot hold the character {found[0]!a} in {text[:60]!a}")
         if any(len(word) > MAX_KEYWORD_LENGTH for word in words):
             raise PhotoError(f"a keyword is longer than {MAX_KEYWORD_LENGTH} characters")

@@ -7,12 +7,20 @@ from typing import TypeAlias
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.content import Content, Spliced
-from tagkin.metadata.ifd import ASCII, BYTE, RATIONAL, Directories, Value
-from tagkin.metadata.text import decode_legacy
+from tagkin.metadata.ifd import (
+    ASCII,
+    BYTE,
+    GPS_POINTER,
+    PHOTO_POINTER,
+    RATIONAL,
+    SIGNED_RATIONAL,
+    Directories,
+    Value,
+)
+from tagkin.metadata.text import decode_legacy, writable
 
 Exif: TypeAlias = dict[str, str]  # by tag name; rationals are spelt "52/1 31/1 0/1"
 
-PHOTO_POINTER, GPS_POINTER = 0x8769, 0x8825
 MAIN_TAGS = {
     "ImageDescription": 0x010E,
     "Artist": 0x013B,
@@ -44,8 +52,8 @@ def read_exif(content: Content, first_tags: dict[str, int] = MAIN_TAGS) -> Exif:
                 if name == "XPKeywords":
                     raise PhotoError("its EXIF keywords are cut short") from None
                 continue
-            if entries[tag].kind == RATIONAL:
-                pairs = struct.iter_unpack(tiff.prefix + "LL", value)
+            if entries[tag].kind in (RATIONAL, SIGNED_RATIONAL):  # some phones sign their GPS
+                pairs = struct.iter_unpack(tiff.prefix + "LL", value[:24])
                 exif[name] = " ".join(f"{above}/{below}" for above, below in pairs)
             else:
                 exif[name] = _decode(name, value)
@@ -54,7 +62,7 @@ def read_exif(content: Content, first_tags: dict[str, int] = MAIN_TAGS) -> Exif:
 
 def _decode(name: str, value: bytes) -> str:
     text = value.decode("utf-16-le", "replace") if name.startswith("XP") else decode_legacy(value)
-    return text.partition("\0")[0].strip()
+    return writable(text.partition("\0")[0]).strip()
 
 
 def changed_tags(old: Exif, new: Exif) -> dict[int, Value]:

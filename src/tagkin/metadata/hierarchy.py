@@ -29,12 +29,13 @@ def levels(text: str, mark: str = "|") -> WordPath:
 
 
 def split_slashes(texts: list[str], known: list[WordPath]) -> list[WordPath]:
-    """A slash parts levels, except in a word that another field shows whole, such as AC/DC."""
+    """A slash parts levels, except in a word that another field shows whole, such as AC/DC.
+    A bar parts them here too."""
     endings = {path_key(levels("/".join(path), "/")): path for path in known}
     longest = min(max(map(len, endings), default=0), MAX_KEYWORD_LENGTH)
     paths = []
     for text in texts:
-        path = levels(text, "/")
+        path = levels(text.replace("|", "/"), "/")
         key = path_key(path)
         for start in range(max(len(path) - longest, 0), len(path)):
             if key[start:] in endings:

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.content import CannotEmbed, Content, Splice, block_at
+from tagkin.metadata.content import MAX_PIXEL_PARTS, CannotEmbed, Content, Splice, block_at
 
 BYTE, ASCII, LONG, RATIONAL, UNDEFINED, LONG8 = 1, 2, 4, 5, 7, 16
+SIGNED_RATIONAL = 10
+PHOTO_POINTER, GPS_POINTER, INTEROP_POINTER, SUBDIRECTORIES = 0x8769, 0x8825, 0xA005, 0x014A
+STRIPS, TILES, THUMBNAIL = 273, 324, 513
+SIZES_OF = {STRIPS: 279, TILES: 325, THUMBNAIL: 514}  # the tags with the sizes of those pieces
+_POINTERS = {PHOTO_POINTER, GPS_POINTER, INTEROP_POINTER, SUBDIRECTORIES}
 _WIDTHS = {3: 2, 4: 4, 5: 8, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8}
 _BIG_TIFF = 43
 
 ByteOrder = Literal["little", "big"]
+Span = tuple[int, int]
 
 
 class Entry(NamedTuple):
@@ -88,7 +95,47 @@ class Directories:
 
     def numbers(self, entry: Entry) -> list[int]:
         data, width = self.value(entry), _WIDTHS.get(entry.kind, 1)
+        if len(data) > width * MAX_PIXEL_PARTS:
+            raise PhotoError(f"it has more than {MAX_PIXEL_PARTS:,} strips")
         return [self.number(data[start : start + width]) for start in range(0, len(data), width)]
+
+    def pieces(self, entries: dict[int, Entry], tag: int) -> list[Span]:
+        """Where a directory's strips, tiles or thumbnail lie."""
+        if not {tag, SIZES_OF[tag]} <= entries.keys():
+            return []
+        starts, sizes = self.numbers(entries[tag]), self.numbers(entries[SIZES_OF[tag]])
+        return [(start, start + size) for start, size in zip(starts, sizes, strict=False)]
+
+    def walk(self) -> Iterator[tuple[dict[int, Entry], list[Span]]]:
+        """Every directory that can be read, once, and where its table and its pixels lie."""
+        pending, seen, parts = [self.first], {0}, 0
+        while pending:
+            if (offset := pending.pop()) in seen:
+                continue
+            seen.add(offset)
+            entries, spans, inner = {}, [], []
+            with suppress(PhotoError):
+                end = offset + self.count_width + len(self.table(offset))
+                entries, spans = self.entries(offset), [(offset, end + self.word)]
+                parts += (end - offset) // self.layout.size
+                inner.append(self.number(self.content[end : end + self.word]))
+                inner += (
+                    at for tag in _POINTERS & entries.keys() for at in self.numbers(entries[tag])
+                )
+                spans += (span for tag in SIZES_OF for span in self.pieces(entries, tag))
+            pending += inner
+            if (parts := parts + len(spans) + len(inner)) > MAX_PIXEL_PARTS:
+                raise CannotEmbed(f"it has more than {MAX_PIXEL_PARTS:,} tags and strips")
+            yield entries, spans
+
+    def _is_shared(self, entry: Entry) -> bool:
+        """Whether a value's bytes serve as something else too, through damage or to save room."""
+        first, last = entry.start, entry.start + entry.size
+        for entries, spans in self.walk():
+            spans += ((e.start, e.start + e.size) for e in entries.values() if e != entry)
+            if any(start < last and first < end for start, end in spans):
+                return True
+        return first < 2 * self.word
 
     def _row(self, tag: int, value: Value, start: int) -> tuple[bytes, bytes]:
         """An entry, and the bytes to keep at `start` if the value does not fit inside it."""
@@ -116,7 +163,7 @@ class Directories:
         tail = bytes(end % 2)
         for tag, value in values.items():
             old = self.main.get(tag)
-            room = old.size if old and old.size > self.word else 0
+            room = old.size if old and old.size > self.word and not self._is_shared(old) else 0
             rows[tag], data = self._row(tag, value, end + len(tail))
             if old and data and len(data) <= room:
                 rows[tag] = self._row(tag, value, old.start)[0]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from hashlib import md5
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.content import CannotEmbed
-from tagkin.metadata.text import decode_legacy
+from tagkin.metadata.content import MAX_PARTS, CannotEmbed
+from tagkin.metadata.text import decode_legacy, is_western, writable
 
 Tag = tuple[int, int]
 TITLE, KEYWORDS, CREATOR, DESCRIPTION = (2, 5), (2, 25), (2, 80), (2, 120)
@@ -33,6 +33,8 @@ class Iptc:
                 position += width
             if position + size > len(block):
                 raise PhotoError("its IPTC is cut short")
+            if len(self.datasets) == MAX_PARTS:
+                raise PhotoError(f"its IPTC has more than {MAX_PARTS:,} fields")
             self.datasets.append((tag, block[position : position + size]))
             position += size
         if bytes((_MARKER, *KEYWORDS)) in block[position:]:
@@ -83,16 +85,20 @@ class Iptc:
         declared = dict(self.datasets).get(_CHARSET, b"")
         if declared.startswith(_UTF8):
             return
-        if declared not in _LATIN:
+        texts = {
+            index: value
+            for index, (tag, value) in enumerate(self.datasets)
+            if tag[0] == 2 and tag[1] not in _BINARY
+        }
+        if declared not in _LATIN or not all(map(is_western, texts.values())):
             raise CannotEmbed("its IPTC is in a character set that tagkin cannot convert")
-        for index, (tag, value) in enumerate(self.datasets):
-            if tag[0] == 2 and tag[1] not in _BINARY:
-                self.datasets[index] = tag, decode_legacy(value).encode()
+        for index, value in texts.items():
+            self.datasets[index] = self.datasets[index][0], decode_legacy(value).encode()
         self._put(_CHARSET, [_UTF8])
 
 
 def _text(value: bytes) -> str:
-    return decode_legacy(value).strip("\0 ")
+    return writable(decode_legacy(value)).strip()
 
 
 def cut(text: str, tag: Tag) -> bytes:

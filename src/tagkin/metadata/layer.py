@@ -10,15 +10,19 @@ from typing import NamedTuple
 from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
 from tagkin.metadata.containers import Blocks
+from tagkin.metadata.content import limited
 from tagkin.metadata.hierarchy import TREE_FIELDS, WordPath, levels, merge_paths, split_slashes
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp
+from tagkin.records import MAX_KEYWORDS
 
 FLAT = "dc:subject"
 GUESSES = "tagkin:guesses"  # words that nobody has reviewed
 SUPERSEDED = "tagkin:superseded"  # in a sidecar: words for which the photo's own entry is void
 CLEARED = "tagkin:cleared"  # in a sidecar: fields for which the photo's own text is void
+_MAX_PACKETS = 100  # a HEIC has one for each of its depth maps and mattes
+_MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and mended
 _MAY_HIDE_KEYWORDS = re.compile(rb"(?i)subject|keyword|TagsList|CatalogSets|Region|PersonInImage")
 
 
@@ -43,7 +47,7 @@ class Layer:
         self.damage = ""  # why a packet was passed over
         self.iptc = Iptc(blocks.iptc)
         self.packets: list[Xmp] = []
-        for packet in blocks.xmp:
+        for packet in limited(blocks.xmp, "XMP packets", _MAX_PACKETS):
             try:
                 self.packets.append(Xmp(packet))
             except PhotoError as error:
@@ -61,7 +65,7 @@ class Layer:
         return bool(block) and any(digest) and digest not in current
 
     def texts(self, name: str) -> list[str]:
-        return [text for packet in self.packets for text in packet.texts(name)]
+        return _listed(text for packet in self.packets for text in packet.texts(name))
 
     def text(self, name: str) -> str:
         return next(iter(self.texts(name)), "")
@@ -82,11 +86,8 @@ class Layer:
     @cached_property
     def flat(self) -> list[WordPath]:
         windows = self.blocks.exif.get("XPKeywords", "").split(";")
-        return [
-            path
-            for text in (*self.reconciled(FLAT, iptc.KEYWORDS), *windows)
-            if (path := levels(text))
-        ]
+        texts = (*_listed(self.reconciled(FLAT, iptc.KEYWORDS)), *_listed(filter(None, windows)))
+        return [path for text in texts if (path := levels(text))]
 
     def entries(self, name: str) -> list[tuple[str, WordPath]]:
         """Each item of a hierarchical field, and the path that it spells."""
@@ -103,3 +104,7 @@ class Layer:
     @cached_property
     def paths(self) -> list[WordPath]:
         return merge_paths([*self.flat, *self._tree_paths(TREE_FIELDS)])
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    return list(limited(texts, "entries in one list", _MAX_ENTRIES))

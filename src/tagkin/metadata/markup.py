@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from tagkin.metadata.content import CannotEmbed, Splice, Spliced
+from tagkin.metadata.packets import encoding_of, markup_of
 from tagkin.metadata.xmp import (
     DEFAULT_LANGUAGE,
     NAMESPACES,
@@ -115,11 +116,12 @@ def _with_element(xmp: Xmp, name: str, markup: str) -> Xmp:
         if xmp.root.tag != qualified("rdf:RDF") and "adobe:ns:meta/" not in str(xmp.root.tag):
             raise CannotEmbed("its XMP is some other kind of XML")
         xmp = Xmp(BLANK)
-    spans = _spans(xmp)
+    source = markup_of(xmp.packet)
+    spans = _spans(xmp.root, source)
     edits: dict[tuple[int, int], str] = {}
     for description, element in xmp.places(name):
         if element is None:
-            edits[_attribute_span(xmp, description, spans[description], name)] = ""
+            edits[_attribute_span(source, description, spans[description], name)] = ""
             continue
         for node in (xmp.node(element), element):
             edits[spans[node].start, spans[node].end] = ""
@@ -129,7 +131,7 @@ def _with_element(xmp: Xmp, name: str, markup: str) -> Xmp:
     if markup:
         position, markup = _insertion(xmp, spans, name, markup)
         edits[position, position] = markup
-    encoding = xmp.root.getroottree().docinfo.encoding or "utf-8"
+    encoding = encoding_of(xmp.packet)
     splices = (
         Splice(*at, text.encode(encoding, "xmlcharrefreplace")) for at, text in edits.items()
     )
@@ -153,12 +155,12 @@ def _insertion(xmp: Xmp, spans: dict[Element, Span], name: str, markup: str) -> 
     return spans[rdf].closing, f" {opening}\n   {markup}\n  </rdf:Description>\n "
 
 
-def _spans(xmp: Xmp) -> dict[Element, Span]:
+def _spans(root: Element, source: bytes) -> dict[Element, Span]:
     """Where each element stands in the packet, which the parser does not tell."""
-    elements = xmp.root.iter(etree.Element)
+    elements = root.iter(etree.Element)
     spans: dict[Element, Span] = {}
     unclosed: list[tuple[Element, int, int]] = []
-    for token in _TOKEN.finditer(xmp.packet):
+    for token in _TOKEN.finditer(source):
         if token[1] == b"/":
             element, start, inside = unclosed.pop()
             spans[element] = Span(start, inside, *token.span())
@@ -171,8 +173,8 @@ def _spans(xmp: Xmp) -> dict[Element, Span]:
     return spans
 
 
-def _attribute_span(xmp: Xmp, description: Element, span: Span, name: str) -> tuple[int, int]:
-    written = _ATTRIBUTE.finditer(xmp.packet, span.start, span.inside)
+def _attribute_span(source: bytes, description: Element, span: Span, name: str) -> tuple[int, int]:
+    written = _ATTRIBUTE.finditer(source, span.start, span.inside)
     plain = (found for found in written if found[1].partition(b":")[0] != b"xmlns")
     pairs = zip(description.attrib, plain, strict=True)
     return next(found.span() for tag, found in pairs if tag in spellings(name))

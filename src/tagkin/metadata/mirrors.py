@@ -7,6 +7,9 @@ from collections.abc import Callable
 
 from lxml import etree
 
+from tagkin.errors import PhotoError
+from tagkin.metadata.packets import parse
+
 IsGone = Callable[[str], bool]
 
 
@@ -21,8 +24,8 @@ def _prune_list(text: str, is_gone: IsGone) -> str:
 def _prune_categories(text: str, is_gone: IsGone) -> str:
     """ACDSee's tree, which digiKam writes too: XML kept as a text inside the XMP."""
     try:
-        root = etree.fromstring(text.encode(), etree.XMLParser(resolve_entities=False))
-    except etree.XMLSyntaxError:
+        root = parse(text.encode())
+    except PhotoError:
         return text
     pruned = False
     for node in reversed(list(root.iter("Category"))):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError
+from tagkin.metadata.content import limited
 
 IPTC, DIGEST = 0x0404, 0x0425
 _SIGNATURES = (b"8BIM", b"PHUT", b"DCSR", b"AgHg", b"MeSa")
@@ -19,7 +20,11 @@ class Resource(NamedTuple):
     data: bytes
 
 
-def resources(block: bytes) -> Iterator[Resource]:
+def _resources(block: bytes) -> list[Resource]:
+    return list(limited(_parse(block), "Photoshop resources"))
+
+
+def _parse(block: bytes) -> Iterator[Resource]:
     start = 0
     while block[start : start + 4] in _SIGNATURES and start + 12 <= len(block):
         ours = block[start : start + 4] == b"8BIM"
@@ -38,14 +43,14 @@ def resources(block: bytes) -> Iterator[Resource]:
 
 
 def iptc_and_digest(block: bytes) -> tuple[bytes, bytes]:
-    found = list(resources(block))
+    found = _resources(block)
     iptc = b"".join(resource.data for resource in found if resource.number == IPTC)
     return iptc, next((resource.data for resource in found if resource.number == DIGEST), b"")
 
 
 def with_iptc(block: bytes, iptc: bytes, digest: bytes) -> bytes:
     """The same resources, with these in place of their IPTC and digest. Empty means as it is."""
-    found = list(resources(block))
+    found = _resources(block)
     end = found[-1].end if found else 0
     pending = {number: data for number, data in ((IPTC, iptc), (DIGEST, digest)) if data}
     replaced, parts = set(pending), []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -9,12 +10,13 @@ from typing import Literal
 from tagkin.errors import PhotoError
 from tagkin.metadata.changes import FileChange, Snapshot, open_snapshot
 from tagkin.metadata.containers import UNKNOWN, Blocks
-from tagkin.metadata.containers.base import NEVER_MODIFIED
+from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
 from tagkin.metadata.hierarchy import path_key
 from tagkin.metadata.layer import CLEARED, DESCRIPTION, GUESSES, SUPERSEDED, TITLE, Layer
 from tagkin.metadata.reading import caption, combine
+from tagkin.metadata.replacing import check_unprotected
 from tagkin.metadata.rewriting import Draft
 from tagkin.metadata.sidecars import (
     EMBEDDING,
@@ -31,6 +33,7 @@ from tagkin.metadata.text import fold
 from tagkin.records import Keyword, Metadata, Origin
 
 Placement = Literal["auto", "embed", "sidecar"]
+_REMOTE_CREDENTIALS = re.compile(r"(?i)https?://.*(c2pa|manifest)")
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ def plan_write(
     """Work out an edit, and check that the files would read back as asked.
 
     Sidecars that exist are always updated. With "auto", a JPEG, TIFF, PNG or WebP takes the edit
-    itself, and any other photo, or one that has no room for it, gets a sidecar. With "embed" those
-    are an error, and with "sidecar" the photo is never modified.
+    itself, and any other photo, or one that is full, signed or protected, gets a sidecar. With
+    "embed" those are an error, and with "sidecar" the photo is never modified.
     """
     changes: list[FileChange | None] = []
     note = ""
@@ -101,7 +104,12 @@ def _embed(
         raise CannotEmbed(NEVER_MODIFIED)
     draft = Draft(layer)
     draft.apply(edit, _guesses(edit, before))
-    return _change(original, draft)
+    change, written = _change(original, draft)
+    if change:
+        if _REMOTE_CREDENTIALS.match(layer.text("dcterms:provenance")):
+            raise CannotEmbed(SIGNED)
+        check_unprotected(original.path)
+    return change, written
 
 
 def _change(file: Snapshot, draft: Draft) -> tuple[FileChange | None, Layer]:

@@ -10,10 +10,11 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import BinaryIO
 
+from tagkin.drafts import drafting, put_in_place, sync_file, sync_folder
 from tagkin.errors import PhotoError
 from tagkin.metadata.attributes import copy_attributes, start_copy
 from tagkin.metadata.changes import FileChange, identity, open_snapshot
-from tagkin.metadata.content import Spliced
+from tagkin.metadata.content import CannotEmbed, Spliced
 from tagkin.metadata.sidecars import extension, naming_sidecar
 
 _CHANGED = "another program changed it meanwhile, so it was left alone"
@@ -38,15 +39,18 @@ def check_replaceable(changes: Sequence[FileChange]) -> None:
                 raise PhotoError("its folder is not there, or its link leads nowhere")
             if not os.access(target.parent, os.W_OK):
                 raise PhotoError("its folder is read-only")
-            if change.identity is None:
-                continue
-            status = target.stat()
-            advice = "" if extension(change.path) == "xmp" else "; a sidecar can take the change"
-            if status.st_nlink > 1:
-                raise PhotoError(f"writing would split its {status.st_nlink} hard links{advice}")
-            # A rename needs no leave to write the file, but its owner meant to protect it.
-            if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
-                raise PhotoError(f"it is read-only{advice}")
+            if change.identity:
+                check_unprotected(target)
+
+
+def check_unprotected(path: Path) -> None:
+    """Refuse a file that a rename could replace, but should not."""
+    with _system_errors():
+        status = path.stat()
+    if status.st_nlink > 1:
+        raise CannotEmbed(f"writing would split its {status.st_nlink} hard links")
+    if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise CannotEmbed("it is read-only")
 
 
 def make_changes(changes: Sequence[FileChange], token: str, *, keep_mtime: bool = False) -> None:
@@ -66,7 +70,7 @@ def make_changes(changes: Sequence[FileChange], token: str, *, keep_mtime: bool 
                     raise PhotoError(_CHANGED)
         for n, change in enumerate(changes):
             try:
-                _put_in_place(change, token)
+                _finish(change, token)
             except PhotoError as error:
                 raise PartlyWritten(f"written only in part: {error}") if n else error from None
     except BaseException:
@@ -90,32 +94,22 @@ def _remove_copy(path: Path, token: str) -> None:
 
 def sync_folders(paths: Iterable[Path]) -> None:
     for folder in {_target(path).parent for path in paths}:
-        with suppress(OSError):  # Windows and some network drives cannot sync a folder
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        sync_folder(folder)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name beside `path`, which takes its place if all goes well."""
-    token = os.urandom(4).hex()
-    try:
-        with _errors_of(path):
-            yield _copy_path(path, token)
-            os.replace(_copy_path(path, token), _target(path))
-    finally:
-        _remove_copy(path, token)
+def replace_file(path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path`, or of what that links to, if all goes well."""
+    with _system_errors(), drafting(_target(path)) as draft:
+        yield draft
 
 
-def _put_in_place(change: FileChange, token: str) -> None:
+def _finish(change: FileChange, token: str) -> None:
     with _errors_of(change.path):
         if change.splices is None:
             _target(change.path).unlink()
         else:
-            os.replace(_copy_path(change.path, token), _target(change.path))
+            put_in_place(_copy_path(change.path, token), _target(change.path))
 
 
 def _target(path: Path) -> Path:
@@ -131,15 +125,16 @@ def _copy_path(path: Path, token: str) -> Path:
 
 @contextmanager
 def _errors_of(path: Path) -> Iterator[None]:
-    with naming_sidecar(path) if extension(path) == "xmp" else nullcontext():
-        try:
-            yield
-        except OSError as error:
-            raise PhotoError(_explain(error)) from None
+    with naming_sidecar(path) if extension(path) == "xmp" else nullcontext(), _system_errors():
+        yield
 
 
-def _explain(error: OSError) -> str:
-    return _ADVICE.get(error.errno or 0) or error.strerror or str(error)
+@contextmanager
+def _system_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PhotoError(_ADVICE.get(error.errno or 0) or error.strerror or str(error)) from None
 
 
 def _write_copy(change: FileChange, copy: Path, keep_mtime: bool) -> None:
@@ -150,15 +145,13 @@ def _write_copy(change: FileChange, copy: Path, keep_mtime: bool) -> None:
         if old.identity != change.identity:
             raise PhotoError(_CHANGED)
         new = Spliced(old.content, change.splices)
-        try:
+        with _system_errors():
             with start_copy(target if old.identity else None, copy) as file:
                 if _write_checked(file, new.pieces()) != len(new):
                     raise PhotoError(_CHANGED)
-                if old.identity:
-                    copy_attributes(target, copy, keep_mtime=keep_mtime)
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise PhotoError(_explain(error)) from None
+            sync_file(copy)
+            if old.identity:  # last, since Windows and SMB set the time when a file is closed
+                copy_attributes(target, copy, keep_mtime=keep_mtime)
 
 
 def _write_checked(file: BinaryIO, pieces: Iterable[bytes]) -> int:

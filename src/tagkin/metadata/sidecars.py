@@ -28,9 +28,18 @@ def extension(photo: Path) -> str:
 
 def find_sidecars(photo: Path) -> list[Path]:
     """The photo's existing sidecars, the one that names it in full first. An XMP file
-    stands for itself."""
+    stands for itself. A link has its own sidecars, and then those of its target."""
     if extension(photo) == "xmp":
         return [photo]
+    if not os.path.islink(photo):
+        return _beside(photo)
+    distinct: dict[str, Path] = {}
+    for sidecar in (*_beside(photo), *_beside(Path(os.path.realpath(photo)))):
+        distinct.setdefault(os.path.realpath(sidecar), sidecar)
+    return list(distinct.values())
+
+
+def _beside(photo: Path) -> list[Path]:
     stem = photo.with_suffix("")
     own = _existing(photo)
     shared = _existing(stem) if photo.suffix and extension(stem) not in PICTURES else None

@@ -1,10 +1,16 @@
 """Text as the metadata standards keep it."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
+from tagkin.records import MAX_KEYWORD_LENGTH
+
+UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # in XML
 # Windows-1252, with its five gaps read as Latin-1 so that converting loses no byte.
-_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(128, 160)}
+_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(128, 256)}
+_STRAYS = {0xDC00 + code: letter for code, letter in _WINDOWS.items()}
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{5}")
 
 
 def decode_legacy(value: bytes) -> str:
@@ -16,7 +22,28 @@ def decode_legacy(value: bytes) -> str:
         return value.decode("latin-1").translate(_WINDOWS)
 
 
+def is_western(value: bytes) -> bool:
+    """Whether `decode_legacy` can be right. Whole words outside ASCII mean another code page."""
+    return decode_legacy(value).encode() == value or not _FOREIGN_WORD.search(value)
+
+
+def mended(packet: bytes) -> bytes:
+    """Valid UTF-8. Adobe's toolkit reads each stray byte in XMP as Windows-1252."""
+    try:
+        packet.decode()
+    except UnicodeDecodeError:
+        return packet.decode(errors="surrogateescape").translate(_STRAYS).encode()
+    return packet
+
+
+def writable(text: str) -> str:
+    """A text from IPTC or EXIF, as it would read after being copied into XMP."""
+    return UNWRITABLE.sub(" ", text)
+
+
 @lru_cache(maxsize=4096)
 def fold(word: str) -> str:
     """What two spellings of one keyword share. Photo managers ignore letter case."""
-    return unicodedata.normalize("NFC", word).strip().lower()
+    if len(word) <= 2 * MAX_KEYWORD_LENGTH:  # composing a run of accents takes quadratic time
+        word = unicodedata.normalize("NFC", word)
+    return word.strip().lower()

@@ -16,7 +16,7 @@ from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.layer import COPYRIGHT, CREATOR, DESCRIPTION, FLAT, TITLE, Caption, Layer
 from tagkin.metadata.markup import BLANK, with_caption, with_copy, with_list, with_text
 from tagkin.metadata.reading import caption, read_layers
-from tagkin.metadata.replacing import replacing
+from tagkin.metadata.replacing import replace_file
 from tagkin.metadata.sidecars import extension
 from tagkin.metadata.xmp import Xmp
 from tagkin.records import RAW_SUFFIXES
@@ -48,12 +48,10 @@ def write_upload_copy(
     if os.path.exists(target) and target.samefile(source):
         raise PhotoError("its upload copy would overwrite it")
     blocks = _public_blocks([*sidecars, embedded], keywords, title.strip(), description.strip())
-    with replacing(target) as copy:
+    with replace_file(target) as copy:
         with open_content(source) as content, copy.open("xb") as file:
             container = UNKNOWN if extension(source) in RAW_SUFFIXES else open_container(content)
             file.writelines(stripped(container, blocks))
-            file.flush()
-            os.fsync(file.fileno())
         with open_content(copy) as content:
             written = open_container(content).blocks
             if (written.xmp, written.iptc) != (blocks.xmp, blocks.iptc):

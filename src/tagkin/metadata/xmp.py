@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
-from tagkin.errors import PhotoError
+from tagkin.metadata.packets import narrowed, parse
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "xml": "http://www.w3.org/XML/1998/namespace",
     "dc": "http://purl.org/dc/elements/1.1/",
+    "dcterms": "http://purl.org/dc/terms/",
     "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
     "exif": "http://ns.adobe.com/exif/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
@@ -25,7 +26,6 @@ NAMESPACES = {
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
-    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
     "pdf": "http://ns.adobe.com/pdf/1.3/",
     "plus": "http://ns.useplus.org/ldf/xmp/1.0/",
@@ -34,10 +34,6 @@ NAMESPACES = {
 }
 DEFAULT_LANGUAGE = "x-default"
 _NODE = f"{{{NAMESPACES['rdf']}}}nodeID"
-# XML forbids control characters, but cameras write them and Adobe's toolkit reads them as spaces.
-_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
-_CONTROL_REFERENCE = re.compile(rb"(?i)&#(?:x0?[0-8bcef]|x1[0-9a-f]|[0-8]|1[124-9]|2\d|3[01]);")
 
 Element: TypeAlias = etree._Element
 
@@ -63,19 +59,11 @@ def spellings(name: str) -> tuple[str, str]:
 
 class Xmp:
     def __init__(self, packet: bytes) -> None:
-        self.packet = _as_utf8(packet)
-        text = self.packet.partition(b"<?xpacket end")[0].translate(_CONTROLS_TO_SPACES)
-        if b"<!DOCTYPE" in text:
-            raise PhotoError("its XMP has a DOCTYPE, which XMP forbids")
-        # libxml2 refuses nesting past 256 levels and a single text of over 10 MB.
-        parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        try:
-            self.root = etree.fromstring(_CONTROL_REFERENCE.sub(b" ", text).strip(), parser)
-        except etree.XMLSyntaxError as error:
-            raise PhotoError(f"its XMP is damaged: {error.msg}") from None
+        self.packet = narrowed(packet)
+        self.root = parse(self.packet)
         self.descriptions = [
             description
-            for rdf in self.root.iter(qualified("rdf:RDF"))
+            for rdf in _outermost(self.root, qualified("rdf:RDF"))
             for description in rdf.iterchildren(etree.Element)
         ]
         self._nodes = {node.get(_NODE): node for node in self.descriptions if node.get(_NODE)}
@@ -112,11 +100,11 @@ class Xmp:
 
     def people(self) -> list[str]:
         names = self.texts("Iptc4xmpExt:PersonInImage")
-        for regions in self.root.iter(qualified("mwg-rs:RegionList")):
+        for regions in _outermost(self.root, qualified("mwg-rs:RegionList")):
             for region in regions.iter(qualified("rdf:li"), qualified("rdf:Description")):
                 if values(region, "mwg-rs:Type") in ([], ["Face"]):
                     names += values(region, "mwg-rs:Name")
-        for regions in self.root.iter("{*}RegionInfo"):
+        for regions in _outermost(self.root, "{*}RegionInfo"):
             for region in regions.iter(qualified("rdf:li"), qualified("rdf:Description")):
                 names += values(region, "MPReg:PersonDisplayName")
         return [name.strip() for name in names if name.strip()]
@@ -147,10 +135,5 @@ def _items(holder: Element) -> list[Element]:
     return sorted(items, key=lambda item: language(item) != DEFAULT_LANGUAGE)
 
 
-def _as_utf8(packet: bytes) -> bytes:
-    """XMP may also be UTF-16, which shows in how its first bracket is spelt."""
-    for encoding in ("utf-16-be", "utf-16-le"):
-        if packet.startswith(("<".encode(encoding), "\ufeff".encode(encoding))):
-            text = packet.decode(encoding, "replace")
-            return re.sub(r"^\ufeff?(<\?xml [^>]*>)?", "", text).encode()
-    return packet
+def _outermost(root: Element, tag: str) -> Iterator[Element]:
+    return (found for found in root.iter(tag) if next(found.iterancestors(tag), None) is None)

@@ -1,6 +1,15 @@
 """Find photo files, and decode them small, upright and in sRGB."""
 
 from tagkin.photos.finding import Folder, is_photo, is_raw, sidecar_names, walk
-from tagkin.photos.loading import load_photo, photo_size
+from tagkin.photos.loading import load_photo, open_photo, photo_size
 
-__all__ = ["Folder", "is_photo", "is_raw", "load_photo", "photo_size", "sidecar_names", "walk"]
+__all__ = [
+    "Folder",
+    "is_photo",
+    "is_raw",
+    "load_photo",
+    "open_photo",
+    "photo_size",
+    "sidecar_names",
+    "walk",
+]

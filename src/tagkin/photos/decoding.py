@@ -18,6 +18,10 @@ _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SENSOR_LAYOUTS = (32803, 34892)  # PhotometricInterpretation: colour filter array, linear raw
 _REDUCED_COPY = 1  # NewSubfileType
 
+# glibc keeps blocks of Pillow's usual 16 MB for the thread that freed them, so each thread would
+# hold on to its largest photo. Blocks of over 32 MB go back to the system.
+Image.core.set_block_size(max(Image.core.get_block_size(), 64 * 2**20))
+
 
 def decode(stream: BinaryIO, request: Request) -> Image.Image:
     try:

@@ -48,7 +48,9 @@ def _check_expansion(file: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
     if page.compression == tifffile.COMPRESSION.LZMA or page.tiledepth > 1:
         raise PhotoError(_UNREADABLE)
     if page.compression in _DEFLATE:
-        room = 8 * math.prod(page.chunks)  # the widest sample
-        for strip, _ in file.filehandle.read_segments(page.dataoffsets, page.databytecounts):
-            if strip and len(zlib.decompressobj().decompress(strip, room + 1)) > room:
+        room = 8 * math.prod(page.chunks) + 64  # for the widest sample, and zlib's header
+        for start, size in zip(page.dataoffsets, page.databytecounts, strict=False):
+            file.filehandle.seek(start)
+            strip = file.filehandle.read(min(size, 2 * room))
+            if len(zlib.decompressobj().decompress(strip, room + 1)) > room or size > 2 * room:
                 raise PhotoError("damaged: it unpacks to more than its pixels")

@@ -33,7 +33,7 @@ def load_photo(
         _check_length(len(source))
         return decoding.decode(io.BytesIO(source), request)
     if isinstance(source, str | os.PathLike):
-        with _open(source) as stream:
+        with open_photo(source) as stream:
             return decoding.decode(stream, request)
     return decoding.adopt(source, request)
 
@@ -43,7 +43,7 @@ def photo_size(path: str | os.PathLike[str]) -> tuple[int, int]:
     from tagkin.photos import decoding
 
     try:
-        with _open(path) as stream:
+        with open_photo(path) as stream:
             return decoding.decode(stream, _Measuring(1, MAX_PIXELS)).size
     except _Measured as measured:
         return measured.size
@@ -61,7 +61,8 @@ class _Measuring(Request):
         raise _Measured(size)
 
 
-def _open(path: str | os.PathLike[str]) -> BinaryIO:
+def open_photo(path: str | os.PathLike[str]) -> BinaryIO:
+    """Open a photo's file for reading, or raise PhotoError."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever

@@ -1,5 +1,7 @@
 """Files inside zips, read in place and within a limit. Nothing is ever unpacked to disk."""
 
+import os
+import struct
 import threading
 import zipfile
 import zlib
@@ -9,8 +11,12 @@ from tagkin.errors import PhotoError
 
 MAX_PICTURE_BYTES = 250_000_000  # Flickr takes no photo over 200 MB
 MAX_TEXT_BYTES = 16_000_000
+_MAX_EXPANSION = 100  # of a whole archive, past the first gigabyte
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError)
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, struct.error, OSError, EOFError, KeyError, ValueError,
+    OverflowError, RuntimeError,
+)  # fmt: skip
 
 
 class Archives:
@@ -44,4 +50,10 @@ class Archives:
 
 
 def _open(archive: str) -> zipfile.ZipFile:
-    return zipfile.ZipFile(archive)  # it closes itself when the cache lets go of it
+    if os.path.exists(archive) and not os.path.isfile(archive):  # a pipe would wait for ever
+        raise PhotoError("not a regular file")
+    zipped = zipfile.ZipFile(archive)  # it closes itself when the cache lets go of it
+    unpacked = sum(entry.file_size for entry in zipped.infolist())
+    if unpacked > 10**9 + _MAX_EXPANSION * os.path.getsize(archive):
+        raise PhotoError(f"too large: it unpacks to over {_MAX_EXPANSION} times its size")
+    return zipped

@@ -1,7 +1,11 @@
 """One name and one stamp for a file on this machine, whichever source offers it."""
 
 import os
-from collections.abc import Iterable, Mapping
+import stat
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 
 from tagkin.photos import sidecar_names
@@ -30,9 +34,18 @@ class Directory:
 
     def stamp(self, name: str) -> str:
         """A text that changes when the photo or a sidecar does; empty if there is no photo."""
-        stamp = _state(self.prefix + name)
-        if not stamp:
-            return ""
+        path = self.prefix + name
+        status = _status(os.lstat, path)
+        if status and stat.S_ISLNK(status.st_mode):  # its target's sidecars count too
+            folder, target = os.path.split(os.path.realpath(path))
+            stamp = _state(_status(os.stat, path))
+            stamp += stamp and Directory(folder)._of_sidecars(target)
+        else:
+            stamp = _state(status)
+        return stamp and stamp + self._of_sidecars(name)
+
+    def _of_sidecars(self, name: str) -> str:
+        stamp = ""
         if self._stems is None:
             self._probes += 1
             if self._probes == _PROBES_BEFORE_LISTING:
@@ -42,8 +55,8 @@ class Directory:
         for stem in sidecar_names(name):
             if self._stems is None or stem.lower() in self._stems:
                 path = self.prefix + stem
-                if state := _state(path + ".xmp") or _state(path + ".XMP"):
-                    stamp += " " + state
+                if found := _status(os.stat, path + ".xmp") or _status(os.stat, path + ".XMP"):
+                    stamp += " " + _state(found)
         return stamp
 
     def _list(self) -> None:
@@ -64,21 +77,28 @@ class Locator:
         start = max(path.rfind("/"), path.rfind(os.sep)) + 1  # faster than os.path.split
         name = path[start:]
         prefix, directory = self._directory(path[:start])
-        return prefix + name, directory.stamp(name) if directory else ""
+        stamp = directory.stamp(name) if directory else ""
+        if stamp and sys.platform in ("darwin", "win32"):
+            name = _as_on_disk(prefix, name)
+        return prefix + name, stamp
 
 
 class Rerooting:
     """Where folders have moved to, in either system's spelling. The longest old name wins."""
 
     def __init__(self, moves: Mapping[str, str] | None) -> None:
-        spelt = [(_as_folder(old), os.path.abspath(new)) for old, new in (moves or {}).items()]
+        spelt = [
+            (_as_folder(old), os.path.abspath(os.path.expanduser(new)))
+            for old, new in (moves or {}).items()
+        ]
         self._moves = sorted(spelt, key=lambda move: -len(move[0]))
 
     def apply(self, path: str) -> str | None:
         """The path's new place, or None if it is under no folder that moved."""
         for old, new in self._moves:
             start = path[: len(old)].replace("\\", "/")
-            if start == old or (old[1:2] == ":" and start.lower() == old.lower()):
+            on_windows = old[1:2] == ":" or old.startswith("//")
+            if start == old or (on_windows and start.lower() == old.lower()):
                 return os.path.join(new, path[len(old) :].replace("\\", "/"))
         return None
 
@@ -92,13 +112,33 @@ def _resolve(base: str, folder: str) -> tuple[str, Directory | None]:
     return directory.prefix, directory if os.path.isdir(directory.prefix) else None
 
 
+def _as_on_disk(prefix: str, name: str) -> str:
+    """A Mac or Windows drive finds a file by any letter case, which must not give it two names."""
+    path = prefix + name
+    with suppress(OSError):
+        if sys.platform == "darwin":
+            import fcntl
+
+            with open(path, "rb", opener=lambda at, _: os.open(at, os.O_NONBLOCK)) as file:
+                path = os.fsdecode(fcntl.fcntl(file, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+        else:
+            path = os.path.realpath(path)
+    spelt = os.path.basename(path)
+    # A link gives its target's name.
+    same = len({unicodedata.normalize("NFC", one).lower() for one in (name, spelt)}) == 1
+    return spelt if same else name
+
+
 def _stems(sidecars: Iterable[str]) -> set[str]:
     return {name[:-4].lower() for name in sidecars}
 
 
-def _state(path: str) -> str:
+def _status(ask: Callable[[str], os.stat_result], path: str) -> os.stat_result | None:
     try:
-        status = os.stat(path)
+        return ask(path)
     except (OSError, ValueError):
-        return ""
-    return f"{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
+        return None
+
+
+def _state(status: os.stat_result | None) -> str:
+    return f"{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}" if status else ""

@@ -14,7 +14,6 @@ from tagkin.textfiles import read_text
 from tagkin.vocabulary.keys import idea_key, identity
 from tagkin.vocabulary.termlists import parse_terms
 
-MAX_BYTES = 20_000_000
 MAX_TERMS = 200_000
 _SPREADSHEETS = (".csv", ".tsv")
 
@@ -34,8 +33,6 @@ class ControlledVocabulary:
     def read(cls, path: str | os.PathLike[str]) -> ControlledVocabulary:
         """Read a plain list, a CSV file with a keyword column, or a Lightroom keyword list."""
         path = Path(path)
-        if path.is_file() and path.stat().st_size > MAX_BYTES:
-            raise TagkinError(f"{path}: a vocabulary may be at most {MAX_BYTES // 10**6} MB")
         try:
             found = parse_terms(read_text(path), spreadsheet=path.suffix.lower() in _SPREADSHEETS)
             terms = list(islice(found, MAX_TERMS + 1))

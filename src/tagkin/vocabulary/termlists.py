@@ -5,17 +5,20 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
-from tagkin.records import Keyword
+from tagkin.records import MAX_KEYWORD_LENGTH, Keyword
 from tagkin.vocabulary.keys import list_key, listed
 
 MAX_DEPTH = 50
-MAX_TERM_LENGTH = 500
+_MAX_LINES = 1_000_000  # synonyms have lines of their own
+_MAX_COLUMNS = 1000
 _HEADER_WITHIN = 10  # rows; any above the header are a title
 _PADDING = " \t,;"  # what a spreadsheet leaves of its empty cells
 
 # Colour codes, control characters and code fences come along with pasted text.
 _NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]|^```\w*$", re.MULTILINE)
+_LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"[^"]*+(?:""[^"]*+)*+"(?![^,;\t\n])')
 
 
@@ -24,7 +27,10 @@ def parse_terms(text: str, *, spreadsheet: bool) -> Iterator[Keyword]:
     text = _NOT_TEXT.sub("", text)
     if spreadsheet:
         text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), text)
-    lines = [line.rstrip() for line in text.splitlines() if line.strip().strip(_PADDING)]
+    filled = (line[0].rstrip() for line in _LINE.finditer(text) if line[0].strip().strip(_PADDING))
+    lines = list(islice(filled, _MAX_LINES + 1))
+    if len(lines) > _MAX_LINES:
+        raise ValueError(f"it has more than {_MAX_LINES:,} lines")
     cells = _column(lines, spreadsheet)
     if cells is None and _is_outline(lines):
         yield from _outline(lines)
@@ -33,12 +39,18 @@ def parse_terms(text: str, *, spreadsheet: bool) -> Iterator[Keyword]:
         raise ValueError(f"no column is headed Keyword; its first row is {lines[0][:80]!r}")
     for cell in _cells(lines) if cells is None else cells:
         if path := tuple(filter(None, map(_tidy, cell.split("|")))):
-            yield Keyword(path)
+            yield Keyword(_shallow(path))
+
+
+def _shallow(path: tuple[str, ...]) -> tuple[str, ...]:
+    if len(path) > MAX_DEPTH:
+        raise ValueError(f"{path[-1]!r} is nested more than {MAX_DEPTH} levels deep")
+    return path
 
 
 def _tidy(term: str) -> str:
-    if len(term) > MAX_TERM_LENGTH:
-        raise ValueError(f"the term {term[:30]!r}... is longer than {MAX_TERM_LENGTH} characters")
+    if len(term) > MAX_KEYWORD_LENGTH:
+        raise ValueError(f"{term[:30]!r}... is longer than {MAX_KEYWORD_LENGTH} characters")
     return unicodedata.normalize("NFC", " ".join(term.split()).strip(_PADDING))
 
 
@@ -55,9 +67,8 @@ def _column(lines: list[str], spreadsheet: bool) -> Iterator[str] | None:
     """The cells under a heading such as `Keyword`, or None if there is no such heading."""
     for number, line in enumerate(lines[:_HEADER_WITHIN]):
         separator = max("\t;,", key=line.count)
-        names = [
-            list_key(cell.rstrip(":")) for cell in next(_rows([line.rstrip(_PADDING)], separator))
-        ]
+        row = next(_rows([line.rstrip(_PADDING)], separator))[:_MAX_COLUMNS]
+        names = [list_key(cell[:MAX_KEYWORD_LENGTH].rstrip(":")) for cell in row]
         headings = listed("headings", "anywhere")
         if spreadsheet and number == 0 and headings.isdisjoint(names):
             headings = listed("headings", "first row of a spreadsheet")
@@ -127,10 +138,8 @@ def _outline(lines: list[str]) -> Iterator[Keyword]:
             continue
         while ancestors and ancestors[-1].indent >= indent:
             ancestors.pop()
-        if len(ancestors) >= MAX_DEPTH:
-            raise ValueError(f"{name!r} is nested more than {MAX_DEPTH} levels deep")
         above = ancestors[-1].path if ancestors else ()
-        ancestors.append(_Entry(indent, (*above, name), is_term=marks != "[]"))
+        ancestors.append(_Entry(indent, _shallow((*above, name)), is_term=marks != "[]"))
         entries.append(ancestors[-1])
     for entry in entries:
         if entry.is_term:

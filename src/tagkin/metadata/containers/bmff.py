@@ -7,29 +7,29 @@ from io import BytesIO
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.base import Blocks
-from tagkin.metadata.content import MAX_BLOCK_BYTES, Content, block_at
+from tagkin.metadata.content import MAX_PARTS, Allowance, Content, limited
 from tagkin.metadata.exif import GPS_TAGS, MAIN_TAGS, PHOTO_TAGS, Exif, read_exif
 
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _CANON_TAGS = {b"CMT1": MAIN_TAGS, b"CMT2": PHOTO_TAGS, b"CMT4": GPS_TAGS}
-_MAX_BOXES = 100_000
+_MAX_HOLDERS = 10  # the standard allows one of each kind
 
 
 def read_bmff(content: Content) -> Blocks:
     packets: list[bytes] = []
     exif: Exif = {}
-    for kind, start, end in _boxes(content):
-        if kind not in (_XMP, b"meta", b"moov"):
-            continue
-        body = block_at(content, start, end - start, "metadata")
+    allowance = Allowance()
+    holders = (box for box in _boxes(content) if box[0] in (_XMP, b"meta", b"moov"))
+    for kind, start, end in limited(holders, "boxes of metadata", _MAX_HOLDERS):
+        body = allowance.read(content, start, end - start)
         if kind == _XMP:
             packets.append(body)
         elif kind == b"moov":
             for name, block in _children(_children(body).get(_CANON, b"")).items():
                 exif |= read_exif(block, _CANON_TAGS[name]) if name in _CANON_TAGS else {}
         else:
-            for is_xmp, item in _metadata_items(content, _children(body[4:])):
+            for is_xmp, item in _metadata_items(content, _children(body[4:]), allowance):
                 if is_xmp:
                     packets.append(item)
                 else:  # EXIF starts with the distance to its TIFF header
@@ -39,7 +39,7 @@ def read_bmff(content: Content) -> Blocks:
 
 def _boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
     """Each box's type or UUID, and the span of its body."""
-    for _ in range(_MAX_BOXES):
+    for _ in range(MAX_PARTS):
         head = content[start : start + 32]
         if len(head) < 8:
             return
@@ -52,13 +52,16 @@ def _boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]
             return
         yield kind, start + used, start + size
         start += size
+    raise PhotoError(f"it has more than {MAX_PARTS:,} boxes")
 
 
 def _children(body: bytes) -> dict[bytes, bytes]:
     return {kind: body[start:end] for kind, start, end in _boxes(body)}
 
 
-def _metadata_items(content: Content, meta: dict[bytes, bytes]) -> Iterator[tuple[bool, bytes]]:
+def _metadata_items(
+    content: Content, meta: dict[bytes, bytes], allowance: Allowance
+) -> Iterator[tuple[bool, bytes]]:
     """Whether each is XMP rather than EXIF, and its bytes."""
     listing = meta.get(b"iinf", b"\0")
     is_xmp = {}
@@ -68,13 +71,10 @@ def _metadata_items(content: Content, meta: dict[bytes, bytes]) -> Iterator[tupl
         kind = entry[after + 2 : after + 6]
         if kind == b"Exif" or (kind == b"mime" and b"application/rdf+xml" in entry):
             is_xmp[int.from_bytes(entry[4:after])] = kind == b"mime"
-    room = MAX_BLOCK_BYTES
     for item, inline, extents in _locations(meta.get(b"iloc", b"")):
         if item in is_xmp:
-            if (room := room - sum(size for _, size in extents)) < 0:
-                raise PhotoError(f"its metadata is larger than {MAX_BLOCK_BYTES >> 20} MB")
             source = meta.get(b"idat", b"") if inline else content
-            yield is_xmp[item], b"".join(block_at(source, *span, "metadata") for span in extents)
+            yield is_xmp[item], b"".join(allowance.read(source, *span) for span in extents)
 
 
 def _locations(box: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:
@@ -88,6 +88,8 @@ def _locations(box: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:
 
     if not box:
         return
+    if len(box) > 16 * MAX_PARTS:
+        raise PhotoError(f"its list of contents has more than {MAX_PARTS:,} entries")
     version = take(4) >> 24
     start_width, size_width = divmod(take(1), 16)
     base_width, index_width = divmod(take(1), 16)

@@ -15,6 +15,7 @@ from tagkin.metadata.containers.segments import (
     EXIF,
     EXTENSION,
     MAX_PAYLOAD,
+    MAX_XMP_PAYLOAD,
     PHOTOSHOP,
     XMP,
     Segment,
@@ -22,11 +23,12 @@ from tagkin.metadata.containers.segments import (
     segments,
 )
 from tagkin.metadata.containers.trailers import trailer_splices
-from tagkin.metadata.content import CannotEmbed, Content, Splice, block_at
+from tagkin.metadata.content import Allowance, CannotEmbed, Content, Splice
 from tagkin.metadata.exif import read_exif, rewrite_exif
 from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
 
 _PART_BYTES = 65_400  # of extended XMP in one segment, as the XMP specification advises
+_DIGEST = re.compile(rb"[0-9A-Fa-f]{32}")
 
 
 class Jpeg:
@@ -34,6 +36,7 @@ class Jpeg:
 
     def __init__(self, content: Content) -> None:
         self.content = content
+        self._allowance = Allowance()
         self.segments = list(segments(content))
         self._resources = b"".join(self._payloads(APP13, PHOTOSHOP))
         self.exif = next(iter(self._payloads(APP1, EXIF)), b"")
@@ -50,17 +53,18 @@ class Jpeg:
 
     def _payloads(self, marker: int, name: bytes) -> list[bytes]:
         spans = ((s.start + 4 + len(name), s.end) for s in self._find(marker, name))
-        return [block_at(self.content, start, end - start, "metadata") for start, end in spans]
+        return [self._allowance.read(self.content, start, end - start) for start, end in spans]
 
     def _extensions(self) -> dict[bytes, bytes]:
         """Extended XMP by its MD5. It counts only if the main packet names it."""
-        parts: dict[bytes, list[bytes]] = {}
-        for payload in self._payloads(APP1, EXTENSION):
-            parts.setdefault(payload[:32], []).append(payload[32:])
+        parts: dict[bytes, dict[bytes, bytes]] = {}
+        for payload in self._payloads(APP1, EXTENSION):  # a name, a size, an offset and the text
+            parts.setdefault(payload[:32], {}).setdefault(payload[36:40], payload[40:])
+        named = set(_DIGEST.findall(b" ".join(self._packets))) if parts else set()
         return {
-            name: b"".join(piece[8:] for piece in sorted(pieces))
+            name: b"".join(pieces[offset] for offset in sorted(pieces))
             for name, pieces in parts.items()
-            if any(name in packet for packet in self._packets)
+            if name in named
         }
 
     def splices(self, new: Blocks) -> list[Splice]:
@@ -92,7 +96,7 @@ class Jpeg:
         )
         place = max((found.end for found in (*leading, *self._find(APP1, EXIF)[:1])), default=2)
         for found, packet in zip_longest(self._find(APP1, XMP), main):
-            if len(XMP + packet) > MAX_PAYLOAD:
+            if len(XMP + packet) > MAX_XMP_PAYLOAD:
                 body, mark, rest = packet.rpartition(b"<?xpacket end")
                 packet = body.rstrip() + mark + rest  # the padding is there to be used up
             start, end = (found.start, found.end) if found else (place, place)

@@ -11,11 +11,19 @@ from typing import NamedTuple
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.base import SIGNED, Blocks
 from tagkin.metadata.containers.segments import EXIF, PHOTOSHOP, XMP
-from tagkin.metadata.content import MAX_BLOCK_BYTES, CannotEmbed, Content, Splice, block_at
+from tagkin.metadata.content import (
+    MAX_PIXEL_PARTS,
+    Allowance,
+    CannotEmbed,
+    Content,
+    Splice,
+    limited,
+)
 from tagkin.metadata.exif import read_exif, rewrite_exif
 from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
 
-TEXT_KINDS = (b"tEXt", b"zTXt", b"iTXt")
+_METADATA_KINDS = (b"eXIf", b"tEXt", b"zTXt", b"iTXt")
+_MAX_TEXTS = 10_000
 _XMP_KEY = b"XML:com.adobe.xmp"
 _PROFILE_KEY = b"Raw profile type "
 
@@ -26,7 +34,7 @@ class Chunk(NamedTuple):
     end: int
 
 
-def chunks(content: Content) -> Iterator[Chunk]:
+def _chunks(content: Content) -> Iterator[Chunk]:
     start = 8
     while len(head := content[start : start + 8]) == 8 and head[4:].isalpha():
         end = start + 12 + int.from_bytes(head[:4])
@@ -42,25 +50,25 @@ class Png:
     def __init__(self, content: Content) -> None:
         self.content = content
         self._found: dict[str, dict[Chunk, bytes]] = {"xmp": {}, "iptc": {}, "exif": {}}
-        self._room = MAX_BLOCK_BYTES
-        self.chunks = list(chunks(content))
-        for chunk in self.chunks:
+        self._allowance = Allowance()
+        self.chunks = list(limited(_chunks(content), "chunks", MAX_PIXEL_PARTS))
+        holders = (chunk for chunk in self.chunks if chunk.kind in _METADATA_KINDS)
+        for chunk in limited(holders, "text chunks", _MAX_TEXTS):
             if chunk.kind == b"eXIf":
                 self._found["exif"][chunk] = self._data(chunk).removeprefix(EXIF)
-            elif chunk.kind in TEXT_KINDS:
+            else:
                 self._read_text(chunk)
-        iptc, self.exif = self._first("iptc"), self._first("exif")
+        self.exif = next(iter(self._found["exif"].values()), b"")
+        copies = [*map(_iptc_and_digest, self._found["iptc"].values())]
         self.blocks = Blocks(
             tuple(self._found["xmp"].values()),
-            *(iptc_and_digest(iptc) if iptc.startswith(b"8BIM") else (iptc, b"")),
+            next((iptc for iptc, _ in copies if iptc), b""),
+            next((digest for _, digest in copies if digest), b""),
             read_exif(self.exif),
         )
 
-    def _first(self, name: str) -> bytes:
-        return next(iter(self._found[name].values()), b"")
-
     def _data(self, chunk: Chunk) -> bytes:
-        return block_at(self.content, chunk.start + 8, chunk.end - chunk.start - 12, "metadata")
+        return self._allowance.read(self.content, chunk.start + 8, chunk.end - chunk.start - 12)
 
     def _key(self, chunk: Chunk) -> bytes:
         return self.content[chunk.start + 8 : chunk.start + 88].partition(b"\0")[0]
@@ -88,15 +96,15 @@ class Png:
         if kind != b"tEXt":
             data = data[1:] if kind == b"zTXt" else data[2:].split(b"\0", 2)[2]
         if packed:
-            data = zlib.decompressobj().decompress(data, self._room + 1)
-        self._room -= len(data)
-        if self._room < 0:
-            raise PhotoError(f"its metadata is larger than {MAX_BLOCK_BYTES >> 20} MB")
+            data = zlib.decompressobj().decompress(data, self._allowance.room + 1)
+            self._allowance.spend(len(data))
         return data
 
     def check_whole(self) -> None:
         if not self.chunks or self.chunks[-1].kind != b"IEND":
             raise PhotoError("it is cut short")
+        if self.chunks[0] != (b"IHDR", 8, 33):
+            raise CannotEmbed("it does not start with a standard PNG header")
 
     def splices(self, new: Blocks) -> list[Splice]:
         if any(chunk.kind == b"caBX" for chunk in self.chunks):
@@ -108,18 +116,26 @@ class Png:
             start, end = (chunk.start, chunk.end) if chunk else (self.chunks[0].end,) * 2
             if packet != self._found["xmp"].get(chunk):
                 splices.append(Splice(start, end, xmp_chunk(packet)))
-        if (new.iptc, new.digest) != (old.iptc, old.digest):
-            chunk, block = next(iter(self._found["iptc"].items()))
-            resources = with_iptc(block if block.startswith(b"8BIM") else b"", new.iptc, new.digest)
-            name = self._key(chunk).removeprefix(_PROFILE_KEY)
-            splices.append(Splice(chunk.start, chunk.end, profile_chunk(name, resources)))
-        if new.exif != old.exif:
-            chunk, block = next(iter(self._found["exif"].items()))
-            block = rewrite_exif(block, old.exif, new.exif)
-            modern = chunk.kind == b"eXIf"
-            data = png_chunk(b"eXIf", block) if modern else profile_chunk(b"exif", EXIF + block)
-            splices.append(Splice(chunk.start, chunk.end, data))
+        # ImageMagick keeps the IPTC twice, and some programs the EXIF. Each copy takes the change.
+        for chunk, block in self._found["iptc"].items():
+            iptc, digest = _iptc_and_digest(block)
+            is_copy = iptc.rstrip(b"\0") == old.iptc.rstrip(b"\0") if iptc else digest
+            if is_copy and (new.iptc, new.digest) != (old.iptc, old.digest):
+                others = block if block.startswith(b"8BIM") else b""
+                name = self._key(chunk).removeprefix(_PROFILE_KEY)
+                data = profile_chunk(name, with_iptc(others, iptc and new.iptc, new.digest))
+                splices.append(Splice(chunk.start, chunk.end, data))
+        for chunk, block in self._found["exif"].items():
+            if new.exif != old.exif == read_exif(block):
+                block = rewrite_exif(block, old.exif, new.exif)
+                modern = chunk.kind == b"eXIf"
+                data = png_chunk(b"eXIf", block) if modern else profile_chunk(b"exif", EXIF + block)
+                splices.append(Splice(chunk.start, chunk.end, data))
         return splices
+
+
+def _iptc_and_digest(block: bytes) -> tuple[bytes, bytes]:
+    return iptc_and_digest(block) if block.startswith(b"8BIM") else (block, b"")
 
 
 def png_chunk(kind: bytes, data: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -11,25 +12,35 @@ from tagkin.metadata.containers.base import Blocks, Container
 from tagkin.metadata.containers.jpeg import Jpeg, photoshop_segments
 from tagkin.metadata.containers.png import Png, png_chunk, profile_chunk, xmp_chunk
 from tagkin.metadata.containers.tiff import IPTC_TAG, PHOTOSHOP_TAG, XMP_TAG, Tiff, iptc_value
-from tagkin.metadata.content import Content, pieces
-from tagkin.metadata.exif import PHOTO_POINTER
-from tagkin.metadata.ifd import BYTE, LONG, LONG8, Directories, Entry, Value
+from tagkin.metadata.content import MAX_PARTS, Content, pieces
+from tagkin.metadata.ifd import (
+    BYTE,
+    INTEROP_POINTER,
+    LONG,
+    LONG8,
+    PHOTO_POINTER,
+    STRIPS,
+    TILES,
+    Directories,
+    Entry,
+    Value,
+)
 from tagkin.metadata.photoshop import with_iptc
 
-_INTEROP_POINTER = 0xA005
 # Make, model, orientation, resolution, artist, colour and copyright.
 _MAIN_TAGS = {271, 272, 274, 282, 283, 296, 301, 315, 318, 319, 529, 531, 532, 0x8298}
 _INNER_TAGS = {
     # Exposure, capture time, lens and colour space. Serial numbers and comments stay behind.
     PHOTO_POINTER: {0x829A, 0x829D, 0x8827, 0x9000, 0x9003, 0x9101, 0x920A,
                     0xA000, 0xA001, 0xA002, 0xA003, 0xA434, 0xA500},
-    _INTEROP_POINTER: {1, 2},  # how cameras say Adobe RGB
+    INTEROP_POINTER: {1, 2},  # how cameras say Adobe RGB
 }  # fmt: skip
 # How a TIFF's pixels are laid out and coded, and its ICC profile.
 _LAYOUT_TAGS = {256, 257, 258, 259, 262, 266, 277, 278, 279, 280, 281, 284, 292, 293, 317, 320,
                 322, 323, 325, 332, 334, 336, 338, 339, 340, 341, 347, 530, 0x8773}  # fmt: skip
-_STRIPS, _STRIP_SIZES, _TILES, _TILE_SIZES, _OLD_JPEG = 273, 279, 324, 325, 512
-_PNG_CHUNKS = {b"PLTE", b"IDAT", b"IEND", b"tRNS", b"cHRM", b"gAMA", b"iCCP", b"sBIT",
+_OLD_JPEG = 512
+_END_OF_SCAN = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
+_PNG_CHUNKS = {b"PLTE", b"IDAT", b"tRNS", b"cHRM", b"gAMA", b"iCCP", b"sBIT",
                b"sRGB", b"cICP", b"mDCV", b"cLLI", b"bKGD", b"pHYs"}  # fmt: skip
 
 
@@ -52,22 +63,26 @@ def _jpeg(jpeg: Jpeg, xmp: bytes, resources: bytes) -> Iterator[bytes]:
     if exif := _public_exif(jpeg.exif):
         yield seg.segment(seg.APP1, seg.EXIF + exif)
     yield seg.segment(seg.APP1, seg.XMP + xmp) + photoshop_segments(resources)
-    while True:  # a progressive JPEG has several scans, with segments between them
+    for _ in range(MAX_PARTS):  # a progressive JPEG has several scans, with segments between them
         for found in header:
-            colour = found.holds(seg.APP2, b"ICC_PROFILE\0") or found.holds(seg.APP14, b"Adobe")
-            if colour or found.marker < seg.APP0:
+            if found.holds(seg.APP14, b"Adobe"):  # how its colours are coded
+                yield seg.segment(seg.APP14, found.head[:12])
+            elif found.holds(seg.APP2, b"ICC_PROFILE\0") or found.marker < seg.APP0:
                 yield content[found.start : found.end]
         if header[-1].marker == seg.END:
             return
         end = _scan_end(content, header[-1].end)
         yield from pieces(content, header[-1].end, end)
         header = list(seg.segments(content, end))
+    raise PhotoError(f"it has more than {MAX_PARTS:,} scans")
 
 
 def _scan_end(content: Content, start: int) -> int:
     step = 2**14
     for first in range(start, len(content), step):
-        if found := seg.MARKER.search(content[first : first + step + 1]):
+        if found := _END_OF_SCAN.search(content[first : first + step + 1]):
+            if found[0] == b"\xff\xd8":  # another picture, which must stay behind
+                break
             return first + found.start()
     raise PhotoError("it is cut short")
 
@@ -80,16 +95,17 @@ def _png(png: Png, xmp: bytes, resources: bytes) -> Iterator[bytes]:
     for chunk in png.chunks:
         if chunk.kind in _PNG_CHUNKS:
             yield from pieces(png.content, chunk.start, chunk.end)
+    yield png_chunk(b"IEND", b"")
 
 
 def _tiff(tiff: Directories, blocks: Blocks) -> Iterator[bytes]:
     tags = tiff.main
-    starts_tag, sizes_tag = (_TILES, _TILE_SIZES) if _TILES in tags else (_STRIPS, _STRIP_SIZES)
-    if _OLD_JPEG in tags or not {starts_tag, sizes_tag} <= tags.keys():
+    starts_tag = TILES if TILES in tags else STRIPS
+    spans = tiff.pieces(tags, starts_tag)
+    if _OLD_JPEG in tags or not spans:
         raise PhotoError("its pixels are stored in a way that tagkin cannot copy")
-    spans = list(zip(tiff.numbers(tags[starts_tag]), tiff.numbers(tags[sizes_tag]), strict=False))
-    ends = list(accumulate((size for _, size in spans), initial=2 * tiff.word))
-    if max([ends[-1], *map(sum, spans)]) > len(tiff.content):
+    ends = list(accumulate((end - start for start, end in spans), initial=2 * tiff.word))
+    if max(ends[-1], *(end for _, end in spans)) > len(tiff.content):
         raise PhotoError("it is cut short")
     values = _kept(tiff, tags, _MAIN_TAGS | _LAYOUT_TAGS) | {
         starts_tag: _offsets(tiff, *ends[:-1]),
@@ -100,8 +116,8 @@ def _tiff(tiff: Directories, blocks: Blocks) -> Iterator[bytes]:
     padding = bytes(ends[-1] % 2)
     first, directories = _directories(tiff, tags, values, ends[-1] + len(padding))
     yield tiff.content[: tiff.word] + tiff.pack(first)
-    for start, size in spans:
-        yield from pieces(tiff.content, start, start + size)
+    for span in spans:
+        yield from pieces(tiff.content, *span)
     yield padding + directories
 
 
@@ -132,7 +148,7 @@ def _directories(
     entries: dict[int, Entry],
     values: dict[int, Value],
     start: int,
-    pointers: tuple[int, ...] = (PHOTO_POINTER, _INTEROP_POINTER),
+    pointers: tuple[int, ...] = (PHOTO_POINTER, INTEROP_POINTER),
 ) -> tuple[int, bytes]:
     """A directory behind those that it points to, and its offset."""
     inner = b""

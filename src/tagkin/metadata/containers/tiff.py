@@ -7,12 +7,21 @@ import re
 from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED, Blocks
 from tagkin.metadata.content import CannotEmbed, Content, Splice
 from tagkin.metadata.exif import changed_tags, read_exif
-from tagkin.metadata.ifd import BYTE, LONG, UNDEFINED, Directories, Value
+from tagkin.metadata.ifd import (
+    BYTE,
+    LONG,
+    STRIPS,
+    SUBDIRECTORIES,
+    TILES,
+    UNDEFINED,
+    Directories,
+    Value,
+)
 from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
 
 XMP_TAG, IPTC_TAG, PHOTOSHOP_TAG = 0x02BC, 0x83BB, 0x8649
 _PHOTOMETRIC, _SENSOR_DATA = 0x0106, {32803, 34892}
-_SUBFILE_TYPE, _SUBDIRECTORIES = 0x00FE, 0x014A
+_SUBFILE_TYPE = 0x00FE
 _DNG_VERSION, _CREDENTIALS = 0xC612, 0xCD41
 
 
@@ -38,14 +47,15 @@ class Tiff:
             or self.content[8:12] in (b"CR\2\0", b"\xba\xb0\xac\xbb", b"IIII", b"MMMM")
             or _DNG_VERSION in tiff.main
             or photometric in _SENSOR_DATA
-            or (is_preview and _SUBDIRECTORIES in tiff.main)
+            or (is_preview and SUBDIRECTORIES in tiff.main)
         )
 
     def splices(self, new: Blocks) -> list[Splice]:
         tags, old = self.directories.main, self.blocks
         if self.is_raw():
             raise CannotEmbed(NEVER_MODIFIED)
-        if _CREDENTIALS in tags:
+        # They stand in the last directory, which may have been added for them alone.
+        if any(_CREDENTIALS in entries for entries, _ in self.directories.walk()):
             raise CannotEmbed(SIGNED)
         values = changed_tags(old.exif, new.exif)
         if new.xmp != old.xmp:
@@ -56,7 +66,12 @@ class Tiff:
         resources = with_iptc(self._resources, copy, new.digest)
         if new.iptc != old.iptc and resources != self._resources:
             values[PHOTOSHOP_TAG] = Value(BYTE, resources)
-        return self.directories.set_main(values)
+        splices = self.directories.set_main(values)
+        pixels = (span for tag in (STRIPS, TILES) for span in self.directories.pieces(tags, tag))
+        changed = [splice for splice in splices if splice.start < splice.end]
+        if any(start < s.end and s.start < end for start, end in pixels for s in changed):
+            raise CannotEmbed("its tags overlap its pixels")
+        return splices
 
 
 def iptc_value(block: bytes) -> Value:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.segments import APP1, APP2, EXIF, Segment
 from tagkin.metadata.content import CannotEmbed, Content, Splice, growth
-from tagkin.metadata.exif import PHOTO_POINTER
-from tagkin.metadata.ifd import ByteOrder, Directories
+from tagkin.metadata.ifd import PHOTO_POINTER, ByteOrder, Directories
 
 _MP_ENTRIES, _MAKER_NOTE = 0xB002, 0x927C
 # A directory entry that may locate a preview: LONG or UNDEFINED, a count, then an offset.
@@ -30,11 +29,11 @@ class Pointer(NamedTuple):
 
 def trailer_splices(content: Content, header: list[Segment], splices: list[Splice]) -> list[Splice]:
     """The header's splices, and those that keep every pointer to the trailer true."""
-    result = list(splices)
+    edits, patches = list(splices), []
     for position, base, order in (
         *_further_pictures(content, header),
         *_maker_previews(content, header),
-        *_afcp(content),
+        *_afcp(content, header),
     ):
         if not (shift := growth(splice for splice in splices if splice.start >= base)):
             continue
@@ -42,31 +41,32 @@ def trailer_splices(content: Content, header: list[Segment], splices: list[Splic
         if not 0 <= moved < 2**32:
             raise CannotEmbed("its pointers to further pictures are damaged")
         data = moved.to_bytes(4, order)
-        around = next((s for s in result if s.start <= position < s.end), None)
-        if around:  # rewritten EXIF, in which nothing has moved
-            inside = position - around.start
-            patched = around.data[:inside] + data + around.data[inside + 4 :]
-            result[result.index(around)] = around._replace(data=patched)
-        else:
-            result.append(Splice(position, position + 4, data))
-    return result
+        around = next((n for n, s in enumerate(edits) if s.start <= position < s.end), None)
+        if around is None:
+            patches.append(Splice(position, position + 4, data))
+        else:  # rewritten EXIF, in which nothing has moved
+            start, end, old = edits[around]
+            inside = position - start
+            edits[around] = Splice(start, end, old[:inside] + data + old[inside + 4 :])
+    return edits + patches
 
 
 def _further_pictures(content: Content, header: list[Segment]) -> Iterator[Pointer]:
     """The Multi-Picture index, which locates previews, depth maps and HDR gain maps."""
-    for found in header:
-        if found.holds(APP2, b"MPF\0"):
-            base = found.start + 8
-            with suppress(PhotoError, KeyError):
-                tiff = Directories(content[base : found.end])
-                entry = tiff.main[_MP_ENTRIES]
-                rows = tiff.value(entry)
-                for row in range(0, len(rows) - 15, 16):
-                    position = base + entry.start + row
-                    if any(rows[row + 8 : row + 12]):
-                        yield Pointer(position + 8, base, tiff.order)
-                    elif row == 0 and any(rows[4:8]):  # the main picture's length
-                        yield Pointer(position + 4, 0, tiff.order)
+    found = next((found for found in header if found.holds(APP2, b"MPF\0")), None)
+    if not found:
+        return
+    base = found.start + 8
+    with suppress(PhotoError, KeyError):
+        tiff = Directories(content[base : found.end])
+        entry = tiff.main[_MP_ENTRIES]
+        rows = tiff.value(entry)
+        for row in range(0, len(rows) - 15, 16):
+            position = base + entry.start + row
+            if any(rows[row + 8 : row + 12]):
+                yield Pointer(position + 8, base, tiff.order)
+            elif row == 0 and any(rows[4:8]):  # the main picture's length
+                yield Pointer(position + 4, 0, tiff.order)
 
 
 def _maker_previews(content: Content, header: list[Segment]) -> Iterator[Pointer]:
@@ -92,13 +92,13 @@ def _maker_previews(content: Content, header: list[Segment]) -> Iterator[Pointer
                 break
 
 
-def _afcp(content: Content) -> Iterator[Pointer]:
+def _afcp(content: Content, header: list[Segment]) -> Iterator[Pointer]:
     """The AXS trailer of early press software, whose offsets count from the start of the file."""
     tail = content[-12:]
     if tail[:4] in (b"AXS!", b"AXS*"):
         order: ByteOrder = "big" if tail[:4] == b"AXS!" else "little"
         start = int.from_bytes(tail[4:8], order)
-        if content[start : start + 4] == tail[:4]:
+        if start > header[-1].end and content[start : start + 4] == tail[:4]:
             yield Pointer(len(content) - 8, 0, order)
             count = int.from_bytes(content[start + 6 : start + 8], order)
             rows = range(start + 20, len(content) - 12, 12)

@@ -10,13 +10,13 @@ from tagkin.errors import PhotoError
 from tagkin.metadata.containers.base import SIGNED, Blocks
 from tagkin.metadata.containers.png import Chunk
 from tagkin.metadata.containers.segments import EXIF
-from tagkin.metadata.content import CannotEmbed, Content, Splice, block_at, growth
+from tagkin.metadata.content import Allowance, CannotEmbed, Content, Splice, growth, limited
 from tagkin.metadata.exif import read_exif, rewrite_exif
 
 _HAS_XMP, _HAS_ALPHA = 0x04, 0x10
 
 
-def chunks(content: Content) -> Iterator[Chunk]:
+def _chunks(content: Content) -> Iterator[Chunk]:
     start, last = 12, 8 + int.from_bytes(content[4:8], "little")
     while start < last and len(head := content[start : start + 8]) == 8 and head[:1].isalpha():
         size = int.from_bytes(head[4:], "little")
@@ -29,8 +29,11 @@ class WebP:
 
     def __init__(self, content: Content) -> None:
         self.content = content
-        self.chunks = list(chunks(content))
-        self._exif = next((self._data(c) for c in self._find(b"EXIF")), b"").removeprefix(EXIF)
+        self.chunks = list(limited(_chunks(content), "chunks"))
+        self._allowance = Allowance()
+        block = next((self._data(chunk) for chunk in self._find(b"EXIF")), b"")
+        self._prefix = EXIF if block.startswith(EXIF) else b""
+        self._exif = block.removeprefix(EXIF)
         packets = tuple(self._data(chunk) for chunk in self._find(b"XMP "))
         self.blocks = Blocks(packets, exif=read_exif(self._exif))
 
@@ -39,7 +42,7 @@ class WebP:
 
     def _data(self, chunk: Chunk) -> bytes:
         size = int.from_bytes(self.content[chunk.start + 4 : chunk.start + 8], "little")
-        return block_at(self.content, chunk.start + 8, size, "metadata")
+        return self._allowance.read(self.content, chunk.start + 8, size)
 
     def splices(self, new: Blocks) -> list[Splice]:
         if self._find(b"C2PA"):
@@ -53,8 +56,7 @@ class WebP:
             splices.append(Splice(start, end, _chunk(b"XMP ", packet)))
         if new.exif != self.blocks.exif:
             chunk = self._find(b"EXIF")[0]
-            prefix = EXIF if self._data(chunk).startswith(EXIF) else b""
-            block = prefix + rewrite_exif(self._exif, self.blocks.exif, new.exif)
+            block = self._prefix + rewrite_exif(self._exif, self.blocks.exif, new.exif)
             splices.append(Splice(chunk.start, chunk.end, _chunk(b"EXIF", block)))
         return [Splice(4, 8, (size + growth(splices)).to_bytes(4, "little")), *splices]
 
