@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
+from tagkin.library.seeing import Eyes, LocalEyes, Seeable, Sight
 from tagkin.metadata import read_metadata
-from tagkin.photos import load_photo
 from tagkin.records import Failure, Floats, Metadata, Record
 from tagkin.store import Store
-from tagkin.store.vectors import as_stored
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _LOOKUP = 256  # records checked against the library at once, and the most that wait in line
+_MOST_THREADS = 4096  # one waits for each task on a cluster; they start only as needed
 
 
 @dataclass(slots=True)
@@ -47,24 +46,28 @@ class Looker:
     def __init__(self, store: Store, encoder: Encoder) -> None:
         self._store = store
         self._encoder = encoder
+        self._eyes = LocalEyes(encoder, self._recall)
 
-    def look_at_all(self, records: Iterable[Record | Failure]) -> Generator[Look | Failure]:
-        """Look at records in order. Threads read ahead, so decoding overlaps with inference."""
-        encoder = self._encoder
-        workers = encoder.streams + 1
-        line: deque[Future[list[Look | Failure]] | Look | Failure] = deque()
-        running = 0
-        with _threads(workers) as pool:
-            for job in self._jobs(records):
+    def look_at_all(
+        self, records: Iterable[Record | Failure], ray: str | None = None
+    ) -> Generator[Look | Failure]:
+        """Look at records in order, here or on the Ray cluster with this address."""
+        with ExitStack() as stack:
+            pool, eyes = self._crew(stack, ray)
+            line: deque[Future[list[Look | Failure]] | Look | Failure] = deque()
+            running = 0
+            for job in self._jobs(records, eyes.batch_size):
                 if isinstance(job, list):
-                    line.append(pool.submit(self._look_at_batch, job))
+                    line.append(pool.submit(self._look_at_batch, job, eyes))
                     running += 1
                 elif line:
                     line.append(job)
                 else:
                     yield job
                 while line and (
-                    not isinstance(line[0], Future) or running > 2 * workers or len(line) > _LOOKUP
+                    not isinstance(line[0], Future)
+                    or running > eyes.read_ahead
+                    or len(line) > _LOOKUP + running
                 ):
                     running -= isinstance(line[0], Future)
                     yield from _results(line.popleft())
@@ -74,9 +77,10 @@ class Looker:
     def look_at_picture(self, picture: bytes | Image) -> Look:
         """Look at a photo that has no file."""
         look = Look(Record("", ""), Metadata())
-        if (prepared := self._read(look, picture)) is not None:
-            self._encode([(look, prepared)])
-        return look
+        (sight,) = self._eyes.see([picture])
+        if isinstance(sight, PhotoError):
+            raise sight
+        return _filled_in(look, picture, sight)
 
     def checked(self, vector: ArrayLike) -> Floats:
         """A vector from outside, refused unless it could be this encoder's."""
@@ -97,7 +101,20 @@ class Looker:
             raise PhotoError("its vector is all zeros, or holds something that is not a number")
         return numbers
 
-    def _jobs(self, records: Iterable[Record | Failure]) -> Iterator[list[Look] | Look | Failure]:
+    def _crew(self, stack: ExitStack, ray: str | None) -> tuple[ThreadPoolExecutor, Eyes]:
+        """Threads that read ahead, so that reading and decoding overlap with inference."""
+        threads = self._encoder.streams + 1 if ray is None else _MOST_THREADS
+        pool = ThreadPoolExecutor(threads, "tagkin-look")
+        stack.callback(pool.shutdown, cancel_futures=True)
+        if ray is None:
+            return pool, self._eyes
+        from tagkin.library.cluster import cluster_eyes
+
+        return pool, stack.enter_context(cluster_eyes(ray, self._encoder))
+
+    def _jobs(
+        self, records: Iterable[Record | Failure], batch_size: int
+    ) -> Iterator[list[Look] | Look | Failure]:
         """Finished looks where nothing has to be read, and batches of unfinished ones."""
         remaining = iter(records)
         while some := [*islice(remaining, _LOOKUP)]:
@@ -110,7 +127,7 @@ class Looker:
             for record in some:
                 look = record if isinstance(record, Failure) else self._glance(record, stamps)
                 unread = isinstance(look, Look) and look.metadata is not None
-                if batch and (not unread or len(batch) == self._encoder.batch_size):
+                if batch and (not unread or len(batch) == batch_size):
                     yield batch
                     batch = []
                 if isinstance(look, Look) and unread:
@@ -132,54 +149,49 @@ class Looker:
             return Look(record, Metadata(), vector)
         return Look(record, None, vector)
 
-    def _look_at_batch(self, batch: list[Look]) -> list[Look | Failure]:
+    def _look_at_batch(self, batch: list[Look], eyes: Eyes) -> list[Look | Failure]:
+        sources = [*map(_source, batch)]
+        unseen = {
+            at: source
+            for at, (look, source) in enumerate(zip(batch, sources, strict=True))
+            if look.vector is None and not isinstance(source, PhotoError)
+        }
+        sights = dict(zip(unseen, eyes.see([*unseen.values()]), strict=True)) if unseen else {}
         results: list[Look | Failure] = []
-        new = []
-        for look in batch:
-            record = look.record
-            try:
-                prepared = self._read(look, record.fetch() if record.fetch else Path(record.file))
-            except PhotoError as error:
-                results.append(Failure(record.name, str(error)))
+        for at, (look, source) in enumerate(zip(batch, sources, strict=True)):
+            sight = sights.get(at)
+            if isinstance(source, PhotoError):
+                results.append(Failure(look.record.name, str(source)))
+            elif isinstance(sight, PhotoError):
+                results.append(Failure(look.record.name, str(sight)))
             else:
-                results.append(look)
-                if prepared is not None:
-                    new.append((look, prepared))
-        self._encode(new)
+                results.append(_filled_in(look, source, sight))
         return results
 
-    def _read(self, look: Look, source: Path | bytes | Image) -> NDArray[np.uint8] | None:
-        """Fill in the look, and return the prepared pixels if they still have to be encoded."""
-        prepared = None
-        if look.vector is None:
-            prepared = self._encoder.prepare(load_photo(source, self._encoder.side))
-            look.pixels = hashlib.sha256(prepared.tobytes()).digest()[:16]
-            with self._store.reading() as reader:
-                if same := reader.photos_with_pixels(look.pixels, limit=1):
-                    look.vector, prepared = reader.vector(same[0].id), None
-        if isinstance(source, Path | bytes):
-            try:
-                look.metadata = read_metadata(source)
-                look.size = len(source) if isinstance(source, bytes) else os.path.getsize(source)
-            except (PhotoError, OSError) as error:
-                look.metadata, look.damage = None, str(error)
-        return prepared
+    def _recall(self, pixels: bytes) -> Floats | None:
+        with self._store.reading() as reader:
+            same = reader.photos_with_pixels(pixels, limit=1)
+            return reader.vector(same[0].id) if same else None
 
-    def _encode(self, new: list[tuple[Look, NDArray[np.uint8]]]) -> None:
-        if new:
-            vectors = as_stored(self._encoder.encode_photos([pixels for _, pixels in new]))
-            for (look, _), vector in zip(new, vectors, strict=True):
-                look.vector, look.encoded = vector, True
+
+def _source(look: Look) -> Path | bytes | PhotoError:
+    try:
+        return look.record.fetch() if look.record.fetch else Path(look.record.file)
+    except PhotoError as error:
+        return error
+
+
+def _filled_in(look: Look, source: Seeable, sight: Sight | None) -> Look:
+    if sight:
+        look.pixels, look.vector, look.encoded = sight.pixels, sight.vector, sight.encoded
+    if isinstance(source, Path | bytes):
+        try:
+            look.metadata = read_metadata(source)
+            look.size = len(source) if isinstance(source, bytes) else os.path.getsize(source)
+        except (PhotoError, OSError) as error:
+            look.metadata, look.damage = None, str(error)
+    return look
 
 
 def _results(entry: Future[list[Look | Failure]] | Look | Failure) -> list[Look | Failure]:
     return entry.result() if isinstance(entry, Future) else [entry]
-
-
-@contextmanager
-def _threads(workers: int) -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(workers, "tagkin-look")
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)

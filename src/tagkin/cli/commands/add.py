@@ -29,17 +29,26 @@ def command(
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="A folder of the catalogue has moved. Repeatable."),
     ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Decode and encode on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT.",
+        ),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before a large download.")] = False,
 ) -> None:
     """Take photos and their keywords into the library. Run it again to pick up changes.
 
     Example: tagkin add ~/Pictures/portfolio
+    Example: tagkin add /mnt/archive --ray auto
     """
     if any("=" not in move for move in reroot or ()):
         raise TagkinError("--reroot takes OLD=NEW, such as D:/Photos=/mnt/photos.")
     moves = dict(move.split("=", 1) for move in reroot or ())
     with opened(library, encoder) as photos:
-        report = photos.add(sources, reroot=moves, approve=partial(_approve, ask=not yes))
+        approve = partial(_approve, ask=not yes)
+        report = photos.add(sources, reroot=moves, approve=approve, ray=ray)
     name_failures(report.failures)
     tally = {
         "added": report.added,
