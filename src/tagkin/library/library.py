@@ -149,10 +149,7 @@ class Library:
 
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
         """Like `look` for all the photos of folders and manifests, in order and at full speed."""
-        stream = Stream(sources)
-        for name in stream.keyword_lists:
-            raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
-        for look in self.looker.look_at_all(stream.records()):
+        for look in self.looker.look_at_all(Stream(sources).records()):
             yield look if isinstance(look, Failure) else photo_from(self.store, look)
 
     def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:

@@ -28,7 +28,7 @@ def relocate_reviews(folder: Path, moved: Callable[[str], str | None]) -> int:
     if not (folder / REVIEWS).exists():
         return 0
     count = 0
-    with closing(sqlite3.connect(folder / REVIEWS, PATIENCE)) as database, database:
+    with closing(sqlite3.connect(folder / REVIEWS, timeout=PATIENCE)) as database, database:
         database.execute("BEGIN IMMEDIATE")
         for table, (path, text) in _present(database):
             update = f"UPDATE OR IGNORE {table} SET {path} = ?, {text} = ? WHERE rowid = ?"
@@ -44,7 +44,7 @@ def relocate_reviews(folder: Path, moved: Callable[[str], str | None]) -> int:
 
 
 def drop_garbled_reviews(folder: Path) -> int:
-    with closing(sqlite3.connect(folder / REVIEWS, PATIENCE)) as database, database:
+    with closing(sqlite3.connect(folder / REVIEWS, timeout=PATIENCE)) as database, database:
         return sum(
             database.execute(f"DELETE FROM {table} WHERE NOT json_valid({text})").rowcount
             for table, (_, text) in _present(database)

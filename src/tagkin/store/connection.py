@@ -17,7 +17,7 @@ _log = logging.getLogger("tagkin")
 
 
 def connect(file: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(file, MOMENT, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(file, timeout=MOMENT, isolation_level=None, check_same_thread=False)
     try:
         patiently(lambda: database.execute("PRAGMA cache_size = -65536"))  # it reads the schema
         database.execute("PRAGMA synchronous = EXTRA")  # or a power cut may undo the last commit
