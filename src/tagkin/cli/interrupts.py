@@ -15,6 +15,11 @@ from tagkin.cli.console import show_status, warn
 
 _PATIENCE = 1.0  # seconds of tidying up before the user hears why nothing happens
 
+# Where the first Ctrl-C ends it at once. Compiled modules take an exception during their import for
+# a broken installation, and tidying up would wait minutes for the thread that gets the model.
+_IMPORTING = ("importlib._bootstrap", "_frozen_importlib")
+_GETTING_MODEL = ("huggingface_hub", "tagkin.encoders.siglip.towers")
+
 
 @contextmanager
 def interruptible() -> Iterator[None]:
@@ -35,13 +40,18 @@ def interruptible() -> Iterator[None]:
 
 def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Compiled modules take an exception during their import for a broken installation.
-    if any("importlib._bootstrap" in f.f_code.co_filename for f, _ in traceback.walk_stack(frame)):
+    threads = sys._current_frames().values()
+    if _is_within(frame, _IMPORTING) or any(_is_within(top, _GETTING_MODEL) for top in threads):
         _end()
     notice = threading.Timer(_PATIENCE, warn, ["Stopping. Ctrl+C again stops at once."])
     notice.daemon = True
     notice.start()
     raise KeyboardInterrupt
+
+
+def _is_within(frame: FrameType | None, modules: tuple[str, ...]) -> bool:
+    callers = (caller for caller, _ in traceback.walk_stack(frame))
+    return any(str(caller.f_globals.get("__name__")).startswith(modules) for caller in callers)
 
 
 def _unraisable(problem: "sys.UnraisableHookArgs") -> None:

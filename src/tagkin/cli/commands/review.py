@@ -33,10 +33,9 @@ def command(
     if not os.path.isdir(folder):
         raise TagkinError(f"{folder}: no such folder")
     listener = listen(LOOPBACK, port)
-    url = f"{listener.origin}/?token={listener.token}"
-    say(url)
+    say(f"{listener.origin}/?token={listener.token}")
     warn("Keep this running while you review. Ctrl+C stops it, and your ticks are kept.")
     with listener.socket, opened(library) as photos:
         if browser:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(listener.entrance,), daemon=True).start()
         review(photos, listener, folder)

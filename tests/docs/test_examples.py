@@ -1,0 +1,107 @@
+"""The docs' examples, run as they stand, each page in a folder of its own."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from command_lines import parse, words
+from manual_pages import PAGES, blocks
+from web_servers import TOKEN, serving
+
+from tagkin import Library
+from tagkin.library.saved_suggestions import read_suggestions
+from tagkin.web.app import api_app
+
+# These need a web service, a cluster or a drive of the user's, and are only parsed.
+ELSEWHERE = re.compile(r"--ray|\bray=|flickr:|starter:|--wikipedia|--searxng|[ \"=](/|[A-Z]:)\w")
+COMMAND = re.compile(r"^(?:\$ )?((?:\w+=\S+ |uv run )*tagkin .*)$", re.MULTILINE)
+RUNNABLE = {"sh", "console", "python"}
+
+
+def run_line(tagkin, line):
+    """What the command prints, unless it cannot be run here."""
+    parse(line)
+    if ELSEWHERE.search(line.partition(" #")[0]):
+        return None
+    status, out, errors = tagkin(*(re.sub("^~/", "", word) for word in words(line)))
+    assert status == 0, f"{line}\n{errors}"
+    if ">" in (parts := shlex.split(line, comments=True)):
+        Path(parts[parts.index(">") + 1]).write_text(out, "utf-8")
+    return out
+
+
+@pytest.mark.parametrize(
+    "page", [p.name for p in PAGES if RUNNABLE & {kind for kind, _ in blocks(p.name)}]
+)
+def test_a_pages_commands_and_programs_run(tagkin, desk, page):
+    with Library() as library:
+        for kind, body in blocks(page):
+            if kind == "python":
+                program = compile(body, page, "exec")
+                if not ELSEWHERE.search(body):
+                    exec(program, {"library": library})
+            elif kind in RUNNABLE:
+                for line in COMMAND.findall(body):
+                    run_line(tagkin, line)
+
+
+def test_the_readmes_transcript_is_what_an_empty_library_gives(tagkin, empty_desk):
+    (transcript,) = [body for kind, body in blocks("README.md") if kind == "console"]
+    score = re.compile(r"^  (\d\.\d\d)  (.*)$", re.MULTILINE)
+    _, *steps = re.split(r"^\$ ", transcript, flags=re.MULTILINE)
+    for step in steps:
+        line, _, shown = step.partition("\n")
+        printed = run_line(tagkin, line).replace(os.sep, "/")
+        assert score.sub("", printed) == score.sub("", shown)
+        # Scores move a little with the processor and the JPEG, which can change the last word.
+        now, then = ({w: float(s) for s, w in score.findall(text)} for text in (printed, shown))
+        for word in [*then][:-1]:
+            assert now.get(word) == pytest.approx(then[word], abs=0.12), printed
+
+
+def test_the_python_example_learns_from_the_portfolio(desk, capsys):
+    example = next(body for kind, body in blocks("python.md") if kind == "python")
+    exec(example, {})
+    printed = capsys.readouterr().out
+    assert "cat 1.0 True" in printed
+    assert printed.endswith("chelsea.jpg\n")
+
+
+def test_the_json_examples_are_what_suggest_prints_and_reads(tagkin, desk):
+    output, feedback = [body for kind, body in blocks("cli.md") if kind == "json"]
+    Path("output.jsonl").write_text(output, "utf-8")
+    assert read_suggestions("output.jsonl", top=1)[0][1][0].path == ("Birds", "gull")
+    Path("feedback.jsonl").write_text(feedback, "utf-8")
+    shutil.copy("new/cup.jpg", "b.jpg")
+    status, out, _ = tagkin(
+        "suggest", "a.jpg", "b.jpg", "--feedback", "feedback.jsonl", "--format", "jsonl"
+    )
+    line = json.loads(out.splitlines()[0])
+    assert (status, line["keywords"][0]["keyword"]) == (0, "beach")
+    assert line.keys() == json.loads(output).keys()
+
+
+@pytest.mark.skipif(not shutil.which("curl") or sys.platform == "win32", reason="needs curl")
+def test_the_http_example_runs(files, portfolio, tmp_path):
+    example = next(body for kind, body in blocks("http.md") if kind == "sh")
+    if b"--json" not in subprocess.check_output(["curl", "--help", "all"]):
+        pytest.skip("needs curl 7.82")
+    function, *calls = re.findall("^api.*", example, re.MULTILINE)
+    shutil.copytree(portfolio, tmp_path / "library")
+    environment = {"PATH": os.environ["PATH"], "TAGKIN_TOKEN": TOKEN}
+    answers, photo = [], ""
+    with Library() as library, serving(api_app(library, TOKEN)) as client:
+        function = function.replace("curl", "curl --fail").replace(
+            "8765", f"{client.base_url.port}"
+        )
+        for call in calls:
+            command = ["bash", "-c", f"{function}\n{call.replace('ID', photo)}"]
+            answers.append(subprocess.check_output(command, cwd=files, env=environment))
+            photo = photo or json.loads(answers[0])["photo"]
+    assert b"asset-17" in answers[-2]
