@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import sys
 
 import pytest
 from scenes import SCENES, sample, vector
@@ -187,7 +188,13 @@ def test_a_file_name_cannot_forge_or_reverse_a_line(tagkin, queries, tmp_path):
 def test_a_slip_in_the_librarys_name_is_noticed(tagkin, queries, tmp_path):
     assert tagkin("info", "--library", tmp_path / "library")[2] == ""
     for slip in tmp_path / "libary", tmp_path:
-        assert f"no library in {slip} yet" in tagkin("info", "--library", slip)[2]
+        assert f"{slip} is new" in tagkin("info", "--library", slip)[2]
+
+
+def test_a_damaged_library_that_is_named_reaches_check(tagkin, tmp_path, monkeypatch):
+    (tmp_path / "library.sqlite").write_bytes(b"not a database" * 100)
+    monkeypatch.setattr("tagkin.library.Library.check", lambda _: sys.exit(7))
+    assert tagkin("check", "--library", tmp_path)[0] == 7
 
 
 def test_suggesting_into_a_file_shows_progress(tagkin, queries, monkeypatch):

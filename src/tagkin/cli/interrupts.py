@@ -1,4 +1,4 @@
-"""Ctrl-C. The first lets the work tidy up. A second ends it as a crash would, losing nothing."""
+"""Ctrl-C. The first lets the work tidy up. A second ends it as a crash would, which is safe."""
 
 import os
 import signal

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +11,7 @@ import typer
 
 from tagkin.cli.console import warn
 from tagkin.cli.progress import ProgressDisplay
+from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
     from tagkin.library import Library
@@ -45,8 +46,9 @@ def opened(path: Path | None, encoder: str | None = None) -> Iterator[Library]:
     try:
         with Library(path, encoder=encoder, progress=display) as library:
             # A slip in the name would otherwise go unseen, and with it the library's settings.
-            if path and not library.store.exists():
-                warn(f"There is no library in {library.path} yet, so it starts empty.")
+            with suppress(TagkinError):  # damage is for the command to report, or to repair
+                if path and not library.store.exists():
+                    warn(f"The library in {library.path} is new, and holds nothing yet.")
             yield library
     finally:
         display.clear()
