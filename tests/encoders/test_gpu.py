@@ -28,6 +28,7 @@ def model(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(not DRIVERS, reason="needs Chromium's SwiftShader")
 def test_webgpu_gives_the_publishers_vectors(model, tmp_path):
+    pytest.importorskip("onnxruntime_ep_webgpu", reason="needs the gpu extra")
     program = """
 import sys
 import numpy as np

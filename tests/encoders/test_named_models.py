@@ -1,6 +1,7 @@
 """Models that a user names, and the cache of built towers."""
 
 import json
+import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -103,6 +104,16 @@ def test_identity_follows_the_content_and_not_the_place(model, tmp_path):
     (tmp_path / "moved/preprocessor_config.json").write_text('{"resample": 2}')
     assert open_encoder(str(tmp_path / "moved")).identity != identity
     assert open_encoder(str(write_tiny_siglip(model, seed=1))).identity != identity
+
+
+def test_what_a_killed_download_left_is_deleted(hub, tmp_path):
+    blobs = tmp_path / "hub" / "models--me--tiny" / "blobs"
+    blobs.mkdir(parents=True)
+    for name in ("killed", "running"):
+        (blobs / f"{name}.incomplete").touch()
+    os.utime(blobs / "killed.incomplete", (0, 0))
+    open_encoder("me/tiny")
+    assert [part.stem for part in blobs.glob("*.incomplete")] == ["running"]
 
 
 def test_a_hub_model_is_downloaded_once(hub):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 import threading
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from tagkin.encoders.siglip.tokens import Tokeniser
 
 Part = TypeVar("Part")
+
+_log = logging.getLogger(__name__)
 
 
 class _Lazy(Generic[Part]):
@@ -99,14 +102,12 @@ class SiglipEncoder:
         return best_tower(tuned, plain, partial(self._sample, kind), self.streams)
 
     def _write_tower(self, kind: str, tuned: bool, path: Path) -> None:
-        from rich.console import Console
-
         from tagkin.encoders.siglip.towers import write_tower
 
         # This fetches every file of the model, so that no later command needs the network.
         self._tokeniser()
-        with Console(stderr=True).status(f"Building the {kind} model, once"):
-            write_tower(kind, self._checkpoint, path, tuned)
+        _log.warning("Building the %s model. This happens once.", kind)
+        write_tower(kind, self._checkpoint, path, tuned)
 
     def _sample(self, kind: str) -> NDArray[Any]:
         from PIL.Image import effect_mandelbrot
