@@ -17,6 +17,7 @@ from PIL import Image
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.png import png_chunk
+from tagkin.metadata.containers.segments import segment
 from tagkin.photos import load_photo, photo_size, request
 from tagkin.photos.picture import Picture
 
@@ -116,3 +117,22 @@ def test_a_raw_whose_preview_rawpy_cannot_hand_over_is_developed(monkeypatch):
 
     monkeypatch.setattr(rawpy, "RawPy", WithJpegXlPreview)
     assert load_photo(dng(cat(), cat(360, 240)), 224).size == (450, 300)
+
+
+def lossless_dng(tiles):
+    """A sensor of 256 by 256 in two tiles."""
+    tags = [(271, "s", 0, "Maker"), (272, "s", 0, "Model"), (50706, "B", 4, (1, 4, 0, 0))]
+    tags += [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+    layout = {"shape": (256, 256), "dtype": np.uint16, "tile": (128, 256), "photometric": "cfa"}
+    data = tiff(iter(tiles), compression="zlib", subfiletype=0, extratags=tags, **layout)
+    return data.replace(*(struct.pack("<HHLH", 259, 3, 1, kind) for kind in (8, 7)))
+
+
+def test_a_dng_with_a_missing_tile_is_not_developed_from_stale_memory():
+    grey = b"\xff\xd8" + segment(0xC3, struct.pack(">BHH4B", 16, 128, 256, 1, 0, 0x11, 0))
+    grey += segment(0xC4, b"\0\1" + bytes(16))  # one code, for no difference
+    grey += segment(0xDA, b"\1\0\0\1\0\0") + bytes(4100) + b"\xff\xd9"
+    assert load_photo(lossless_dng([grey, grey]), 224).size == (256, 256)
+    for damaged in (lossless_dng([grey, bytes(4000)]), lossless_dng([grey, grey])[:-4200]):
+        with pytest.raises(PhotoError, match="damaged"):
+            load_photo(damaged, 224)

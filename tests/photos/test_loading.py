@@ -215,6 +215,14 @@ def test_warnings_are_hidden_only_while_decoding():
     assert [str(warning.message) for warning in heard] == ["the host's own"]
 
 
+def test_the_tiff_decoders_log_nothing(caplog):
+    plain = tiff(np.zeros((8, 8, 3), "u1"), photometric="rgb")
+    samples = b"\x15\x01\x03\0\x01\0\0\0"
+    with pytest.raises(PhotoError):
+        load_photo(plain.replace(samples + b"\x03", samples + b"\x63"), 224)
+    assert not caplog.records
+
+
 SMALL = [encoded(cat(48, 32), kind, exif=exif(6)) for kind in KINDS]
 
 

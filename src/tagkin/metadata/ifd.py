@@ -17,6 +17,7 @@ PHOTO_POINTER, GPS_POINTER, INTEROP_POINTER, SUBDIRECTORIES = 0x8769, 0x8825, 0x
 STRIPS, TILES, THUMBNAIL = 273, 324, 513
 SIZES_OF = {STRIPS: 279, TILES: 325, THUMBNAIL: 514}  # the tags with the sizes of those pieces
 _POINTERS = {PHOTO_POINTER, GPS_POINTER, INTEROP_POINTER, SUBDIRECTORIES}
+_LISTS = {*_POINTERS, *SIZES_OF, *SIZES_OF.values()}
 _WIDTHS = {3: 2, 4: 4, 5: 8, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8}
 _BIG_TIFF = 43
 
@@ -29,6 +30,10 @@ class Entry(NamedTuple):
     size: int  # of the value, in bytes
     start: int  # of the value
     position: int  # of the entry itself
+
+    @property
+    def length(self) -> int:
+        return self.size // _WIDTHS.get(self.kind, 1)
 
 
 class Value(NamedTuple):
@@ -94,9 +99,9 @@ class Directories:
             raise CannotEmbed("it would outgrow the 4 GB that a TIFF can address") from None
 
     def numbers(self, entry: Entry) -> list[int]:
-        data, width = self.value(entry), _WIDTHS.get(entry.kind, 1)
-        if len(data) > width * MAX_PIXEL_PARTS:
+        if entry.length > MAX_PIXEL_PARTS:
             raise PhotoError(f"it has more than {MAX_PIXEL_PARTS:,} strips")
+        data, width = self.value(entry), _WIDTHS.get(entry.kind, 1)
         return [self.number(data[start : start + width]) for start in range(0, len(data), width)]
 
     def pieces(self, entries: dict[int, Entry], tag: int) -> list[Span]:
@@ -113,19 +118,21 @@ class Directories:
             if (offset := pending.pop()) in seen:
                 continue
             seen.add(offset)
-            entries, spans, inner = {}, [], []
-            with suppress(PhotoError):
+            try:
                 end = offset + self.count_width + len(self.table(offset))
-                entries, spans = self.entries(offset), [(offset, end + self.word)]
-                parts += (end - offset) // self.layout.size
-                inner.append(self.number(self.content[end : end + self.word]))
-                inner += (
-                    at for tag in _POINTERS & entries.keys() for at in self.numbers(entries[tag])
-                )
-                spans += (span for tag in SIZES_OF for span in self.pieces(entries, tag))
-            pending += inner
-            if (parts := parts + len(spans) + len(inner)) > MAX_PIXEL_PARTS:
+            except PhotoError:
+                continue
+            entries, spans = self.entries(offset), [(offset, end + self.word)]
+            parts += 1 + (end - offset) // self.layout.size
+            parts += sum(entries[tag].length for tag in _LISTS & entries.keys()) // 2
+            if parts > MAX_PIXEL_PARTS:
                 raise CannotEmbed(f"it has more than {MAX_PIXEL_PARTS:,} tags and strips")
+            pending.append(self.number(self.content[end : end + self.word]))
+            with suppress(PhotoError):
+                for tag in SIZES_OF:
+                    spans += self.pieces(entries, tag)
+                for tag in _POINTERS & entries.keys():
+                    pending += self.numbers(entries[tag])
             yield entries, spans
 
     def _is_shared(self, entry: Entry) -> bool:

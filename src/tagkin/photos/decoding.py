@@ -20,7 +20,7 @@ _REDUCED_COPY = 1  # NewSubfileType
 
 # glibc keeps blocks of Pillow's usual 16 MB for the thread that freed them, so each thread would
 # hold on to its largest photo. Blocks of over 32 MB go back to the system.
-Image.core.set_block_size(max(Image.core.get_block_size(), 64 * 2**20))
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
 def decode(stream: BinaryIO, request: Request) -> Image.Image:
@@ -63,15 +63,16 @@ def _read_tiff_or_raw(stream: BinaryIO, request: Request, *, canon: bool) -> Pic
     """Most RAW formats are TIFF files, in which Pillow would find just a tiny preview."""
     tags = common_formats.tiff_tags(stream)
     stream.seek(0)
+    dng = Tag.DNGVersion in tags
     surely_raw = (
         canon
-        or Tag.DNGVersion in tags
+        or dng
         or tags.get(Tag.PhotometricInterpretation) in _SENSOR_LAYOUTS
         or (Tag.Make in tags and tags.get(Tag.NewSubfileType) == _REDUCED_COPY)
     )
     # A developed TIFF names the camera too, but not with these.
     maybe_raw = Tag.Make in tags and (Tag.SubIFDs in tags or Tag.ImageWidth not in tags)
-    if (surely_raw or maybe_raw) and (picture := _read_raw(stream, request)):
+    if (surely_raw or maybe_raw) and (picture := _read_raw(stream, request, dng=dng)):
         return picture
     if surely_raw:
         raise PhotoError("a RAW file that is damaged, or from a camera that LibRaw does not know")
@@ -79,10 +80,10 @@ def _read_tiff_or_raw(stream: BinaryIO, request: Request, *, canon: bool) -> Pic
     return common_formats.read_tiff(stream, request)
 
 
-def _read_raw(stream: BinaryIO, request: Request) -> Picture | None:
+def _read_raw(stream: BinaryIO, request: Request, *, dng: bool = False) -> Picture | None:
     from tagkin.photos.raw import read_raw  # LibRaw is slow to load
 
-    return read_raw(stream, request)
+    return read_raw(stream, request, dng=dng)
 
 
 @contextmanager

@@ -4,6 +4,7 @@
 Instead, one filter stays in place whose category matches only while its thread is decoding.
 """
 
+import logging
 import threading
 import warnings
 from collections.abc import Iterator
@@ -12,6 +13,9 @@ from contextvars import ContextVar
 
 _decoding = ContextVar("decoding", default=False)
 _installing = threading.Lock()
+
+for _name in ("tifffile", "PIL.TiffImagePlugin"):  # these log theirs
+    logging.getLogger(_name).addFilter(lambda _: not _decoding.get())
 
 
 class _MatchesWhileDecoding(type):

@@ -1,6 +1,7 @@
 """Camera RAW: the camera's own preview where it will do, else the sensor data at half size."""
 
 import io
+from contextlib import suppress
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -18,7 +19,7 @@ _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # LibRaw's fli
 _USEFUL_PREVIEW = 224
 
 
-def read_raw(stream: BinaryIO, request: Request) -> Picture | None:
+def read_raw(stream: BinaryIO, request: Request, *, dng: bool) -> Picture | None:
     """The picture, or None if LibRaw does not know the file."""
     with rawpy.RawPy() as raw:
         try:
@@ -33,13 +34,28 @@ def read_raw(stream: BinaryIO, request: Request) -> Picture | None:
         preview = _preview(raw, request)
         if preview and min(preview.pixels.size) >= request.side:
             return preview
-        try:
-            return _developed(raw, request)
-        except rawpy.LibRawError as error:
-            # LibRaw lacks some compressions, and the preview may be small only for this use.
-            if preview and min(preview.pixels.size) >= _USEFUL_PREVIEW:
-                return preview
-            raise PhotoError("the RAW data is damaged, truncated or of an unknown kind") from error
+        with suppress(rawpy.LibRawError):
+            if not dng or _has_all_tiles(stream):
+                return _developed(raw, request)
+        # LibRaw lacks some compressions, and the preview may be small only for this use.
+        if preview and min(preview.pixels.size) >= _USEFUL_PREVIEW:
+            return preview
+        raise PhotoError("the RAW data is damaged, truncated or of an unknown kind")
+
+
+def _has_all_tiles(dng: BinaryIO) -> bool:
+    """LibRaw stops at a missing tile without a word, and develops whatever the memory held."""
+    import tifffile
+
+    dng.seek(0)
+    with tifffile.TiffFile(dng) as file:
+        for page in (file.pages.first, *(file.pages.first.pages or ())):
+            if page.keyframe.compression == tifffile.COMPRESSION.JPEG and not page.subfiletype:
+                for start, size in zip(page.dataoffsets, page.databytecounts, strict=False):
+                    dng.seek(start)
+                    if dng.read(2) != b"\xff\xd8" or start + size > file.filehandle.size:
+                        return False
+    return True
 
 
 def _preview(raw: rawpy.RawPy, request: Request) -> Picture | None:
