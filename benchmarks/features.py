@@ -179,7 +179,7 @@ def changing(library, api, scratch):
     yield Feature(
         "Write keywords",
         lambda shot: library.write({shot.file: Edit(shot.words[:10], title=shot.phrase())}),
-        lambda shot: ["write", shot.file, *flags(keyword=shot.words[10:20])],
+        lambda shot: ["write", shot.file, *flags(keyword=shot.words[:10], title=shot.phrase())],
     )
     yield Feature(
         "Export",

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from scenes import record
+from scenes import record, vector
 
 from tagkin import Library
 from tagkin.annotation.papers import consistency, statistics
-from tagkin.library import completing, fitting
+from tagkin.library import completing, fitting, searching
 from tagkin.relations import ranking
 from tagkin.store.index.building import Builder
 
@@ -77,3 +77,21 @@ def test_two_spellings_of_one_word_are_not_two_words_of_a_search(tmp_path, index
     found = [(match.file, match.score) for match in library.search("trees, moss", n=3)]
     assert found == [("/both.jpg", 1), ("/1.jpg", 0.5), ("/2.jpg", 0.5)]
     assert library.search("unheard of") == []
+
+
+@pytest.mark.parametrize("text", ["beach", "sea", "beach, sea"])
+def test_the_best_carriers_are_found_among_more_than_are_read(library, monkeypatch, text):
+    """The later a photo, the more it looks like a beach, and only early ones are tagged "sea"."""
+    monkeypatch.setattr(fitting, "REHEARSALS", 0)
+    (beach,) = library.words.encode(["beach"])
+    library.add(
+        record(f"/{n}.jpg", vector("any", n) + n / 99 * beach, ["beach", "sea"][: 1 + (n < 9)])
+        for n in range(30)
+    )
+    exact = library.search(text, n=3)
+    assert all({*text.split(", ")} <= {*match.keywords} for match in exact)
+    monkeypatch.setattr(searching, "_MOST_CARRIERS", 10)
+    monkeypatch.setattr(searching, "_MOST_ALIKE", 8)
+    found = library.search(text, n=3)
+    assert [match.file for match in found] == [match.file for match in exact]
+    assert [match.score for match in found] == pytest.approx([match.score for match in exact])

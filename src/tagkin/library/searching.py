@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tagkin.annotation.collection import Collection
 from tagkin.annotation.lexicon import Lexicon
 from tagkin.annotation.matrices import narrowed
 from tagkin.library.photo import Photo
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _LONGEST_PHRASE = 5
 _MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
+_MOST_ALIKE = 500  # photos found by looks, where there are more carriers than that
 _SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a text
 
 
@@ -38,21 +40,31 @@ def search_words(library: Library, text: str, n: int) -> list[Match]:
     The score is the share of the query's keywords that the photo carries, plus the text cosine.
     """
     collection = library.collection()
-    snapshot, postings = collection.snapshot, collection.postings
     words = _words_in(collection.lexicon, text)
-    ids, counts = postings.carrying(words, max(_MOST_CARRIERS, n))
-    score = (counts / max(len(words), 1)).astype(np.float32)
-    if collection.encode_words and snapshot.photos:
+    ids, counts = collection.postings.carrying(words, max(_MOST_CARRIERS, n))
+    step, looks = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
+    if collection.encode_words and collection.snapshot.photos:
         vector = collection.encode_words([text])[0]
-        within_reach = score > (score[n - 1] if len(ids) >= n else 0) - _SPREAD_OF_LOOKS
-        ids, score = ids[within_reach], score[within_reach]
-        alike = snapshot.nearest_photos(vector, n)[0]
-        alike = alike[~np.isin(alike, ids)]
-        shares = narrowed(postings.words_of(alike), words).sum(axis=1) / max(len(words), 1)
-        ids = np.concatenate([ids, alike])
-        score = np.concatenate([score, shares]) + snapshot.cosines(ids, vector)
+        # Looks cannot lift a photo over `n` others that carry far more of the words.
+        reach = counts > (counts[n - 1] if len(ids) >= n else 0) - _SPREAD_OF_LOOKS / step
+        ids, counts = _with_alike(collection, words, vector, n, ids[reach], counts[reach])
+        looks = collection.snapshot.cosines(ids, vector)
+    score = counts * step + looks
     order = np.lexsort((ids, -score))[:n]
     return _matches(library, ids[order], score[order])
+
+
+def _with_alike(
+    collection: Collection, words: Ints, vector: Floats, n: int, ids: Ints, counts: Ints
+) -> tuple[Ints, Ints]:
+    """These carriers and the photos most like the text, with how many of the words each has."""
+    too_many = len(ids) >= _MOST_CARRIERS
+    alike, _ = collection.snapshot.nearest_photos(vector, max(n, _MOST_ALIKE * too_many))
+    carried = np.diff(narrowed(collection.postings.words_of(alike), words).indptr)
+    if too_many and np.count_nonzero(carried == counts[0]) >= n:
+        return alike, carried  # no other carrier is as like the text, so none needs reading
+    others = ~np.isin(ids, alike)
+    return np.concatenate([ids[others], alike]), np.concatenate([counts[others], carried])
 
 
 def _words_in(lexicon: Lexicon, text: str) -> Ints:
