@@ -1,6 +1,6 @@
 """Time every feature through Python, the command line and HTTP, for libraries side by side.
 
-uv run benchmarks/features.py DATA LIBRARY... [--only suggest related] [--work DIR]
+uv run benchmarks/features.py DATA LIBRARY... [--only suggest related] [--skip dump] [--work DIR]
 
 DATA holds `camera/`, whose JPEGs are the photos, and `corel5k/`, whose queries are evaluated.
 Each library needs the default encoder, and is copied first. The model must be cached.
@@ -238,7 +238,7 @@ def cell(work, shots):
     return duration(usual) + f" ({duration(first)})" * (first > 2 * usual + 0.2)
 
 
-def measure(data, source, scratch, only):
+def measure(data, source, scratch, is_wanted):
     """The library's number of photos, and each feature's three cells."""
     folder = shutil.copytree(source, scratch / "library")
     files = [Path(shutil.copy(file, scratch)) for file in sorted(data.glob("camera/*.jpg"))]
@@ -259,7 +259,7 @@ def measure(data, source, scratch, only):
             ]
             rows = {}
             for feature in features:
-                if not only or any(part.lower() in feature.name.lower() for part in only):
+                if is_wanted(feature.name.lower()):
                     rows[feature.name] = cells(feature, library, shots, spare)
                     print(feature.name, *rows[feature.name], sep=" | ", file=sys.stderr)
     return photos, rows
@@ -280,14 +280,19 @@ def main(argv=None):
     )
     options.add_argument("data", type=Path)
     options.add_argument("libraries", type=Path, nargs="+", metavar="LIBRARY")
-    options.add_argument("--only", nargs="+", metavar="TEXT", help="features with it in their name")
+    for name, default in ("--only", [""]), ("--skip", []):
+        options.add_argument(name, nargs="+", type=str.lower, default=default, metavar="NAME_PART")
     options.add_argument("--work", type=Path, help="where the copies are made")
     arguments = options.parse_args(argv)
+
+    def is_wanted(name):
+        only, skip = (any(map(name.count, parts)) for parts in (arguments.only, arguments.skip))
+        return only and not skip
 
     heads, table = [], defaultdict(list)
     for source in arguments.libraries:
         with TemporaryDirectory(dir=arguments.work) as scratch:
-            photos, rows = measure(arguments.data, source, Path(scratch), arguments.only)
+            photos, rows = measure(arguments.data, source, Path(scratch), is_wanted)
         heads += [f"{photos:,}: {WAYS[0]}", *WAYS[1:]]
         for name, row in rows.items():
             table[name] += row

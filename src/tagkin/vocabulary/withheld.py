@@ -83,5 +83,5 @@ def mentions(text: str, names: set[str]) -> bool:
     return list_key(text) in names or any(
         unaccented(key_of_words(words[start : start + length])) in names
         for start in range(len(words))
-        for length in range(1, _LONGEST_NAME + 1)
+        for length in range(1, min(_LONGEST_NAME, len(words) - start) + 1)
     )
