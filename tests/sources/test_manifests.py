@@ -84,6 +84,7 @@ def test_a_manifest_as_people_save_it(read, content):
         ("Washington, D.C., flag", ["Washington, D.C.", "flag"]),
         ('"Paris, Texas", road', ["Paris, Texas", "road"]),
         ('12" record, none, nan,, ', ['12" record', "none", "nan"]),
+        ("sea, sky\0\0", ["sea", "sky"]),
         ("海，山", ["海", "山"]),
         (None, []),
     ],

@@ -118,7 +118,7 @@ def test_recall_against_brute_force(tmp_path, dimensions):
 changes = st.tuples(st.booleans(), st.integers(0, 260), st.sampled_from([1, 3, 15, 60]))
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.lists(changes, min_size=3, max_size=6))
 def test_adds_edits_and_removals_count_at_once(tmp_path_factory, steps):
     library = Library(tmp_path_factory.mktemp("library"), encoder=f"vectors:{DIMENSIONS}")

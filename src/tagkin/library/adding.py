@@ -17,7 +17,7 @@ from tagkin.errors import PhotoError
 from tagkin.library.collector import collector_paused
 from tagkin.library.drives import Drives
 from tagkin.library.looking import Look
-from tagkin.library.merging import BLANK, with_file, with_listing
+from tagkin.library.merging import BLANK, newly_listed, with_file, with_listing
 from tagkin.library.progress import Progress, Report
 from tagkin.library.settling import INDEXED
 from tagkin.library.streams import Stream
@@ -121,15 +121,7 @@ class Adding:
         record, report = look.record, self.report
         if old is None and look.vector is None:
             raise PhotoError("it was removed from the library meanwhile")
-        photo = replace(old, file=record.file) if old else StoredPhoto(record.file, BLANK)
-        if _was_read(look):
-            stamp = UNREAD if look.damage and record.stamp else record.stamp
-            photo = replace(photo, stamp=stamp, size=look.size)
-        if look.metadata is not None:
-            photo = with_file(photo, look.metadata)
-        if record.listed is not None:
-            again = 0 <= photo.id < len(self._listed) and bool(self._listed[photo.id])
-            photo = with_listing(photo, record.listed, again=again)
+        photo = self._merged(look, old)
         vector = _new_vector(transaction, look, old)
         if vector is not None and photo.pixels != look.pixels:
             photo = replace(photo, pixels=look.pixels)
@@ -154,6 +146,21 @@ class Adding:
             if photo_id >= len(self._listed):
                 self._listed.extend(bytes(photo_id + _COMMIT_PHOTOS - len(self._listed)))
             self._listed[photo_id] = True
+
+    def _merged(self, look: Look, old: StoredPhoto | None) -> StoredPhoto:
+        record, was_read = look.record, _was_read(look)
+        if record.listed is not None and not (old or was_read):
+            return newly_listed(record.file, record.listed, look.pixels)
+        photo = replace(old, file=record.file) if old else StoredPhoto(record.file, BLANK)
+        if was_read:
+            stamp = UNREAD if look.damage and record.stamp else record.stamp
+            photo = replace(photo, stamp=stamp, size=look.size)
+        if look.metadata is not None:
+            photo = with_file(photo, look.metadata)
+        if record.listed is not None:
+            again = 0 <= photo.id < len(self._listed) and bool(self._listed[photo.id])
+            photo = with_listing(photo, record.listed, again=again)
+        return photo
 
     def _moved(self, transaction: Transaction, look: Look) -> StoredPhoto | None:
         """The photo with these pixels whose file has gone: it is this one, under its old name."""

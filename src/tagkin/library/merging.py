@@ -27,22 +27,21 @@ def with_file(photo: StoredPhoto, read: Metadata) -> StoredPhoto:
     return replace(photo, metadata=replace(read, keywords=keywords, **listed))
 
 
+def newly_listed(file: str, listed: Metadata, pixels: bytes | None) -> StoredPhoto:
+    """A photo of which nothing else is known. There may be millions."""
+    _check(listed.keywords)
+    return StoredPhoto(file, listed, "", 0, pixels, _stated(listed))
+
+
 def with_listing(photo: StoredPhoto, listed: Metadata, *, again: bool) -> StoredPhoto:
     """Take in what a listing says. If it names the photo `again`, its rows add up."""
-    names = tuple(compress(_FACTS, map(ne, _facts_of(listed), _UNSTATED)))
-    if photo.metadata is BLANK:  # a new photo, of which there may be millions
-        _check(listed.keywords)
-    else:
-        facts = {name: getattr(listed, name) for name in names}
-        outdated = set() if again else {Origin.LISTING}
-        keywords = _replacing(photo.metadata.keywords, outdated, listed.keywords)
-        if again:
-            _check(keywords)
-        listed = replace(photo.metadata, keywords=keywords, **facts)
-        names = tuple(dict.fromkeys((*photo.listed, *names)))
-    return StoredPhoto(
-        photo.file, listed, photo.stamp, photo.size, photo.pixels, names, photo.rejected, photo.id
-    )
+    facts = {name: getattr(listed, name) for name in _stated(listed)}
+    outdated = set() if again else {Origin.LISTING}
+    keywords = _replacing(photo.metadata.keywords, outdated, listed.keywords)
+    if again:
+        _check(keywords)
+    metadata = replace(photo.metadata, keywords=keywords, **facts)
+    return replace(photo, metadata=metadata, listed=tuple(dict.fromkeys((*photo.listed, *facts))))
 
 
 def with_ticks(
@@ -61,6 +60,10 @@ def with_ticks(
     still_rejected = (text for text in photo.rejected if identity(text) not in undone)
     metadata = replace(photo.metadata, keywords=keywords)
     return replace(photo, metadata=metadata, rejected=(*still_rejected, *rejected))
+
+
+def _stated(listed: Metadata) -> tuple[str, ...]:
+    return tuple(compress(_FACTS, map(ne, _facts_of(listed), _UNSTATED)))
 
 
 def _replacing(

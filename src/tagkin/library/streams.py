@@ -24,11 +24,7 @@ class Stream:
         listed = [*_flattened(locations)]
         self._alone = len(listed) == 1
         for location in listed:
-            if isinstance(location, Stream):
-                self._parts += location._parts
-                self.keyword_lists |= location.keyword_lists
-                self._alone &= location._alone
-            elif isinstance(location, Record):
+            if isinstance(location, Record):
                 self._parts.append(location)
             elif isinstance(location, Source):
                 self._parts.append((type(location).__name__, location))
@@ -36,6 +32,8 @@ class Stream:
                 self._open(os.fspath(location), reroot)
 
     def records(self) -> Iterator[Record | Failure]:
+        for name in self.keyword_lists:
+            raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
         for part in self._parts:
             if isinstance(part, tuple):
                 name, source = part

@@ -35,7 +35,7 @@ def is_blank(value: object) -> bool:
 def listed_keyword(text: str) -> Keyword | None:
     """The keyword that a text spells, with `|` between its levels; None if it is empty."""
     text.encode()  # JSON can spell half a character, which no library could store
-    path = tuple(filter(None, map(str.strip, text.split("|"))))
+    path = tuple(filter(None, map(str.strip, text.replace("\0", "").split("|"))))
     return Keyword(path, Origin.LISTING) if path else None
 
 

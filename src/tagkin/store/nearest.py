@@ -14,7 +14,7 @@ _MOST_IN_MEMORY = 50_000 * 768  # numbers kept as float32; beyond that, blocks c
 
 def best(scores: np.ndarray, k: int) -> Ints:
     """Positions of the `k` highest scores, best first. Ties go to the earlier position."""
-    if 0 < k < len(scores):
+    if 0 < 2 * k < len(scores):
         (chosen,) = np.nonzero(scores >= np.partition(scores, -k)[-k])
     else:
         chosen = np.arange(len(scores))

@@ -3,8 +3,9 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from operator import add, attrgetter
-from typing import Any, NamedTuple
+from itertools import repeat
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -44,7 +45,9 @@ def read_terms(
     ]
 
 
-def _stored(keyword: Keyword) -> str:
+def _stored(key: object, keyword: Keyword) -> str:
+    if isinstance(key, str):  # the same text, several times as fast
+        return f"[[{json.dumps(key)}], false, false, []]"
     return json.dumps((keyword.path, keyword.person, keyword.private, keyword.synonyms))
 
 
@@ -62,7 +65,7 @@ class TermCodec:
         self._keywords: dict[int, Keyword] = {}
         self._withheld: set[int] = set()
 
-    def links(self, keywords: Sequence[Keyword]) -> list[int]:
+    def links(self, keywords: Sequence[Keyword]) -> np.ndarray:
         """Link to these keywords, making terms for the new ones. Needs a write transaction."""
         keys = [
             (word.path, word.person, word.private, word.synonyms)
@@ -70,12 +73,11 @@ class TermCodec:
             else word.path[0]
             for word in keywords
         ]
-        firsts: list[Any] = [*map(self._first_links.get, keys)]
-        if unmet := [at for at, first in enumerate(firsts) if first is None]:
+        firsts = np.fromiter(map(self._first_links.get, keys, repeat(-1)), np.int64, len(keys))
+        if unmet := np.flatnonzero(firsts < 0).tolist():
             self._intern({keys[at]: keywords[at] for at in unmet})
-            for at in unmet:
-                firsts[at] = self._first_links[keys[at]]
-        return [*map(add, firsts, map(_origin_of, keywords))]
+            firsts[unmet] = [self._first_links[keys[at]] for at in unmet]
+        return firsts.astype(LINK) + np.frombuffer(bytes(map(_origin_of, keywords)), np.uint8)
 
     def keywords(self, links: bytes) -> tuple[Keyword, ...]:
         known = self._keywords
@@ -91,10 +93,11 @@ class TermCodec:
         return False
 
     def _intern(self, keywords: dict[object, Keyword]) -> None:
-        stored = [*map(_stored, keywords.values())]
-        query = "SELECT keyword, id, withheld FROM terms"
-        found = {row[0]: row[1:] for row in among(self._database, query, "keyword", stored)}
+        stored = [_stored(key, keyword) for key, keyword in keywords.items()]
         (count,) = self._database.execute("SELECT coalesce(max(id) + 1, 0) FROM terms").fetchone()
+        doubtful = stored if len(self._first_links) < count else []  # in a first import, none
+        query = "SELECT keyword, id, withheld FROM terms"
+        found = {row[0]: row[1:] for row in among(self._database, query, "keyword", doubtful)}
         new: list[tuple[int, str, str]] = []
         for (key, keyword), text in zip(keywords.items(), stored, strict=True):
             term_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))

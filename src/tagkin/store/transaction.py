@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import json
 import sqlite3
-import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from tagkin.records import Floats, Ints, Keyword, Origin
 from tagkin.store.lists import list_digest
 from tagkin.store.photos import INSERT, StoredPhoto, file_key, to_row
 from tagkin.store.reader import Arrays, Reader
-from tagkin.store.terms import LINK, TermCodec, blob_matrix
+from tagkin.store.terms import TermCodec, blob_matrix
 from tagkin.store.vectors import append_rows, as_stored, pack_all, weighted_sum
 
 _TOGETHER = 128  # photos whose keywords are still in the processor's cache when they are inserted
@@ -83,7 +83,7 @@ class Transaction(Reader):
     def put_keyword_list(self, source: str, number: int, words: Iterable[str]) -> bool:
         """Keep keywords that came without a photo, for word statistics. False if already kept."""
         keywords = [Keyword((word,), Origin.LISTING) for word in words]
-        links = np.array(self.codec.links(keywords), LINK).tobytes()
+        links = self.codec.links(keywords).tobytes()
         digest = list_digest(source, number)
         changed = self.database.execute(
             "INSERT INTO keyword_lists VALUES (?, ?) ON CONFLICT (digest)"
@@ -112,9 +112,13 @@ class Transaction(Reader):
         """Sync the vectors and settle the counts, ahead of the commit that makes them count."""
         self._insert_waiting()
         if self._new_vectors:
-            append_rows(self.vector_file, self._first_row, pack_all(self._new_vectors))
+            with ThreadPoolExecutor(1) as beside:  # NumPy, the disk and SQLite let the other run
+                appended = beside.submit(self._append_vectors, self.vector_file)
+                self._count_terms()
+            appended.result()
             self._increase("rows", len(self._new_vectors))
-        self._count_terms()
+        else:
+            self._count_terms()
         if moved := {photo_id: sign for photo_id, sign in self._voters.items() if sign}:
             ids, signs = np.array([*moved]), np.array([*moved.values()], np.float32)
             change = weighted_sum(self.packed_vectors(), ids, signs)
@@ -128,17 +132,19 @@ class Transaction(Reader):
             edits = [(photo_id, generation) for photo_id in sorted(self._edited)]
             self.database.executemany("REPLACE INTO edits VALUES (?, ?)", edits)
 
+    def _append_vectors(self, file: Path) -> None:
+        append_rows(file, self._first_row, pack_all(self._new_vectors))
+
     def _insert_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         # A name from a face region must be known as one wherever it turns up.
         names = (name for _, photo in waiting for name in photo.metadata.people)
         self.codec.links([Keyword((name,), person=True) for name in names])
         links = self.codec.links([*chain.from_iterable(p.metadata.keywords for _, p in waiting)])
-        blobs, rows, end = struct.pack(f"<{len(links)}I", *links), [], 0
+        view, rows, end = links.data, [], 0
         for photo_id, photo in waiting:
-            start, end = end, end + len(photo.metadata.keywords)
-            votes = self.codec.votes(links[start:end])
-            blob = blobs[start * LINK.itemsize : end * LINK.itemsize]
+            own = view[end : (end := end + len(photo.metadata.keywords))]
+            votes, blob = self.codec.votes(own), own.tobytes()
             rows.append(to_row(photo, photo_id, votes, blob))
             self._links[+1, photo.metadata.borrowed].append(blob)
             self._voters[photo_id] += votes

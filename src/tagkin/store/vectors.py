@@ -32,8 +32,9 @@ def unit(vectors: Floats) -> Floats:
 
 def pack(vectors: Floats) -> Packed:
     """Quantise directions. Packing what `unpack` gave changes nothing."""
-    peaks = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-30)
-    codes = np.rint(vectors / peaks * 127)
+    codes = vectors / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-30)
+    codes *= 127
+    np.rint(codes, out=codes)
     packed = np.empty(vectors.shape[:-1], row_type(vectors.shape[-1]))
     packed["codes"] = codes
     packed["scale"] = 1 / np.maximum(np.linalg.norm(codes, axis=-1), 1)

@@ -1,6 +1,7 @@
 """Parquet manifests, read a batch at a time with their vectors left as arrays."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -33,8 +34,11 @@ class ParquetTable:
     def rows(self) -> Iterator[Row]:
         names, vector = self._read, find_columns(self.names).named.get("vector")
         number = 0
-        with self._open() as file:
-            for batch in file.iter_batches(self._batch, columns=names, use_threads=False):
+        with self._open() as file, ThreadPoolExecutor(1) as ahead:
+            batches = file.iter_batches(self._batch, columns=names, use_threads=False)
+            coming = ahead.submit(next, batches, None)
+            while (batch := coming.result()) is not None:
+                coming = ahead.submit(next, batches, None)
                 cells = [(_vectors if name == vector else _values)(batch[name]) for name in names]
                 for row in zip(*cells, strict=True):
                     number += 1
@@ -50,7 +54,7 @@ class ParquetTable:
         try:
             # Buffered, or a whole row group's vectors would be in memory at once.
             with open(self.path, "rb") as stream:
-                yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+                yield pq.ParquetFile(stream, buffer_size=2**23, pre_buffer=False)
         except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
             raise TagkinError(f"{self.path}: not a readable Parquet file: {error}") from error
 

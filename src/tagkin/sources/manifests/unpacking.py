@@ -11,7 +11,7 @@ from tagkin.errors import TagkinError
 
 MAX_EXPANSION = 1000  # times a row group's size in the file
 ALWAYS_ALLOWED = 250_000_000  # bytes, in all
-_BYTES_A_VALUE = 8
+_BYTES_A_VALUE = 64  # what Python makes of one
 _PROBED_ROWS = 256
 
 

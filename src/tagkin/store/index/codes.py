@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tagkin.records import Floats, Ints
+from tagkin.records import Flags, Floats, Ints
 from tagkin.store.index.files import map_arrays
 from tagkin.store.reader import Arrays
 
 BITS = 4
 BLOCK = 32  # codes that lie interleaved
-_ARRAYS = {"origin", "axes", "means", "codebook", "sizes", "lead", "lists"}
+_ARRAYS = {"origin", "axes", "means", "codebook", "lead", "lists"}
 _NUDGE = 1e-7  # FAISS finds nothing if all codes score alike
 _IN_ORDER_WITH_RESERVOIR = 11  # of FAISS's scans: the best lists then set the bar for the rest
 
@@ -34,13 +34,26 @@ def paired(points: Floats, pairs: int) -> Floats:
     return result
 
 
+class Filter:
+    """The photos that a scan may find."""
+
+    def __init__(self, wanted: Flags) -> None:
+        import faiss
+
+        selector = faiss.IDSelectorBitmap(np.packbits(wanted, bitorder="little"))
+        self.for_probes = cache(lambda count: faiss.SearchParametersIVF(nprobe=count, sel=selector))
+
+
 class Codes:
     """FAISS scans the mapped file where it lies, so only the lists that are probed get read."""
 
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         self._origin, self._axes, self._means = arrays["origin"], arrays["axes"], arrays["means"]
-        self.sizes: Ints = arrays["sizes"]
+
+    def __len__(self) -> int:
+        """How many lists there are."""
+        return len(self._means)
 
     def project(self, vector: Floats) -> Floats:
         """All that the codes need of a vector: its products with the axes, then with the origin."""
@@ -59,22 +72,17 @@ class Codes:
         return np.sqrt(np.maximum(squares, np.float32(1e-6)))
 
     def scan(
-        self, projected: Floats, lists: Ints, with_means: Floats, wanted: Any, k: int
+        self, projected: Floats, lists: Ints, with_means: Floats, wanted: Filter, k: int
     ) -> tuple[Ints, Floats]:
-        """The `k` ids in these lists whose products with a vector seem highest, and the products.
-
-        `wanted` is a FAISS selector of ids.
-        """
-        import faiss
+        """The `k` ids in these lists whose products with a vector seem highest, and those."""
+        from faiss import swig_ptr as pointer
 
         point = paired(projected[:-1] + _NUDGE, len(self._arrays["codebook"]))
-        pointer, parameters = faiss.swig_ptr, faiss.SearchParametersIVF()
-        parameters.nprobe, parameters.sel = len(lists), wanted
         ids, products = np.empty(k, np.int64), np.empty(k, np.float32)
         given = pointer(point), k, pointer(lists), pointer(with_means)
         # Of the two wrappers, only this one passes a selector on.
         self._index.search_preassigned_c(
-            1, *given, pointer(products), pointer(ids), False, parameters
+            1, *given, pointer(products), pointer(ids), False, wanted.for_probes(len(lists))
         )
         found = ids >= 0
         return ids[found], products[found]
@@ -85,7 +93,7 @@ class Codes:
 
         codebook, (lead,) = self._arrays["codebook"], self._arrays["lead"]
         stored, axes = self._arrays["lists"][lead:], len(self._axes)
-        shape = axes, len(self.sizes), len(codebook), BITS
+        shape = axes, len(self), len(codebook), BITS
         unused = faiss.IndexFlatIP(axes)  # would choose the lists
         index = faiss.IndexIVFPQFastScan(unused, *shape, faiss.METRIC_INNER_PRODUCT, BLOCK)
         faiss.copy_array_to_vector(codebook.ravel(), index.pq.centroids)

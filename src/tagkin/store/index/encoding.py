@@ -126,4 +126,4 @@ def _in_lists(ids: Ints, homes: np.ndarray, codes: np.ndarray, count: int, coder
     written = faiss.rev_swig_ptr(writer.data.data(), writer.data.size())
     # The kernels need aligned blocks. All that follows the header is a multiple of BLOCK long.
     lead = -len(written) % BLOCK
-    return {"sizes": sizes, "lead": np.array([lead]), "lists": np.pad(written, (lead, 0))}
+    return {"lead": np.array([lead]), "lists": np.pad(written, (lead, 0))}

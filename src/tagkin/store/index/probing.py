@@ -6,30 +6,25 @@ import numpy as np
 
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.damage import decoding
-from tagkin.store.index.codes import Codes
+from tagkin.store.index.codes import Codes, Filter
 from tagkin.store.nearest import best, cosines, spread
 from tagkin.store.vectors import Packed, gather
 
 # Of N photos, a search looks at the codes of about _EFFORT * N ** _GROWTH.
-_EFFORT, _GROWTH = 1.0, 0.75
-_SPARE_LISTS = 6
+_EFFORT, _GROWTH = 0.65, 0.75
+_SPARE_LISTS = 16
 _FAR = 0.2  # cosine to the best list under which a query is no photo but, say, a text
-_FAR_EFFORT = 6
-_SHORT = 8
+_FAR_EFFORT = 16
 
 
 class ProbingSearch:
     """Cosine search among the `wanted` photos of some segments, with the origin at `centre`."""
 
     def __init__(self, packed: Packed, codes: Sequence[Codes], wanted: Flags, centre: Floats):
-        import faiss
-
         self._packed, self._codes, self._centre = packed, codes, centre
-        self._wanted = faiss.IDSelectorBitmap(np.packbits(wanted, bitorder="little"))
+        self._wanted = Filter(wanted)
         self._count = int(np.count_nonzero(wanted))
-        self._sizes = np.concatenate([part.sizes for part in codes])
-        self._total = int(self._sizes.sum())
-        self._firsts = np.cumsum([0, *(len(part.sizes) for part in codes)]).tolist()
+        self._firsts = np.cumsum([0, *(len(part) for part in codes)]).tolist()
         with decoding("its index"):
             self._centres, self._inward = self._project(centre)
             self._distances = np.concatenate([part.distances(centre) for part in codes])
@@ -53,22 +48,22 @@ class ProbingSearch:
         """
         projected, along = self._project(direction)
         ahead = along - self._centre @ direction
-        order = np.argsort(-ahead / self._distances)
-        apart = spread(self._inward[order[0]], self._centre)
-        cosine = ahead[order[0]] / apart
-        lean = min(max(cosine, 0), 1) / apart
-        effort = 1
+        closeness = ahead / self._distances
+        top = closeness.argmax()
+        apart = float(spread(self._inward[top], self._centre))
+        cosine, effort = float(ahead[top]) / apart, 1
         if cosine < _FAR:
-            effort = _FAR_EFFORT
-            order = np.argsort(-ahead)
+            closeness, effort = ahead, _FAR_EFFORT
+        lean = min(max(cosine, 0), 1) / apart
         points = [own + lean * centre for own, centre in zip(projected, self._centres, strict=True)]
         along += lean * self._inward
-        size = int(effort**0.5 * max(1.1 * k, k / 5 + _SHORT * self._count**0.3))
-        budget = (effort * _EFFORT * self._count**_GROWTH + 2 * size) * self._total / self._count
-        probes = self._sizes[order].cumsum().searchsorted(int(budget)) + _SPARE_LISTS
+        # The codes may misplace the last of the k, but hardly ever the best.
+        size = int(effort**0.5 * max(1.1 * k, k + 16, k / 5 + 7 * self._count**0.3))
+        share = (effort * _EFFORT * self._count**_GROWTH + 2 * size) / self._count
+        probes = int(share * len(closeness)) + _SPARE_LISTS
         while True:
-            ids = self._scan(points, order[:probes], along, size)
-            if len(ids) >= min(size, self._count) or probes >= len(order):
+            ids = self._scan(points, best(closeness, probes), along, size)
+            if len(ids) >= min(size, self._count) or probes >= len(closeness):
                 return ids
             probes *= 4  # the wanted photos lie elsewhere
 
@@ -80,7 +75,9 @@ class ProbingSearch:
             )
             if len(own := lists[(first <= lists) & (lists < end)])
         ]
-        ids, products = map(np.concatenate, zip(*found, strict=True))
+        ids, products = (
+            found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+        )
         return np.sort(ids[np.argpartition(products, -k)[-k:]] if len(ids) > k else ids)
 
     def _project(self, vector: Floats) -> tuple[list[Floats], Floats]:
