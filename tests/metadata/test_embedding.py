@@ -157,6 +157,12 @@ def test_iptc_in_another_alphabet_is_never_converted_as_if_it_were_western(tmp_p
     assert (keywords(file), file.read_bytes()) == (["сова"], before)
 
 
+def test_misread_iptc_keywords_are_not_copied_into_the_photos_xmp(tmp_path):
+    file = photo(tmp_path / "a.jpg", "-charset", "iptc=Cyrillic", "-IPTC:Keywords=Москва")
+    with pytest.raises(PhotoError, match="character set"):
+        save(file, "owl", placement="embed")
+
+
 def test_control_characters_in_iptc_do_not_reach_the_xmp(tmp_path):
     file = photo(tmp_path / "a.jpg", "-IPTC:Keywords=sea_gull")
     file.write_bytes(file.read_bytes().replace(b"sea_gull", b"sea\x1fgull"))
@@ -186,6 +192,19 @@ def test_a_tiff_tag_that_overlaps_the_pixels_is_not_written_in_place(tmp_path):
     before = pixels(file)
     save(file, remove=["sea"], placement="embed")
     assert (keywords(file), pixels(file)) == ([], before)
+
+
+@pytest.mark.parametrize(
+    ("tag", "damage", "cause"),
+    [(259, (3, 257, 3000), "cut short"), (273, (4, 1, 0), "overlap its pixels")],
+)
+def test_a_tiff_whose_damage_a_write_would_worsen_is_left_alone(tmp_path, tag, damage, cause):
+    file = photo(tmp_path / "a.tif")
+    data = file.read_bytes()
+    at = data.index(struct.pack("<HHL", tag, damage[0], 1))
+    file.write_bytes(data[: at + 2] + struct.pack("<HLL", *damage) + data[at + 12 :])
+    with pytest.raises(PhotoError, match=cause):
+        save(file, "owl", placement="embed")
 
 
 def test_a_long_keyword_is_whole_in_xmp_cut_in_iptc_and_read_once(tmp_path):

@@ -7,6 +7,7 @@ from tagkin.errors import TagkinError
 from tagkin.photos import is_photo, is_raw
 from tagkin.records import Failure
 from tagkin.sources import Source, locate, open_source
+from tagkin.sources.files import Rerooting
 
 
 def make(folder, *names):
@@ -107,3 +108,8 @@ def test_locations_of_no_use(tmp_path, name, cause):
         (tmp_path / present).write_bytes(b"x" * 2000)
     with pytest.raises(TagkinError, match=cause):
         open_source(tmp_path / name)
+
+
+def test_a_windows_share_moves_in_any_letter_case_and_to_the_home_folder():
+    moved = Rerooting({r"\\NAS\Photos": "~/photos"}).apply(r"\\nas\photos\a.jpg")
+    assert moved == os.path.join(os.path.expanduser("~"), "photos", "a.jpg")

@@ -17,6 +17,7 @@ _UTF8, _LATIN = b"\x1b%G", (b"", b"\x1b-A", b"\x1b.A", b"\x1b(B")
 _BINARY = {0, 125, 200, 201, 202, 228}  # the datasets of record 2 that are not text
 _LIMITS = {TITLE: 64, KEYWORDS: 64, CREATOR: 32, CREDIT: 32, COPYRIGHT: 128, DESCRIPTION: 2000}
 _MARKER = 0x1C
+FOREIGN = "its IPTC is in a character set that tagkin cannot convert"
 
 
 class Iptc:
@@ -62,6 +63,10 @@ class Iptc:
     def text(self, tag: Tag) -> str:
         return next(iter(self.texts(tag)), "")
 
+    def garbled(self, tag: Tag) -> list[str]:
+        """Those texts that are misread, being in some other alphabet's code page."""
+        return [_text(v) for key, v in self.datasets if key == tag and not is_western(v)]
+
     def set(self, tag: Tag, texts: list[str]) -> None:
         """Give a dataset these values. Those that it has already keep their bytes."""
         present = set(self.texts(tag))
@@ -91,7 +96,7 @@ class Iptc:
             if tag[0] == 2 and tag[1] not in _BINARY
         }
         if declared not in _LATIN or not all(map(is_western, texts.values())):
-            raise CannotEmbed("its IPTC is in a character set that tagkin cannot convert")
+            raise CannotEmbed(FOREIGN)
         for index, value in texts.items():
             self.datasets[index] = self.datasets[index][0], decode_legacy(value).encode()
         self._put(_CHARSET, [_UTF8])

@@ -100,6 +100,9 @@ class Draft:
             leaving = bool(path) and (edit.replace or edit.removes(path))
             return leaving and path not in spelt
 
+        # In the XMP they would hide the IPTC from the programs that read it rightly.
+        if {*layer.iptc.garbled(iptc.KEYWORDS)} & {*words} - {*layer.texts(FLAT)}:
+            raise CannotEmbed(iptc.FOREIGN)
         self.set_list(FLAT, updated(layer.texts(FLAT)))
         if layer.iptc.datasets:
             self._iptc.set(iptc.KEYWORDS, updated(layer.whole_texts(FLAT, iptc.KEYWORDS)))

@@ -57,6 +57,9 @@ class Tiff:
         # They stand in the last directory, which may have been added for them alone.
         if any(_CREDENTIALS in entries for entries, _ in self.directories.walk()):
             raise CannotEmbed(SIGNED)
+        # Readers skip such a tag, but would take what is appended for its value.
+        if any(entry.start + entry.size > len(self.content) for entry in tags.values()):
+            raise CannotEmbed("one of its tags is cut short")
         values = changed_tags(old.exif, new.exif)
         if new.xmp != old.xmp:
             values[XMP_TAG] = Value(BYTE, new.xmp[0])
