@@ -148,6 +148,7 @@ def _joined(address: str) -> Iterator[Any]:
     # Under `uv run`, Ray would upload the whole working folder to the cluster.
     os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_COLOR_PREFIX", "0")
     try:
         import ray
     except ImportError:

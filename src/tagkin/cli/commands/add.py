@@ -1,4 +1,5 @@
 import sys
+from contextlib import redirect_stdout
 from functools import partial
 from typing import Annotated
 
@@ -46,7 +47,8 @@ def command(
     if any("=" not in move for move in reroot or ()):
         raise TagkinError("--reroot takes OLD=NEW, such as D:/Photos=/mnt/photos.")
     moves = dict(move.split("=", 1) for move in reroot or ())
-    with opened(library, encoder) as photos:
+    # Ray prints its notices where only results belong.
+    with opened(library, encoder) as photos, redirect_stdout(sys.stderr):
         approve = partial(_approve, ask=not yes)
         report = photos.add(sources, reroot=moves, approve=approve, ray=ray)
     name_failures(report.failures)
