@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from pydantic_core import from_json  # several times as fast as `json` on vectors
-
 from tagkin.errors import TagkinError
 from tagkin.sources.manifests.table import (
     MAX_COLUMNS,
@@ -45,6 +43,8 @@ class JsonLinesTable:
 
 
 def _parse(line: str) -> dict[str, Any] | str:
+    from pydantic_core import from_json  # several times as fast as `json` on vectors
+
     try:  # files joined end to end keep their BOMs
         row = from_json(line.lstrip("\ufeff").rstrip(), cache_strings="keys")
     except ValueError as error:

@@ -12,7 +12,7 @@ from typing import Any
 from tagkin.errors import TagkinError
 from tagkin.photos import is_photo
 from tagkin.records import MAX_KEYWORDS, Failure, Keyword, Metadata, Record
-from tagkin.sources.dumps import Dump, is_dump
+from tagkin.sources.base import Source
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.manifests import cells
 from tagkin.sources.manifests.columns import Columns, find_columns
@@ -120,9 +120,9 @@ class KeywordLists:
                 yield tuple(keyword.text for keyword in keywords)
 
 
-def open_manifest(
-    path: str, reroot: Mapping[str, str] | None = None
-) -> Manifest | KeywordLists | Dump:
+def open_manifest(path: str, reroot: Mapping[str, str] | None = None) -> Source | KeywordLists:
+    from tagkin.sources.dumps import Dump, is_dump
+
     if is_dump(path):
         return Dump(path, reroot)
     table = _open_table(path)
