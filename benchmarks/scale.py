@@ -4,6 +4,7 @@ uv run benchmarks/scale.py 1M --real LIBRARY... --work DIR [--lancedb PYTHON]
 
 The real libraries, such as those that accuracy.py leaves in its work folder, shape the vectors.
 The text tower never runs: made-up words borrow the built-in words' vectors.
+If a measure fails, the others go on, and the library is kept for another run with --steps.
 """
 
 import argparse
@@ -11,7 +12,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import traceback
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,12 +24,13 @@ from scale_measures import JUDGED, RESULTS, milliseconds, recall, row
 from synthetic import Synthetic, real_vectors, write_parquet
 
 from tagkin import Library
+from tagkin.library.blas import one_blas_thread
 from tagkin.store.nearest import spread
 from tagkin.store.vectors import unit
 from tagkin.vocabulary import builtin_words
 
-STEPS = ("search", "warm", "features", "cold")
-BYTES_A_PHOTO = 1_600
+LEAST_RECALL = 0.95
+BYTES_A_PHOTO = 1_500
 FLOAT_BYTES_A_PHOTO = 3_300
 
 
@@ -41,6 +45,7 @@ def apart(work, *arguments):
         return process.submit(work, *arguments).result()
 
 
+@one_blas_thread()  # another thread makes the vectors
 def true_neighbours(source, centre, photos, plain):
     """Among the float32 originals: by centred cosine for `photos`, by plain cosine for the rest."""
     directions = unit(photos - centre)
@@ -74,13 +79,23 @@ def search(arguments, source, folder):
         "Photos like a photo": (some, others[: len(some)]),
         "Photos like a text": (texts, others[len(some) :]),
     }
-    peer = arguments.lancedb and ask_lancedb(arguments, source, centre, photos)
-    ours, our_recall = apart(measures.searching, folder, kinds)
-    if peer:
-        for name, times, ids in zip(peer["names"], peer["seconds"], peer["ids"], strict=True):
-            figure = f"{milliseconds(times)}, recall {recall(ids, true):.3f}"
-            ratio = f"{np.median(times) / ours:.1f}x ours, whose recall is {our_recall:.3f}"
-            row(name, f"{figure}: {ratio}", ">= 3x")
+    ours = apart(measures.searching, folder, kinds)
+    if arguments.lancedb:
+        compare(ask_lancedb(arguments, source, centre, photos), true, *ours)
+
+
+def compare(peer, true, our_seconds, our_recall):
+    """Against its fastest setting that is good enough, and its fastest that is as good as ours."""
+    runs = []
+    for name, times, ids in zip(peer["names"], peer["seconds"], peer["ids"], strict=True):
+        runs.append((np.median(times), share := recall(ids, true)))
+        row(name, f"{milliseconds(times)}, recall {share:.3f}")
+    for least in sorted({LEAST_RECALL, our_recall}):
+        figure = "none of these settings"
+        if good := [run for run in runs if run[1] >= least]:
+            seconds, share = min(good)
+            figure = f"{seconds / our_seconds:.2f}x our time at {share:.3f}; ours {our_recall:.3f}"
+        row(f"LanceDB's fastest with recall >= {least:.3f}", figure, ">= 3x")
 
 
 def ask_lancedb(arguments, source, centre, photos):
@@ -109,18 +124,28 @@ def make(arguments, source, folder):
         apart(measures.importing, folder, given, source.size)
 
 
-def measure(arguments, source, folder):
+def suggest(arguments, source, folder, cold):
+    """Each state has queries of its own, and neither has those of the search."""
     count = arguments.queries
-    vectors, words = source.queries(4 * count)
-    batches = [(vectors[at::4], words[at::4]) for at in range(4)]
-    if "search" in arguments.steps:
-        search(arguments, source, folder)
-    if "warm" in arguments.steps:
-        apart(measures.suggesting, folder, *batches[1], False)
-    if "features" in arguments.steps:
-        apart(measures.other_features, folder, *(some[:8] for some in batches[2]))
-    if "cold" in arguments.steps:
-        apart(measures.suggesting, folder, *(some[: count // 4 + 3] for some in batches[3]), True)
+    own = slice(2 * count, 2 * count + count // 4 + 3) if cold else slice(count, 2 * count)
+    apart(measures.suggesting, folder, *(part[own] for part in source.queries(3 * count + 3)), cold)
+
+
+STEPS = {
+    "search": search,
+    "warm": partial(suggest, cold=False),
+    "cold": partial(suggest, cold=True),
+}
+
+
+def survived(name, work, *arguments):
+    try:
+        work(*arguments)
+    except Exception as error:
+        traceback.print_exc()
+        row(name, f"FAILED: {error!r}")
+        return False
+    return True
 
 
 def main(argv=None):
@@ -133,7 +158,7 @@ def main(argv=None):
     options.add_argument("--queries", type=int, default=200)
     options.add_argument("--parquet", action="store_true", help="import from a manifest")
     options.add_argument("--lancedb", metavar="PYTHON", help="a Python that has lancedb")
-    options.add_argument("--steps", nargs="*", choices=STEPS, default=STEPS)
+    options.add_argument("--steps", nargs="*", choices=[*STEPS], default=[*STEPS])
     options.add_argument("--keep", action="store_true", help="keep the library for the next run")
     arguments = options.parse_args(argv)
 
@@ -142,13 +167,16 @@ def main(argv=None):
     folder = arguments.work / f"synthetic-{source.size}"
     print(f"\n## {source.size:,} synthetic records, {len(source.words):,} words\n")
     print("| | Measured | Target | Load |\n| --- | --- | --- | --- |", flush=True)
-    try:
-        if not folder.exists():
-            make(arguments, source, folder)
-        measure(arguments, source, folder)
-    finally:
-        if not arguments.keep:
-            shutil.rmtree(folder, ignore_errors=True)
+    sound = [folder.exists() or survived("import", make, arguments, source, folder)]
+    with Library(folder) as library, library.store.reading() as reader:
+        if (held := reader.fact("photos", 0)) != source.size:
+            sys.exit(f"{folder} holds {held:,} photos. Delete it, and run this again.")
+    sound.append(survived("disk", measures.disk, folder, source.size))
+    sound += [survived(name, STEPS[name], arguments, source, folder) for name in arguments.steps]
+    if not all(sound):
+        sys.exit(f"Some measures failed. The library is kept in {folder}.")
+    if not arguments.keep:
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """What scale.py measures. Each function runs in a process of its own, and prints its rows."""
 
 import os
+import sys
 import threading
-import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from time import perf_counter
 from unittest.mock import patch
@@ -12,9 +12,10 @@ from zlib import crc32
 import numpy as np
 
 from tagkin import Library
+from tagkin.cli import program
+from tagkin.cli.opening import opened
 from tagkin.library import settling
 from tagkin.library.words import WordEncoder
-from tagkin.records import Keyword, Metadata, Origin, Record
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import builtin_words
 
@@ -35,7 +36,7 @@ def timed(work, *arguments, **options):
 
 def milliseconds(seconds):
     median, slow = 1000 * np.percentile(seconds, [50, 95])
-    return f"median {median:.1f} ms, p95 {slow:.1f} ms"
+    return f"median {median:.2f} ms, p95 {slow:.2f} ms"
 
 
 def recall(found, true):
@@ -50,7 +51,7 @@ def peak_memory(name, target=""):
 
     def watch():
         while status.exists() and not over.wait(0.25 if peaks else 0):
-            peaks.append(int(status.read_text().split("RssAnon:")[1].split()[0]) * 1024)
+            peaks.append(int(status.read_text("ascii").split("RssAnon:")[1].split()[0]) * 1024)
 
     threading.Thread(target=watch, daemon=True).start()
     yield
@@ -79,7 +80,18 @@ def spare_the_text_tower():
 
 
 def importing(folder, source, size):
+    """A manifest goes through the command line. Progress appears on standard error."""
     apart = {"_encode_words": 0.0, "refit": 0.0}
+
+    def add():
+        if isinstance(source, Path):
+            with patch.object(
+                sys, "argv", ["tagkin", "add", str(source), "--library", str(folder)]
+            ):
+                assert program.run() == 0
+        else:
+            with opened(folder) as library:
+                assert not library.add(source).failures
 
     def timed_apart(name):
         def work(*arguments, real=getattr(settling, name)):  # noqa: B008
@@ -87,20 +99,19 @@ def importing(folder, source, size):
 
         return patch.object(settling, name, work)
 
-    with (
-        peak_memory("Memory while importing"),
-        timed_apart("_encode_words"),
-        timed_apart("refit"),
-        Library(folder) as library,
-    ):
-        seconds, report = timed(library.add, source)
-        assert report.added == size, report.failures[:3]
-    seconds -= sum(apart.values())
-    row("Import, indexing included", f"{size / seconds:,.0f} a second", ">= 10,000; 5,000 at 20M")
-    row(
-        "Words, without the text tower; fitting the blend",
-        "; ".join(f"{s:.1f} s" for s in apart.values()),
-    )
+    with peak_memory("Memory while importing"), timed_apart("_encode_words"), timed_apart("refit"):
+        with redirect_stdout(sys.stderr):
+            seconds, _ = timed(add)
+        words, fitting = apart.values()
+        way = "from Parquet" if isinstance(source, Path) else "streamed"
+        figure = f"{size / (seconds - words):,.0f} a second"
+        row(f"Import {way}, with indexing and the blend's fit", figure, ">= 10,000; half at 20M")
+        row("The same without the fit", f"{size / (seconds - words - fitting):,.0f} a second")
+        figure = f"{seconds:.1f} s; {words:.1f} s; {fitting:.1f} s"
+        row("In all; words, without the text tower; the fit", figure)
+
+
+def disk(folder, size):
     held = sum(path.stat().st_size for path in folder.rglob("*"))
     row("Disk", f"{held / size:,.0f} bytes a photo", "<= 1,500")
 
@@ -141,42 +152,12 @@ def searching(folder, kinds):
     figures = []
     for name, (queries, true) in kinds.items():
         search = snapshot.nearest_photos if figures else snapshot.nearest_voters
-        for query in queries:  # fills the caches, as LanceDB's side does
-            search(query, RESULTS)
+        # The first pass fills the caches, as LanceDB's side does.
+        first = np.median([timed(search, query, RESULTS)[0] for query in queries])
         times, found = zip(*(timed(search, query, RESULTS) for query in queries), strict=True)
         share = recall([ids for ids, _ in found], true)
         target = "" if figures else "recall >= .95"
-        row(f"{name}, {RESULTS} results", f"{milliseconds(times)}, recall {share:.3f}", target)
+        figure = f"{milliseconds(times)}, recall {share:.3f}; first asked, {1000 * first:.2f} ms"
+        row(f"{name}, {RESULTS} results", figure, target)
         figures.append((np.median(times), share))
     return figures[0]
-
-
-def other_features(folder, vectors, words):
-    library = Library(folder)
-    library.suggest(vectors[0])
-
-    def again(name, work, inputs):
-        first, *times = (timed(work, one)[0] for one in inputs)
-        row(name, f"median {1000 * np.median(times):.1f} ms; first {first:.2f} s")
-
-    def add_one(number):
-        own = (*words[number], f"newcomer {number}")
-        listed = Metadata(tuple(Keyword((word,), Origin.LISTING) for word in own))
-        file = f"/later/{time.time_ns()}.jpg"
-        library.add(Record(file, file, "", listed, vectors[number]))
-        library.suggest(vectors[0])
-        return file
-
-    with peak_memory("Memory in these", "<= 6 GB"):
-        again("Search by two words", library.search, [f"{own[0]}, {own[5]}" for own in words])
-        again("Related words", library.related, [own[5] for own in words])
-        again("Completing a word", library.complete, [own[5][:3] for own in words])
-        for method in "votes", "if-ikf", "annosearch", "conceptrank", "consistency":
-            again(f"Suggest by {method}", lambda v, m=method: library.suggest(v, method=m), vectors)
-        added = []
-        again("Add one photo, then suggest", lambda n: added.append(add_one(n)), range(5))
-        again(
-            "Remove one, then suggest",
-            lambda f: (library.remove(f), library.suggest(vectors[0])),
-            added,
-        )

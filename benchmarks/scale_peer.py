@@ -4,7 +4,6 @@ It gets unit vectors that are already centred, so that its cosine is tagkin's.
 """
 
 import sys
-from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -13,9 +12,15 @@ import numpy as np
 import pyarrow as pa
 from lancedb.index import IvfRq
 
-# Bits a dimension, each with its refine factors (0 for none). Five is LanceDB's default.
-REFINES = {1: (1, 2), 5: (0, 1)}
-PROBES = (12, 24, 48)
+# Its default index of five bits a dimension, then that with more partitions, which is quicker to
+# scan. One bit, or re-ranking by the stored vectors, takes several times as long for this recall.
+INDEXES = {
+    "default partitions": ({}, (4, 5, 6, 8, 12, 16, 24)),
+    "1,000 partitions": (
+        {"num_partitions": 1000, "sample_rate": 64, "max_iterations": 15},
+        (12, 16, 20, 24, 32, 48),
+    ),
+}
 BLOCK = 50_000
 
 
@@ -27,12 +32,10 @@ def main(folder, results):
         column = pa.FixedSizeListArray.from_arrays(some.ravel(), some.shape[1])
         return pa.record_batch({"id": np.arange(start, start + len(some)), "vector": column})
 
-    def search(query, probes, refine):
+    def search(query, probes):
         started = perf_counter()
-        asked = (
-            table.search(np.array(query)).nprobes(probes).select(["_distance"]).with_row_id(True)
-        )
-        found = (asked.refine_factor(refine) if refine else asked).limit(results).to_arrow()
+        asked = table.search(np.array(query)).nprobes(probes).select(["_distance"])
+        found = asked.with_row_id(True).limit(results).to_arrow()
         seconds = perf_counter() - started  # row ids spare it the reading of any column
         return seconds, np.resize(np.searchsorted(row_ids, found["_rowid"].to_numpy()), results)
 
@@ -42,17 +45,15 @@ def main(folder, results):
     row_ids = rows.sort_by("id")["_rowid"].to_numpy()
     assert (row_ids[:-1] < row_ids[1:]).all()
     names, runs = [], []
-    for bits, refines in REFINES.items():
+    for name, (options, settings) in INDEXES.items():
         started = perf_counter()
-        table.create_index("vector", config=IvfRq(num_bits=bits), replace=True)
-        index = (
-            f"LanceDB {lancedb.__version__}, {bits}-bit IVF_RQ ({perf_counter() - started:.0f} s)"
-        )
+        table.create_index("vector", config=IvfRq(**options), replace=True)
+        index = f"LanceDB {lancedb.__version__} IVF_RQ, {name} ({perf_counter() - started:.0f} s)"
         for query in queries:  # fills its caches
-            search(query, PROBES[-1], refines[-1])
-        for probes, refine in product(PROBES, refines):
-            names.append(f"{index}, {probes} probes, refine {refine or 'off'}")
-            runs.append([search(query, probes, refine) for query in queries])
+            search(query, settings[-1])
+        for probes in settings:
+            names.append(f"{index}, {probes} probes")
+            runs.append([search(query, probes) for query in queries])
     np.savez(
         folder / "answers.npz",
         names=names,

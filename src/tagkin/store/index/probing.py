@@ -75,10 +75,10 @@ class ProbingSearch:
             )
             if len(own := lists[(first <= lists) & (lists < end)])
         ]
-        ids, products = (
-            found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
-        )
-        return np.sort(ids[np.argpartition(products, -k)[-k:]] if len(ids) > k else ids)
+        if len(found) == 1:
+            return np.sort(found[0][0])
+        ids, products = map(np.concatenate, zip(*found, strict=True))
+        return np.sort(ids[best(products, k)])
 
     def _project(self, vector: Floats) -> tuple[list[Floats], Floats]:
         """A vector as each segment's codes need it, and its product with every list's mean."""
