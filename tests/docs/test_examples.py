@@ -19,7 +19,7 @@ from tagkin.library.saved_suggestions import read_suggestions
 from tagkin.web.app import api_app
 
 # These need a web service, a cluster or a drive of the user's, and are only parsed.
-ELSEWHERE = re.compile(r"--ray|\bray=|flickr:|starter:|--wikipedia|--searxng|[ \"=](/|[A-Z]:)\w")
+ELSEWHERE = re.compile(r"--ray|\bray=|flickr:|starter:|--wikipedia|--searxng|[ \"=](/\w|[A-Z]:)")
 COMMAND = re.compile(r"^(?:\$ )?((?:\w+=\S+ |uv run )*tagkin .*)$", re.MULTILINE)
 RUNNABLE = {"sh", "console", "python"}
 
