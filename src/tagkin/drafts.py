@@ -1,6 +1,7 @@
 """Replacing a file through a draft, so that it is at every moment wholly old or wholly new."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,6 +38,12 @@ def put_in_place(draft: Path, path: Path) -> None:
 
 def sync_file(path: Path) -> None:
     with path.open("r+b") as file:  # Windows syncs only what is open for writing
+        if sys.platform == "darwin":  # where fsync stops at the drive's own cache
+            import fcntl
+
+            with suppress(OSError):  # which some shares refuse
+                fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+                return
         os.fsync(file.fileno())
 
 

@@ -67,6 +67,7 @@ def test_a_folder_without_a_library_is_not_called_sound(tagkin, tmp_path):
         "UPDATE facts SET value = '[0,0,0,0,0,0,0,1]' WHERE name = 'voter_sum'",
         "UPDATE facts SET value = '[0,' WHERE name IN ('voter_sum', 'changes')",
         "UPDATE facts SET value = '{' WHERE name = 'generation'",
+        "UPDATE facts SET value = replace(value, ': 8', ': 9') WHERE name = 'encoder'",
         "UPDATE derived SET arrays = substr(arrays, 1, 100)",
     ],
 )
@@ -218,10 +219,11 @@ def test_a_lost_database_is_not_taken_for_a_new_library(vectors, tagkin):
     assert status == 2 and "backup" in said and bytes_of(vectors.path) == before
 
 
-def test_lost_settings_fall_to_the_safe_side_and_a_lost_encoder_is_asked_for(vectors, tagkin):
+@pytest.mark.parametrize("damage", ["UPDATE facts SET value = '{'", "DELETE FROM facts"])
+def test_a_lost_encoder_is_asked_for_and_lost_settings_are_safe(vectors, tagkin, damage):
     before = knowledge(vectors)
     vectors.configure(blocked=["secret"])
-    run_sql(vectors, "UPDATE facts SET value = '{' WHERE name IN ('settings', 'encoder')")
+    run_sql(vectors, f"{damage} WHERE name IN ('settings', 'encoder')")
     status, _, said = tagkin("check")
     assert status == 2 and "--encoder" in said
     status, _, said = tagkin("check", "--encoder", "vectors:8")

@@ -90,6 +90,7 @@ def test_a_copy_is_joined_and_another_picture_is_left_alone(files, pictures):
     first = files.photo(new / "0.jpg")
     assert (texts(first.metadata), first.rejected) == ({"sea", "sand", "gull", "tern"}, ("snow",))
     assert not files.photo(new / "3.jpg").metadata.keywords and files.info()["photos"] == 5
+    assert str(pictures / "3.jpg") in [written.file for written in files.undo()]
     assert_sound(files)
 
 

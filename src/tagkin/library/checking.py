@@ -62,6 +62,8 @@ def _audit(library: Library, report: CheckReport, salvaged: bool) -> tuple[Audit
         # Not `writing`, which counts as a change even if nothing is changed.
         mending = Transaction(writer.database, writer.vector_file, writer.codec)
         audit = Audit(mending, library.encoder.dimensions)
+        if (recorded := writer.encoder()) and recorded.dimensions != library.encoder.dimensions:
+            audit.found["wrong counts and sums"] += 1  # `writing` records it anew
         audit.run(lambda done: library.progress(Progress("photos checked", done, None)))
         report.photos = audit.photos
         report.found += [*(f"{kind}: {n:,}" for kind, n in audit.found.items()), *index_damage]

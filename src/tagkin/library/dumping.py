@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tagkin.library.collector import collector_paused
 from tagkin.library.encoder import record_of
 from tagkin.library.outcomes import Outcome, in_batches
 from tagkin.library.progress import Progress
@@ -32,6 +33,7 @@ class DumpReport(Outcome):
     keyword_lists: int = 0
 
 
+@collector_paused()
 def dump(library: Library, file: PathLike) -> DumpReport:
     """Back the library up to a .jsonl or .parquet file, which `add` reads back whole.
 

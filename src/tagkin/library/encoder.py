@@ -64,6 +64,11 @@ def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
     return encoder
 
 
+def unknown_encoder(damage: TagkinError) -> Encoder:
+    """For a library that is too damaged to tell which it has."""
+    return cast(Encoder, _Unavailable(EncoderRecord("unknown", "unknown", 1), damage))
+
+
 def is_built_in(name: str) -> bool:
     return name in (DEFAULT_ENCODER, CLASSIC_ENCODER) or bool(_GIVEN.fullmatch(name))
 

@@ -151,7 +151,7 @@ def _database(folder: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except Timeout:
         raise TagkinError("Another write or undo is under way; try again when it ends.") from None
-    except (OSError, sqlite3.DatabaseError) as error:
+    except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if is_corrupt(error):
             raise Damaged(f"{folder / JOURNAL} cannot be read") from error
         cause = getattr(error, "strerror", None) or error

@@ -22,7 +22,7 @@ from tagkin.library import completing, exporting, related, removing, snippets, u
 from tagkin.library.adding import Adding, AddReport
 from tagkin.library.checking import check
 from tagkin.library.dumping import dump
-from tagkin.library.encoder import encoder_for, record_of, require_same
+from tagkin.library.encoder import encoder_for, record_of, require_same, unknown_encoder
 from tagkin.library.forgetting import erase_removed
 from tagkin.library.looking import Looker
 from tagkin.library.photo import Photo, photo_from
@@ -145,6 +145,7 @@ class Library:
             return result
         if isinstance(photo, bytes | Image):
             return photo_from(self.store, self.looker.look_at_picture(photo))
+        self.check_encoder()
         return Photo(as_stored(self.looker.checked(photo)))
 
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
@@ -264,10 +265,14 @@ class Library:
         self._open(encoder)
 
     def _open(self, encoder: str | None) -> None:
-        self.store, self.asked_encoder, recorded = Store(self.path), encoder, None
-        with suppress(Damaged), self.store.reading() as reader:  # so that `check` can be called
-            recorded = reader.encoder()
-        self.encoder = encoder_for(recorded, encoder)
+        self.store, self.asked_encoder = Store(self.path), encoder
+        try:
+            with self.store.reading() as reader:
+                recorded = reader.encoder()
+        except Damaged as damage:  # any use raises it again, but `check` can be called
+            self.encoder = encoder_for(None, encoder) if encoder else unknown_encoder(damage)
+        else:
+            self.encoder = encoder_for(recorded, encoder)
         self.looker = Looker(self.store, self.encoder)
         self.words = WordEncoder(self.encoder)
         self.views = Views(self)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -38,6 +38,7 @@ class _Move:
 
     def __init__(self, old: str, new: str) -> None:
         self.prefixes = folder_spellings(old)
+        self.refused: set[str] = set()  # since another picture has their new name
         self._new = os.path.abspath(new)
         self._locator = Locator()
 
@@ -59,7 +60,7 @@ class _Move:
 
     def found(self, file: str) -> str | None:
         new, there = self.target(file) or (file, False)
-        return new if there and new != file else None
+        return new if there and new != file and file not in self.refused else None
 
 
 def relocate(library: Library, old: PathLike, new: PathLike) -> RelocateReport:
@@ -74,23 +75,26 @@ def relocate(library: Library, old: PathLike, new: PathLike) -> RelocateReport:
     move, report = _Move(old, new), RelocateReport()
     with closing(Moves()) as moves, library.store.explained("relocate"):
         mounts, concerned = _plan(library, move, moves, report)
-        # These come first: once the photos have their new names, a second run finds nothing to do.
-        if (library.path / JOURNAL).exists():
-            with open_journal(library.path) as journal:
-                report.pending += journal.relocate(move.found)
-        report.pending += relocate_reviews(library.path, move.found)
-        if not (concerned or report.pending):
-            raise TagkinError(f"{old}: the library has no photo there.{_hint(library)}")
-        if report.failed and report.failed == concerned and not report.pending:
+        if report.failed and report.failed == concerned:
             first = report.failures[0]
             raise TagkinError(f"No photo of {old} is in {new}. {first.file}: {first.cause}.")
-        with library.store.locked():
+        journalled = (library.path / JOURNAL).exists()
+        with (
+            open_journal(library.path) if journalled else nullcontext() as journal,
+            library.store.locked(),
+        ):
             for batch in in_batches(moves):
                 with library.writing() as transaction:
                     transaction.put_drives(mounts)
-                    for names in batch:
-                        _carry_out(transaction, *names, report)
+                    move.refused.update(
+                        names[0] for names in batch if not _carry_out(transaction, *names, report)
+                    )
                 library.progress(Progress("photos moved", report.moved + report.merged, concerned))
+            # Before the commit, after which a second run would find nothing to do.
+            report.pending += journal.relocate(move.found) if journal else 0
+            report.pending += relocate_reviews(library.path, move.found)
+    if not (concerned or report.pending):
+        raise TagkinError(f"{old}: the library has no photo there.{_hint(library)}")
     library.settle(library.progress)
     return report
 
@@ -114,7 +118,7 @@ def _plan(
     return mounts, concerned
 
 
-def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateReport) -> None:
+def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateReport) -> bool:
     if rename(transaction, old, new):
         report.moved += 1
     elif len(photos := transaction.photos([old, new])) == 2:
@@ -124,6 +128,8 @@ def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateRep
             report.merged += 1
         else:
             report.fail(old, f"the library has another picture as {new}; remove one of the two")
+            return False
+    return True
 
 
 def _is_same(transaction: Transaction, old: StoredPhoto, new: StoredPhoto) -> bool:

@@ -45,7 +45,9 @@ def check_database(library: Library, report: CheckReport) -> bool:
     """Returns whether it had to be salvaged."""
     file = library.path / DATABASE
     try:
-        if not library.store.exists() or _is_whole(library, file):
+        with library.store.reading() as reader:
+            nameless = reader.fact("rows", 0) and not reader.encoder()
+        if not library.store.exists() or (not nameless and _is_whole(library, file)):
             return False
     except Damaged as error:
         if not (file.exists() and file.stat().st_size):

@@ -5,7 +5,8 @@ import sqlite3
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 T = TypeVar("T")
 
@@ -16,8 +17,27 @@ _SILENT = 3  # seconds; `add` takes about as long over a commit
 _log = logging.getLogger("tagkin")
 
 
+class _Connection(sqlite3.Connection):
+    """A cursor that an error left half read would keep its lock, even after the close."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def execute(self, statement: str, values: Any = (), /) -> sqlite3.Cursor:
+        self._cursors.add(cursor := self.cursor())
+        return cursor.execute(statement, values)
+
+    def close(self) -> None:
+        while self._cursors:
+            self._cursors.pop().close()
+        super().close()
+
+
 def connect(file: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(file, timeout=MOMENT, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(
+        file, timeout=MOMENT, factory=_Connection, isolation_level=None, check_same_thread=False
+    )
     try:
         patiently(lambda: database.execute("PRAGMA cache_size = -65536"))  # it reads the schema
         database.execute("PRAGMA synchronous = EXTRA")  # or a power cut may undo the last commit
@@ -51,6 +71,8 @@ def is_busy(error: Exception) -> bool:
 
 def is_corrupt(error: Exception) -> bool:
     """Whether SQLite found something other than what it wrote."""
+    if isinstance(error, UnicodeDecodeError):  # its message quotes a garbled schema
+        return True
     code = _code(error)
     if isinstance(error, sqlite3.OperationalError):  # without a code, text that is not UTF-8
         return code is None or str(error).startswith(("no such", "unsupported file format"))

@@ -45,17 +45,22 @@ class Store:
                 self._reader, self._read_version = Reader(database, self._vector_file), -1
             reader = self._reader or self._blank()
             database = reader.database
-            database.execute("SAVEPOINT reading")
+            if database.in_transaction:
+                yield reader
+                return
             try:
+                database.execute("BEGIN")
                 # This takes the lock, and tells whether anyone has written since the last time.
                 (version,) = patiently(lambda: database.execute("PRAGMA data_version").fetchone())
                 if version != self._read_version:
                     self._require_unchanged(reader)
                     self._read_version = version
                 yield reader
+                database.commit()
+            except BaseException:
+                self._reader = None
+                raise
             finally:
-                if database.in_transaction:  # some errors end it by themselves
-                    database.execute("RELEASE reading")
                 if reader is not self._reader:
                     database.close()
 
@@ -111,7 +116,7 @@ class Store:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             if is_corrupt(error):
                 raise Damaged(f"{self._file} cannot be read ({cause[:60]})") from error

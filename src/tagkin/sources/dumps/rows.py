@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -129,6 +130,7 @@ def _vector(numbers: object, dimensions: int) -> Floats | None:
     return vector.astype(np.float32)
 
 
+@lru_cache(maxsize=1 << 16)
 def _keyword_fields(keyword: Keyword) -> Row:
     flags = {name: getattr(keyword, name) for name in ("person", "private", "synonyms")}
     fields = {"path": keyword.path, "origin": keyword.origin.name.lower()}

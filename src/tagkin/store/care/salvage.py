@@ -69,9 +69,7 @@ def lost_keys(new: sqlite3.Connection, table: str, column: str) -> Iterator[str]
 def _unless_corrupt() -> Iterator[None]:
     try:
         yield
-    except UnicodeDecodeError:  # SQLite's own message, which quotes a garbled schema
-        pass
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if not is_corrupt(error):
             raise
 

@@ -75,7 +75,8 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
     people: set[str] = set()
     with decoding("a photo's record"):
         for table, details in ("photos", "details"), ("keyword_lists", "NULL"):
-            query = f"SELECT rowid, keywords, {details} FROM {table} WHERE rowid > ? LIMIT {_CHUNK}"
+            page = f"WHERE rowid > ? ORDER BY rowid LIMIT {_CHUNK}"
+            query = f"SELECT rowid, keywords, {details} FROM {table} {page}"
             rows: list[Any] = [(-1, b"", None)]
             while rows:
                 terms = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
@@ -91,13 +92,20 @@ def _still_hiding(store: Store, guards: list[Term], used: Flags) -> list[int]:
     """A removed `People|Anna` stays for as long as another photo has `Anna's birthday`."""
     keys = {term.id: _keys(term) - builtin_by_key().keys() for term in guards}
     sought = set().union(*keys.values())
+    if not sought:
+        return []
     hidden: set[str] = set()
     levels: set[str] = set()
+    private = any(term.withheld in PRIVATE_REASONS for term in guards)
+
+    def holds_one(level: str) -> bool:
+        return mentions(level, sought) if private else list_key(level) in sought
+
     for term in all_terms(store, used):
         if term.withheld in PRIVATE_REASONS:
             hidden |= _keys(term) & sought
         elif not term.withheld:
-            levels.update(level for level in term.keyword.path if mentions(level, sought))
+            levels.update(filter(holds_one, term.keyword.path))
     whole = {*map(list_key, levels)}
     return [
         term.id
