@@ -268,3 +268,18 @@ def test_unix_times_may_be_in_smaller_units(read):
     *good, bad = read("file,taken\n" + "\n".join(rows))
     assert [row.listed.taken for row in good] == [NOON] * 3
     assert "is not a time" in bad.cause
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("beach, sea,\nsand", ["beach", "sea", "sand"]),
+        ("beach,\tsea,\tsand", ["beach", "sea", "sand"]),
+        ("beach, sea\r\nsand, sun", ["beach", "sea", "sand", "sun"]),
+        ("beach\nParis, Texas\nsand", ["beach", "Paris, Texas", "sand"]),
+        ("Paris, Texas;\nRome, Ohio", ["Paris, Texas", "Rome, Ohio"]),
+    ],
+)
+def test_a_list_with_commas_may_run_over_lines(read, cell, expected):
+    (record,) = read(f'file,keywords\na.jpg,"{cell}"\n')
+    assert [keyword.text for keyword in record.listed.keywords] == expected

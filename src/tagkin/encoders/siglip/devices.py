@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagkin.encoders.base import DEVICE_VARIABLE
+from tagkin.encoders.siglip.caching import CachedTower
 from tagkin.encoders.siglip.sessions import Tower, gpu_providers, open_on_cpu, open_on_gpu
-from tagkin.encoders.siglip.shelf import Shelf
 from tagkin.errors import TagkinError
 from tagkin.extras import missing_extra
 from tagkin.records import Floats
@@ -25,7 +25,9 @@ _AGREEMENT = 0.95  # cosine; the CPU's short cuts stay well above it, and a faul
 _log = logging.getLogger(__name__)
 
 
-def best_tower(tuned: Shelf, plain: Shelf, sample: Callable[[], NDArray[Any]], cores: int) -> Tower:
+def best_tower(
+    tuned: CachedTower, plain: CachedTower, sample: Callable[[], NDArray[Any]], cores: int
+) -> Tower:
     """The CPU runs the `tuned` tower. Its short cuts would slow a GPU, which runs the `plain`."""
     wish = os.getenv(DEVICE_VARIABLE, "").strip().lower() or "auto"
     if wish not in ("auto", "cpu", "gpu"):

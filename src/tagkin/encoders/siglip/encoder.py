@@ -92,11 +92,11 @@ class SiglipEncoder:
         return Tokeniser(self._checkpoint)
 
     def _load_tower(self, kind: str) -> Tower:
+        from tagkin.encoders.siglip.caching import CachedTower
         from tagkin.encoders.siglip.devices import best_tower
-        from tagkin.encoders.siglip.shelf import Shelf
 
         tuned, plain = (
-            Shelf(name, self.identity, partial(self._write_tower, kind, name == kind))
+            CachedTower(name, self.identity, partial(self._write_tower, kind, name == kind))
             for name in (kind, f"plain-{kind}")
         )
         return best_tower(tuned, plain, partial(self._sample, kind), self.streams)

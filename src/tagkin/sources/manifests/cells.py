@@ -12,6 +12,7 @@ from tagkin.sources.manifests.table import MAX_LINE_LENGTH, TOO_LONG
 from tagkin.sources.values import Spellings, is_blank, listed_keyword, listed_keywords
 
 _STRONG_SEPARATOR = re.compile(r"[;；\t\n]")
+_BREAK = re.compile(r"[\t\r\n]+")
 # These endings are never keywords themselves, so the comma before one is part of a name.
 _COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 
@@ -31,8 +32,23 @@ def split_words(text: str) -> list[str]:
     if text.startswith(("['", '["', "[]")):  # a list as pandas or a JSON library prints it
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return [read_text(word) for word in ast.literal_eval(re.sub(r"'\s+'", "', '", text))]
-    if _STRONG_SEPARATOR.search(text):
-        return _STRONG_SEPARATOR.split(text)
+    if not _STRONG_SEPARATOR.search(text):
+        return _split_at_commas(text)
+    if _is_wrapped(lines := _BREAK.split(text)):
+        return [word for line in lines for word in _split_at_commas(line.strip())]
+    return _STRONG_SEPARATOR.split(text)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Whether these are one list with commas, and not a keyword to a line."""
+    if any(map(_STRONG_SEPARATOR.search, lines)):
+        return False
+    ends = (end for line in lines for end in (line.strip()[:1], line.strip()[-1:]))
+    commas = sum(len(_COMMA.findall(line)) for line in lines)
+    return any(map(_COMMA.match, ends)) or commas >= len(lines)
+
+
+def _split_at_commas(text: str) -> list[str]:
     if '"' in text:  # one keyword in quotes, to protect its comma
         with suppress(csv.Error):
             return next(csv.reader([text], skipinitialspace=True, strict=True))

@@ -18,8 +18,8 @@ from tagkin.folders import cache_folder
 _MODEL = "tower.onnx"
 
 
-class Shelf:
-    """The place of one tower of one model. `write` builds the tower at a path."""
+class CachedTower:
+    """One tower of one model. `write` builds it at a path."""
 
     def __init__(self, name: str, identity: str, write: Callable[[Path], None]) -> None:
         self._stem, self._write = f"{name}-{_digest(identity.encode())}", write
