@@ -68,12 +68,13 @@ class LibraryAndModel(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
-        put_picture(self.shoot / "list.png", 0).rename(self.shoot / "notes.txt")  # never empty
+        self.shoot.mkdir()
+        (self.shoot / "notes.txt").touch()  # an empty folder could be an unplugged drive
         self.add({"sea"}), self.add(set())
 
     @rule(words=some_words)
     def add(self, words):
-        name = f"{self.made}.jpg"
+        name = f"{self.fresh().name}.jpg"
         self.photos[name] = Known(self.take_picture(name), {*words})
         if words:
             self.library.write({self.shoot / name: Edit(sorted(words))})
