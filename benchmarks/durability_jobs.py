@@ -15,7 +15,8 @@ from PIL import Image
 
 from tagkin import Library, TagkinError
 from tagkin.cli import program
-from tagkin.library import adding, fitting
+from tagkin.library.derived import fitting
+from tagkin.library.intake import adding
 from tagkin.metadata import read_metadata
 from tagkin.sources.dumps import Dump
 from tagkin.store.index.building import Builder

@@ -14,8 +14,8 @@ import numpy as np
 from tagkin import Library
 from tagkin.cli import program
 from tagkin.cli.opening import opened
-from tagkin.library import settling
-from tagkin.library.words import WordEncoder
+from tagkin.library.derived import settling
+from tagkin.library.derived.words import WordEncoder
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import builtin_words
 

@@ -21,8 +21,8 @@ from exiftool_judge import ExifTool, collateral
 from PIL import Image
 
 from tagkin import Library
-from tagkin.library.undoing import undo
-from tagkin.library.writing import Edit, write
+from tagkin.library.saving.undoing import undo
+from tagkin.library.saving.writing import Edit, write
 from tagkin.records import Failure
 
 WORDS = ["harbour", "AC/DC", "007", "北京", "Places|Germany|Köln"]

@@ -13,7 +13,7 @@ import numpy as np
 from tagkin.cli.progress import ProgressDisplay
 from tagkin.encoders import open_encoder
 from tagkin.library import Library
-from tagkin.library.words import SHIPPED, WordEncoder
+from tagkin.library.derived.words import SHIPPED, WordEncoder
 from tagkin.vocabulary import builtin_words, identity
 
 

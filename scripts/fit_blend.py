@@ -21,7 +21,7 @@ from tagkin.annotation.blend.model import SHIPPED, logistic
 from tagkin.annotation.blend.ticks import LESSONS, lessons
 from tagkin.annotation.collection import Collection
 from tagkin.annotation.feedback import Judged
-from tagkin.library import fitting as refitting
+from tagkin.library.derived import fitting as refitting
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store.nearest import best
 from tagkin.vocabulary import builtin_words

@@ -6,7 +6,8 @@ from scenes import record, vector
 
 from tagkin import Library
 from tagkin.annotation.papers import consistency, statistics
-from tagkin.library import completing, fitting, searching
+from tagkin.library.asking import completing, searching
+from tagkin.library.derived import fitting
 from tagkin.relations import ranking
 from tagkin.store.index.building import Builder
 

@@ -15,7 +15,7 @@ from manual_pages import PAGES, blocks
 from web_servers import TOKEN, serving
 
 from tagkin import Library
-from tagkin.library.saved_suggestions import read_suggestions
+from tagkin.library.saving.saved_suggestions import read_suggestions
 from tagkin.web.app import api_app
 
 # These need a web service, a cluster or a drive of the user's, and are only parsed.

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from tagkin import TagkinError
 from tagkin.annotation.papers.statistics import WEIGHTS
-from tagkin.library.related import related
+from tagkin.library.asking.related import related
 from tagkin.relations.ranking import Relations
 from tagkin.relations.spelling import likeness
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scenes import scene_records, vector
 
 from tagkin import TagkinError
-from tagkin.library.related import related
+from tagkin.library.asking.related import related
 from tagkin.library.snippets import fetch_snippets
 from tagkin.network import WebClient
 from tagkin.records import Keyword, Origin

@@ -81,8 +81,8 @@ def _small_limits(monkeypatch):
     limits = {"MOST_UNINDEXED": 100, "MOST_IN_TAIL": 8, "MOST_EDITS": 4, "FULL_SEGMENT": 200}
     for name, limit in limits.items():
         monkeypatch.setattr(building, name, limit)
-    monkeypatch.setattr("tagkin.library.settling._SMALL_CHANGE", 10)
-    monkeypatch.setattr("tagkin.library.fitting.REHEARSALS", 5)
+    monkeypatch.setattr("tagkin.library.derived.settling._SMALL_CHANGE", 10)
+    monkeypatch.setattr("tagkin.library.derived.fitting.REHEARSALS", 5)
 
 
 def test_a_library_gets_its_index_by_growing(library):
@@ -147,7 +147,7 @@ def test_small_segments_merge_but_never_for_one_photo(library):
 
 
 def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
-    monkeypatch.setattr("tagkin.library.adding._COMMIT_PHOTOS", 100)
+    monkeypatch.setattr("tagkin.library.intake.adding._COMMIT_PHOTOS", 100)
     monkeypatch.setattr(building, "LARGEST_SEGMENT", 300)
     monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
     library.add(photos(range(500)))

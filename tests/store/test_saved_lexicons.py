@@ -6,7 +6,7 @@ from scenes import record, words
 
 from tagkin import Library
 from tagkin.annotation.lexicon import Lexicon
-from tagkin.library import lexicons, settling
+from tagkin.library.derived import lexicons, settling
 from tagkin.records import Keyword, Origin
 
 LOOK = np.ones(8, np.float32)

@@ -48,7 +48,7 @@ def uses(library):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # of sums with garbled vectors
-@pytest.mark.parametrize("seed", [*range(8), 84])
+@pytest.mark.parametrize("seed", [*range(8), 22, 84])
 def test_any_damage(template, tmp_path, seed, monkeypatch):
     monkeypatch.setattr("tagkin.store.connection.PATIENCE", 0)
     folder = shutil.copytree(template, tmp_path / "library")

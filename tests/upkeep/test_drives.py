@@ -9,7 +9,8 @@ import pytest
 from kept_libraries import knowledge, put_picture
 
 from tagkin import Library
-from tagkin.library import Ticks, drives
+from tagkin.library import Ticks
+from tagkin.library.intake import drives
 from tagkin.records import Metadata
 from tagkin.store import StoredPhoto
 

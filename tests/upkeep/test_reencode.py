@@ -4,7 +4,8 @@ import pytest
 from kept_libraries import assert_sound, bytes_of, direction, knowledge, put_picture
 
 from tagkin import Library, TagkinError
-from tagkin.library import Ticks, reencoding
+from tagkin.library import Ticks
+from tagkin.library.upkeep import reencoding
 from tagkin.store.care import staging
 from tagkin.store.index.building import Builder
 

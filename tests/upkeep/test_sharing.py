@@ -10,7 +10,7 @@ from scenes import record
 
 from tagkin import Library, TagkinError
 from tagkin.cli.program import COMMANDS
-from tagkin.library.journal import open_journal
+from tagkin.library.saving.journal import open_journal
 from tagkin.store import connection
 
 ARGUMENTS = {
@@ -32,7 +32,7 @@ ARGUMENTS = {
 
 @pytest.fixture
 def impatient(monkeypatch):
-    for module in connection.__name__, "tagkin.library.journal":
+    for module in connection.__name__, "tagkin.library.saving.journal":
         monkeypatch.setattr(f"{module}.MOMENT", 0.01)
     monkeypatch.setattr(connection, "_SILENT", 0)
 

@@ -13,8 +13,8 @@ from tagkin.errors import TagkinError
 from tagkin.evaluation.holding import Pool, hold_out
 from tagkin.evaluation.queries import Query
 from tagkin.library import Library, Photo, Progress
+from tagkin.library.intake.streams import Locations
 from tagkin.library.photo import selves
-from tagkin.library.streams import Locations
 from tagkin.records import Failure, Ints
 
 SAMPLE = 500

@@ -13,11 +13,11 @@ from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Entry, Export, Profile, assemble, brand_names, find_profile, fit
 from tagkin.export.categories import Categoriser
 from tagkin.export.privacy import PrivateWords
+from tagkin.library.intake.streams import Locations, Stream
 from tagkin.library.outgoing import Outgoing, megapixels, one_for_each_pair, saved_words
 from tagkin.library.photo import Photo
 from tagkin.library.progress import Progress
-from tagkin.library.saved_suggestions import read_suggestions
-from tagkin.library.streams import Locations, Stream
+from tagkin.library.saving.saved_suggestions import read_suggestions
 from tagkin.library.uploads import upload_copies
 from tagkin.records import Failure, Keyword, Origin, Record
 from tagkin.sources.files import Locator

@@ -18,29 +18,31 @@ from tagkin.annotation.methods import parts_for
 from tagkin.annotation.options import Options, word_list
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.folders import library_folder
-from tagkin.library import completing, exporting, related, removing, snippets, undoing
-from tagkin.library.adding import Adding, AddReport
-from tagkin.library.checking import check
-from tagkin.library.dumping import dump
+from tagkin.library import exporting, snippets
+from tagkin.library.asking import completing, related
+from tagkin.library.asking.rounds import Round, read_rounds
+from tagkin.library.asking.searching import Match, search_like, search_words
+from tagkin.library.asking.shoots import suggest_all
+from tagkin.library.asking.suggestions import Shoot, Suggestions
+from tagkin.library.derived.settling import settle
+from tagkin.library.derived.views import Views
+from tagkin.library.derived.words import WordEncoder
 from tagkin.library.encoder import encoder_for, record_of, require_same, unknown_encoder
-from tagkin.library.forgetting import erase_removed
-from tagkin.library.looking import Looker
+from tagkin.library.intake.adding import Adding, AddReport
+from tagkin.library.intake.looking import Looker
+from tagkin.library.intake.streams import Approve, Locations, Stream
+from tagkin.library.intake.ticking import Ticks, confirm
 from tagkin.library.photo import Photo, photo_from
 from tagkin.library.progress import Report, silent
-from tagkin.library.reencoding import reencode
-from tagkin.library.relocating import relocate
-from tagkin.library.restoring import restore
-from tagkin.library.rounds import Round, read_rounds
-from tagkin.library.searching import Match, search_like, search_words
+from tagkin.library.saving import undoing
+from tagkin.library.saving.writing import write
 from tagkin.library.settings import Settings, settings_from
-from tagkin.library.settling import settle
-from tagkin.library.shoots import suggest_all
-from tagkin.library.streams import Approve, Locations, Stream
-from tagkin.library.suggestions import Shoot, Suggestions
-from tagkin.library.ticking import Ticks, confirm
-from tagkin.library.views import Views
-from tagkin.library.words import WordEncoder
-from tagkin.library.writing import write
+from tagkin.library.upkeep import removing
+from tagkin.library.upkeep.checking import check
+from tagkin.library.upkeep.dumping import dump
+from tagkin.library.upkeep.reencoding import reencode
+from tagkin.library.upkeep.relocating import relocate
+from tagkin.library.upkeep.restoring import restore
 from tagkin.records import Failure
 from tagkin.sources import locate
 from tagkin.sources.folder import PhotoSource
@@ -235,7 +237,6 @@ class Library:
 
     def settle(self, progress: Report) -> None:
         """The slow work after a change of photos. A server puts it off until it has answered."""
-        erase_removed(self)
         settle(self, progress)
 
     def collection(self, raw: bool = False) -> Collection:

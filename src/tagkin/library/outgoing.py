@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tagkin.errors import PhotoError
 from tagkin.export import Profile
 from tagkin.export.fitting import takes_format
-from tagkin.library.merging import BLANK, with_file, with_listing
+from tagkin.library.intake.merging import BLANK, with_file, with_listing
 from tagkin.metadata import read_metadata
 from tagkin.photos import is_raw, photo_size
 from tagkin.records import Keyword, Metadata, Record

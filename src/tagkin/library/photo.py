@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from tagkin.annotation.collection import SAME_SHOT
 from tagkin.errors import PhotoError
-from tagkin.library.drives import Drives
-from tagkin.library.looking import Look
-from tagkin.library.merging import BLANK, with_file, with_listing
+from tagkin.library.intake.drives import Drives
+from tagkin.library.intake.looking import Look
+from tagkin.library.intake.merging import BLANK, with_file, with_listing
 from tagkin.photos import is_raw
 from tagkin.records import Floats, Metadata
 from tagkin.store import Reader, Snapshot, StoredPhoto

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from tagkin.annotation.papers.statistics import uses
 from tagkin.errors import TagkinError
+from tagkin.library.asking.public import Public
 from tagkin.library.progress import Progress
-from tagkin.library.public import Public
 from tagkin.records import Failure
 from tagkin.relations.snippets import SnippetCache, SnippetSource, Unanswered
 from tagkin.relations.snippets.corpus import Corpus

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.columns import PRESENT, VOTING, read_carried
+from tagkin.store.damage import decoding
 from tagkin.store.index.postings import Part
 from tagkin.store.index.view import IndexView
 from tagkin.store.nearest import Search
@@ -93,17 +94,18 @@ class Snapshot:
         with self._store.reading() as reader:
             found = {row[0]: row for row in select_among(reader.database, columns, "id", wanted)}
         rows = [found[photo_id] for photo_id in wanted if photo_id in found]
-        numbers = np.array([row[4:8] for row in rows], np.float64).reshape(-1, 4)
-        return PhotoRows(
-            ids=np.array([row[0] for row in rows], np.int64),
-            files=[file_name(row[1]) for row in rows],
-            pixels=[row[2] for row in rows],
-            owners=[row[3] for row in rows],
-            taken=numbers[:, 0],
-            places=numbers[:, 1:3],
-            borrowed=numbers[:, 3] > 0,
-            terms=blob_matrix([row[8] for row in rows], len(self.term_photos)),
-        )
+        with decoding("a photo's record"):
+            numbers = np.array([row[4:8] for row in rows], np.float64).reshape(-1, 4)
+            return PhotoRows(
+                ids=np.array([row[0] for row in rows], np.int64),
+                files=[file_name(row[1]) for row in rows],
+                pixels=[row[2] for row in rows],
+                owners=[row[3] for row in rows],
+                taken=numbers[:, 0],
+                places=numbers[:, 1:3],
+                borrowed=numbers[:, 3] > 0,
+                terms=blob_matrix([row[8] for row in rows], len(self.term_photos)),
+            )
 
     def derived(self, name: str) -> Arrays | None:
         with self._store.reading() as reader:

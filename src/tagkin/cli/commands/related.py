@@ -25,7 +25,7 @@ def command(
 
     Example: tagkin related sanfrancisco
     """
-    from tagkin.library.related import related
+    from tagkin.library.asking.related import related
 
     with opened(library) as photos:
         found = related(photos, " ".join(word), n, relations)

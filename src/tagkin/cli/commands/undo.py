@@ -19,7 +19,7 @@ def command(
 
     Example: tagkin undo
     """
-    from tagkin.library.undoing import undo
+    from tagkin.library.saving.undoing import undo
 
     with opened(library) as photos:
         results = undo(photos, give_up=give_up)

@@ -54,8 +54,8 @@ def command(
     Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
     Example: tagkin write --from words.jsonl --min-score 0.8
     """
-    from tagkin.library.saved_suggestions import read_suggestions
-    from tagkin.library.writing import Edit, Placement, Target, write
+    from tagkin.library.saving.saved_suggestions import read_suggestions
+    from tagkin.library.saving.writing import Edit, Placement, Target, write
 
     edit = Edit(keyword or (), remove or (), whole_list, title, description)
     if embed and sidecar:

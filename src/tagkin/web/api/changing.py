@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from starlette.exceptions import HTTPException
 
 from tagkin.library import AddReport, Library, Photo
-from tagkin.library.merging import with_ticks
+from tagkin.library.intake.merging import with_ticks
 from tagkin.records import Failure, Keyword, Origin, Record
 from tagkin.sources.folder import FolderSource, PhotoSource
 from tagkin.store import StoredPhoto

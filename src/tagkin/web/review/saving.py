@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from tagkin.errors import TagkinError
 from tagkin.library import Library, Ticks
-from tagkin.library.journal import open_journal
-from tagkin.library.written import Written
+from tagkin.library.saving.journal import open_journal
+from tagkin.library.saving.written import Written
 from tagkin.records import Failure
 from tagkin.web.review.draft import Draft
 from tagkin.web.review.jobs import Outcome

@@ -15,12 +15,12 @@ import numpy as np
 
 from tagkin.errors import PhotoError
 from tagkin.library.collector import collector_paused
-from tagkin.library.drives import Drives
-from tagkin.library.looking import Look
-from tagkin.library.merging import BLANK, newly_listed, with_file, with_listing
+from tagkin.library.derived.settling import INDEXED
+from tagkin.library.intake.drives import Drives
+from tagkin.library.intake.looking import Look
+from tagkin.library.intake.merging import BLANK, newly_listed, with_file, with_listing
+from tagkin.library.intake.streams import Stream
 from tagkin.library.progress import Progress, Report
-from tagkin.library.settling import INDEXED
-from tagkin.library.streams import Stream
 from tagkin.records import Failure, Floats
 from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.store.index.background import Indexer

@@ -12,7 +12,7 @@ from tagkin.annotation.options import MAX_RELATED, Options, RelationSource
 from tagkin.annotation.papers.queries import stand_ins
 from tagkin.annotation.papers.statistics import signals, uses
 from tagkin.errors import TagkinError
-from tagkin.library.public import Public
+from tagkin.library.asking.public import Public
 from tagkin.relations.ranking import leading, relatedness
 
 if TYPE_CHECKING:

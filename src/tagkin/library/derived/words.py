@@ -18,7 +18,7 @@ from tagkin.store.vectors import Packed, pack, row_type, unpack
 from tagkin.vocabulary import identity
 
 PROMPT = "a photo of {}."
-SHIPPED = files("tagkin.library") / "builtin_words.npz"
+SHIPPED = files("tagkin.library.derived") / "builtin_words.npz"
 _BATCH = 32
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagkin.errors import PhotoError
-from tagkin.library.drives import has_files
-from tagkin.library.journal import Entry, open_journal
+from tagkin.library.intake.drives import has_files
 from tagkin.library.progress import Progress
+from tagkin.library.saving.journal import Entry, open_journal
+from tagkin.library.saving.written import Upkeep, Written, groups, in_parallel
 from tagkin.library.settings import Settings
-from tagkin.library.written import Upkeep, Written, groups, in_parallel
 from tagkin.metadata import (
     Edit,
     Placement,

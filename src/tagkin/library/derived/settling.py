@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagkin.library import lexicons
 from tagkin.library.collector import collector_paused
-from tagkin.library.fitting import refit
+from tagkin.library.derived import lexicons
+from tagkin.library.derived.fitting import refit
+from tagkin.library.derived.forgetting import erase_removed
 from tagkin.library.progress import Progress, Report
 from tagkin.store import Reader, Term
 from tagkin.store.index.background import Indexer
@@ -31,6 +32,7 @@ _TERMS_A_CHANGE = 20  # a large vocabulary is pooled again after one change for 
 
 def settle(library: Library, progress: Report) -> None:
     """Does only what is due, and picks up where an interrupted call left off."""
+    erase_removed(library)
     with library.store.reading() as reader:
         changes = reader.fact("changes", 0)
         unsettled = changes - reader.fact("settled", 0)

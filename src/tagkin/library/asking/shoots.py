@@ -11,10 +11,10 @@ from tagkin.annotation.companions import Companions
 from tagkin.annotation.feedback import Feedback
 from tagkin.annotation.options import Options
 from tagkin.errors import TagkinError
+from tagkin.library.asking.rounds import Round, Rounds
+from tagkin.library.asking.suggestions import Suggestions, companions_of, lessons_of
+from tagkin.library.intake.streams import Stream
 from tagkin.library.photo import Photo
-from tagkin.library.rounds import Round, Rounds
-from tagkin.library.streams import Stream
-from tagkin.library.suggestions import Suggestions, companions_of, lessons_of
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.library.journal import Entry, Journal, open_journal
 from tagkin.library.progress import Progress
-from tagkin.library.written import Upkeep, Written, groups, in_parallel
+from tagkin.library.saving.journal import Entry, Journal, open_journal
+from tagkin.library.saving.written import Upkeep, Written, groups, in_parallel
 from tagkin.metadata import (
     Edit,
     Naming,

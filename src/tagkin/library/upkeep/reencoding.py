@@ -13,11 +13,11 @@ import numpy as np
 
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
+from tagkin.library.derived.forgetting import forget_derived
 from tagkin.library.encoder import GivenVectors, encoder_for, record_of
-from tagkin.library.forgetting import forget_derived
-from tagkin.library.looking import Look, Looker
-from tagkin.library.outcomes import Outcome
+from tagkin.library.intake.looking import Look, Looker
 from tagkin.library.progress import Progress
+from tagkin.library.upkeep.outcomes import Outcome
 from tagkin.records import Failure, Record
 from tagkin.store import Store, StoredPhoto
 from tagkin.store.care.staging import Staging, finish_switch

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
-from tagkin.library.drives import Drives
-from tagkin.library.merging import with_ticks
+from tagkin.library.asking.suggestions import Suggestions
+from tagkin.library.intake.drives import Drives
+from tagkin.library.intake.merging import with_ticks
 from tagkin.library.photo import Photo
-from tagkin.library.suggestions import Suggestions
 from tagkin.records import Keyword, Origin
 from tagkin.sources.files import Locator
 from tagkin.store import UNREAD, StoredPhoto

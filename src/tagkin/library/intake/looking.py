@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
-from tagkin.library.seeing import Eyes, LocalEyes, Seeable, Sight
+from tagkin.library.intake.seeing import Eyes, LocalEyes, Seeable, Sight
 from tagkin.metadata import read_metadata
 from tagkin.records import Failure, Floats, Metadata, Record
 from tagkin.store import Store
@@ -108,7 +108,7 @@ class Looker:
         stack.callback(pool.shutdown, cancel_futures=True)
         if ray is None:
             return pool, self._eyes
-        from tagkin.library.cluster import cluster_eyes
+        from tagkin.library.intake.cluster import cluster_eyes
 
         return pool, stack.enter_context(cluster_eyes(ray, self._encoder))
 

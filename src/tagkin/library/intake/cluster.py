@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 from tagkin.encoders import DEVICE_VARIABLE, Encoder, open_encoder
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.extras import missing_extra
-from tagkin.library.seeing import LocalEyes, Seeable, Sight
+from tagkin.library.intake.seeing import LocalEyes, Seeable, Sight
 from tagkin.photos import open_photo
 
 _RETRIES = 3  # of a task whose worker or node died

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.library.merging import with_ticks
+from tagkin.library.intake.merging import with_ticks
 from tagkin.metadata import Edit
 from tagkin.records import Keyword, Metadata, Origin, Record
 from tagkin.sources.files import Locator

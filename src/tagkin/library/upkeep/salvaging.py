@@ -15,10 +15,10 @@ from tagkin.arrayfiles import load_arrays
 from tagkin.drafts import DRAFTS
 from tagkin.errors import TagkinError
 from tagkin.library.encoder import record_of
-from tagkin.library.journal import JOURNAL, drop_garbled_entries
-from tagkin.library.outcomes import Outcome
 from tagkin.library.progress import Progress
-from tagkin.library.reviews import REVIEWS, drop_garbled_reviews
+from tagkin.library.saving.journal import JOURNAL, drop_garbled_entries
+from tagkin.library.upkeep.outcomes import Outcome
+from tagkin.library.upkeep.reviews import REVIEWS, drop_garbled_reviews
 from tagkin.store import Damaged, Reader, Transaction
 from tagkin.store.care.salvage import is_whole, lost_keys, salvage
 from tagkin.store.store import DATABASE

@@ -8,13 +8,18 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
+from tagkin.library.derived.forgetting import forget_derived
 from tagkin.library.encoder import GivenVectors
-from tagkin.library.forgetting import forget_derived
-from tagkin.library.outcomes import in_batches
 from tagkin.library.progress import Progress
-from tagkin.library.reencoding import look_again
-from tagkin.library.salvaging import ADD_AGAIN, CheckReport, check_database, check_other_files
 from tagkin.library.settings import Settings, settings_from
+from tagkin.library.upkeep.outcomes import in_batches
+from tagkin.library.upkeep.reencoding import look_again
+from tagkin.library.upkeep.salvaging import (
+    ADD_AGAIN,
+    CheckReport,
+    check_database,
+    check_other_files,
+)
 from tagkin.records import Failure
 from tagkin.store import Damaged, StoredPhoto, Transaction
 from tagkin.store.care.audit import Audit

@@ -17,7 +17,7 @@ from tagkin.annotation.shelf import Shelf
 from tagkin.annotation.wordspace import WordSpace
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
-from tagkin.library.lexicons import Lexicons
+from tagkin.library.derived.lexicons import Lexicons
 from tagkin.store import Snapshot
 from tagkin.store.vectors import unpack
 from tagkin.vocabulary import ControlledVocabulary, builtin_words

@@ -1,0 +1,1 @@
+"""Answers from a library: suggestions, searches, related words and completions."""

@@ -1,0 +1,1 @@
+"""What is worked out from the photos and kept, and can be worked out again."""

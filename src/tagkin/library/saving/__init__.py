@@ -1,0 +1,1 @@
+"""Writing keywords to photos and sidecars, and taking that back."""

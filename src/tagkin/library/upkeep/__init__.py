@@ -1,0 +1,1 @@
+"""Looking after a library: removing, checking, moving, re-encoding and backing up."""
