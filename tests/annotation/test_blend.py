@@ -1,10 +1,12 @@
+import zlib
+
 import numpy as np
 import pytest
 from scenes import SCENES, record, sample, scene_records, vector, words
 
 from tagkin import Library
 from tagkin.annotation.blend.evidence import gather_evidence
-from tagkin.annotation.blend.model import PROFILE, WEIGHTS, Model, shipped_weights
+from tagkin.annotation.blend.model import PROFILE, SHIPPED, WEIGHTS, Model, shipped_weights
 from tagkin.annotation.blend.profile import folded
 
 BEACH = vector("beach")
@@ -85,12 +87,18 @@ def test_a_few_words_are_weighed_up_as_they_are_among_all(scenes):
     assert few.design() == pytest.approx(whole.design()[places], abs=1e-3)
 
 
+def test_other_signals_get_another_name_for_the_fitted_weights():
+    """The shipped weights change with the signals. Libraries must then fit theirs again."""
+    checksum = zlib.crc32(SHIPPED.read_text("utf-8").encode())
+    assert (WEIGHTS, checksum) == ("blend weights", 0xCC4D222B)
+
+
 def test_weights_that_were_fitted_to_other_signals_are_not_used(library):
     library.add(scene_records(5))
     fitted = Model.of(library.collection()).weights
     with library.writing() as transaction:
         for table in "derived", "facts":
-            query = f"UPDATE {table} SET name = 'blend weights' WHERE name = ?"
+            query = f"UPDATE {table} SET name = 'other weights' WHERE name = ?"
             transaction.database.execute(query, (WEIGHTS,))
     assert np.array_equal(Model.of(library.collection()).weights, shipped_weights("evidence"))
     library.add()

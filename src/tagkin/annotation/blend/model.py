@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import zlib
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -15,10 +14,9 @@ from tagkin.annotation.collection import Collection, Neighbours
 from tagkin.records import Floats, Ints
 
 SHIPPED = files("tagkin.annotation.blend") / "weights.json"
-# Names among a library's derived arrays. The shipped weights list the signals, and change with
-# their meaning, so weights that were fitted to other signals are not found, and are fitted again.
-PROFILE = "blend profile"
-WEIGHTS = f"blend weights {zlib.crc32(SHIPPED.read_text('utf-8').encode()):08x}"
+# Names among a library's derived arrays. When the signals or their meaning change, so must the
+# second name: weights that were fitted to other signals are then not found, and are fitted again.
+PROFILE, WEIGHTS = "blend profile", "blend weights"
 
 
 @cache
