@@ -108,6 +108,16 @@ def test_a_slow_or_faulty_gpu_is_set_aside(model, monkeypatch, caplog, seconds, 
     assert gpu.calls == tried
 
 
+def test_a_gpu_that_has_stopped_working_is_set_aside(model, monkeypatch, caplog):
+    PretendGpu(monkeypatch, seconds=1e-4)
+    encode(model)
+    monkeypatch.setattr(devices, "open_on_gpu", lambda *given: 1 / 0)
+    for _ in range(3):  # one failure may be chance
+        caplog.clear()
+        assert encode(model) == pytest.approx(REFERENCE["tiny_photos"], abs=1e-4)
+    assert "Building" not in caplog.text
+
+
 def test_a_slow_gpu_can_be_insisted_on_but_not_a_faulty_one(model, monkeypatch):
     monkeypatch.setenv("TAGKIN_DEVICE", "gpu")
     gpu = PretendGpu(monkeypatch, seconds=2)

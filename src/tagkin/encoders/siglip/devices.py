@@ -48,6 +48,8 @@ def best_tower(
                 (lost if defeat else won).touch()
         if not defeat:
             return gpu
+        with suppress(OSError):
+            won.unlink()  # the next run holds a new trial
         trouble = f"The GPU is not used through {provider}: {defeat}"
         _log.warning(trouble)
         plain.clear()
