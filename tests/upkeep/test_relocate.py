@@ -116,3 +116,30 @@ def test_reviews_follow(files, pictures):
         assert "unsaved" in review.encoded().keywords("2.jpg")
         assert review.undo()["photos"] == 1
     assert "saved" not in texts(read_metadata(new / "1.jpg"))
+
+
+def test_a_photo_does_not_take_the_name_of_a_folder(files, pictures):
+    (pictures / "best").mkdir()
+    (pictures / "0.jpg").rename(pictures / "best" / "0.jpg")
+    with pytest.raises(TagkinError, match="is a folder"):
+        files.relocate(pictures / "0.jpg", pictures / "best")
+    assert files.relocate(pictures / "0.jpg", pictures / "best" / "0.jpg").moved == 1
+
+
+def test_add_notices_a_change_of_letter_case(files, pictures):
+    before, renamed = by_name(files), pictures.with_name("Pictures")
+    pictures.rename(renamed)
+    if not pictures.exists():  # as on a disk that ignores case, the old names go on working
+        pictures.symlink_to(renamed)
+    assert files.add(renamed).renamed == 4
+    assert {name: photo.metadata for name, (photo, _) in by_name(files).items()} == {
+        name: photo.metadata for name, (photo, _) in before.items()
+    }
+
+
+@pytest.mark.parametrize("copy", [shutil.copy, os.link, os.symlink])
+def test_a_second_file_whose_name_differs_in_case_is_no_rename(files, pictures, copy):
+    if (pictures / "0.JPG").exists():
+        pytest.skip("needs a disk that tells letter cases apart")
+    copy(pictures / "0.jpg", pictures / "0.JPG")
+    assert files.add(pictures / "0.JPG").added == 1 and files.photo(pictures / "0.jpg")

@@ -16,7 +16,7 @@ import numpy as np
 from tagkin.errors import PhotoError
 from tagkin.library.collector import collector_paused
 from tagkin.library.derived.settling import INDEXED
-from tagkin.library.intake.drives import Drives
+from tagkin.library.intake.drives import Drives, is_respelt
 from tagkin.library.intake.looking import Look
 from tagkin.library.intake.merging import BLANK, newly_listed, with_file, with_listing
 from tagkin.library.intake.streams import Stream
@@ -166,9 +166,10 @@ class Adding:
         """The photo with these pixels whose file has gone: it is this one, under its old name."""
         if not (look.pixels and look.record.stamp):
             return None
-        return next(
-            filter(self._drives.is_deleted, transaction.photos_with_pixels(look.pixels)), None
-        )
+        for photo in transaction.photos_with_pixels(look.pixels):
+            if self._drives.is_deleted(photo) or is_respelt(photo.file, look.record.file):
+                return photo
+        return None
 
 
 def _was_read(look: Look) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -88,6 +89,15 @@ def has_files(folder: str | os.PathLike[str]) -> bool:
     """An unplugged drive leaves no folder, or an empty one."""
     with suppress(OSError), os.scandir(folder) as entries:
         return any(entries)
+    return False
+
+
+def is_respelt(old: str, new: str) -> bool:
+    """Whether these are one file, on a disk that ignores letter case or how accents are stored."""
+    if len({unicodedata.normalize("NFC", name).casefold() for name in (old, new)}) == 1:
+        with suppress(OSError):
+            status = os.lstat(old)
+            return status.st_nlink <= 1 and os.path.samestat(status, os.lstat(new))
     return False
 
 

@@ -110,6 +110,8 @@ def _plan(
         file, there = move.target(photo.file) or (photo.file, True)
         if photo.stamp and not there:
             report.fail(photo.file, f"there is no {file}")
+        elif there and os.path.isdir(file):
+            report.fail(photo.file, f"{file} is a folder, and not the photo's new name")
         elif file != photo.file:
             moves.add(photo.file, file)
             if photo.stamp:
