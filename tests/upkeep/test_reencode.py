@@ -6,6 +6,7 @@ from kept_libraries import assert_sound, bytes_of, direction, knowledge, put_pic
 from tagkin import Library, TagkinError
 from tagkin.library import Ticks
 from tagkin.library.upkeep import reencoding
+from tagkin.metadata import Edit
 from tagkin.store.care import staging
 from tagkin.store.index.building import Builder
 
@@ -108,3 +109,28 @@ def test_the_old_model_need_not_be_there(files, pictures, tiny, tmp_path):
         with pytest.raises(TagkinError, match="Name a model"):
             library.reencode("vectors:24")
         assert library.reencode(tiny[0]).encoded == 4
+
+
+def test_a_photo_from_before_is_refused_though_its_vector_is_as_long(files, pictures, tiny):
+    photo = files.look(put_picture(pictures / "new.jpg", 8))
+    earlier = files.suggest(photo)
+    files.reencode(tiny[1])
+    for use in (
+        lambda: files.confirm(Ticks(photo, ["tern"])),
+        lambda: files.suggest(photo),
+        lambda: files.search(like=photo),
+        lambda: earlier.refine(["tern"]),
+        lambda: files.suggest(pictures / "0.jpg", shoot=[earlier]),
+    ):
+        with pytest.raises(TagkinError, match="Look at it again"):
+            use()
+    assert not files.photo(photo.file)
+
+
+def test_a_write_reaches_a_photo_that_has_no_vector(files, pictures, tiny, tmp_path):
+    (pictures / "0.jpg").rename(tmp_path / "0.jpg")
+    files.reencode(tiny[1], anyway=True)
+    (tmp_path / "0.jpg").rename(pictures / "0.jpg")
+    files.write({pictures / "0.jpg": Edit(["tern"])})
+    assert "tern" in [word.text for word in files.photo(pictures / "0.jpg").metadata.keywords]
+    assert as_if_added(files, pictures, tiny[1])

@@ -138,7 +138,11 @@ class Library:
 
     def look(self, photo: Picture) -> Photo:
         """Read and encode a photo once, for any number of suggestions or searches."""
+        identity = self.encoder.identity
         if isinstance(photo, Photo):
+            if photo.encoder not in ("", identity):
+                name = photo.name or "A photo"
+                raise PhotoError(f"{name} was looked at with another encoder. Look at it again.")
             return photo
         if isinstance(photo, str | os.PathLike):
             (result,) = self.look_all(PhotoSource(os.fspath(photo)))
@@ -146,14 +150,15 @@ class Library:
                 raise PhotoError(f"{result.file}: {result.cause}")
             return result
         if isinstance(photo, bytes | Image):
-            return photo_from(self.store, self.looker.look_at_picture(photo))
+            return photo_from(self.store, self.looker.look_at_picture(photo), identity)
         self.check_encoder()
-        return Photo(as_stored(self.looker.checked(photo)))
+        return Photo(as_stored(self.looker.checked(photo)), encoder=identity)
 
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
         """Like `look` for all the photos of folders and manifests, in order and at full speed."""
+        store, identity = self.store, self.encoder.identity
         for look in self.looker.look_at_all(Stream(sources).records()):
-            yield look if isinstance(look, Failure) else photo_from(self.store, look)
+            yield look if isinstance(look, Failure) else photo_from(store, look, identity)
 
     def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:
         """The library's photos that match some words, or that look like a photo."""

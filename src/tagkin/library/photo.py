@@ -31,9 +31,10 @@ class Photo:
     file: str = ""  # absolute; empty for bytes, images and vectors
     pixels: bytes | None = None
     size: int = 0
+    encoder: str = ""  # the identity of the one that made the vector, where that is known
 
 
-def photo_from(store: Store, look: Look) -> Photo:
+def photo_from(store: Store, look: Look, encoder: str) -> Photo:
     """Join what was just read with what the library knows of the same file."""
     record = look.record
     with store.reading() as reader:
@@ -52,7 +53,7 @@ def photo_from(store: Store, look: Look) -> Photo:
         log.warning("%s: its metadata is left out: %s", record.name or "photo", damage)
     assert look.vector is not None
     vector, size = as_stored(look.vector), look.size or stored.size
-    return Photo(vector, stored.metadata, record.name, record.file, look.pixels, size)
+    return Photo(vector, stored.metadata, record.name, record.file, look.pixels, size, encoder)
 
 
 def selves(reader: Reader, snapshot: Snapshot, photo: Photo) -> list[StoredPhoto]:

@@ -42,7 +42,7 @@ def suggest_all(
             if said:
                 verdicts[photo.file] = told(photo, said, verdicts[photo.file], shoot)
                 lessons[photo] = lessons_of(photo, verdicts[photo.file])
-        shoot = companions_of(lessons.items())
+        shoot = companions_of(library, lessons.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
     for seen in library.look_all(stream):

@@ -47,12 +47,12 @@ class Suggestions:
         without: Iterable[str] = (),
         earlier: Suggestions | None = None,
     ) -> None:
-        self.photo = photo
+        self.photo = library.look(photo)
         self.options = options
         self.feedback = feedback  # all rounds so far; the photo's own keywords are no part of it
         self.without = _files(without)
         self._library = library
-        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(shoot)
+        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(library, shoot)
         collection, shelf = library.views.for_options(options)
         with library.store.reading() as reader:
             own = selves(reader, collection.snapshot, photo)
@@ -172,11 +172,11 @@ class Suggestions:
         return fields
 
 
-def companions_of(shoot: Shoot) -> Companions:
+def companions_of(library: Library, shoot: Shoot) -> Companions:
     pairs = ((one.photo, one._lessons) if isinstance(one, Suggestions) else one for one in shoot)
     return Companions(
         [
-            Companion(_origin(photo), photo.vector, photo.metadata.taken, said)
+            Companion(_origin(photo), library.look(photo).vector, photo.metadata.taken, said)
             for photo, said in pairs
         ]
     )

@@ -37,7 +37,7 @@ def confirm(library: Library, reviewed: Iterable[Suggestions | Ticks]) -> None:
     locator, drives = Locator(), Drives(())
     with library.writing() as transaction:
         for review in reviews:
-            photo = review.photo
+            photo = library.look(review.photo)
             stored = transaction.photos([photo.file]).get(photo.file)
             vector = library.looker.checked(photo.vector) if stored is None else None
             if stored is None:

@@ -125,6 +125,8 @@ class Upkeep:
             with self._library.store.reading() as reader:
                 photo = reader.photos([file]).get(file)
                 vector = reader.vector(photo.id) if photo and current else None
+            if vector is not None and not vector.any():  # it is lost
+                vector = None
             if photo and (stamp := locator.locate(file)[1]):
                 yield Record(file, file, stamp, vector=vector)
 
