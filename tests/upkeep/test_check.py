@@ -1,6 +1,6 @@
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from kept_libraries import assert_sound, bytes_of, direction, knowledge, of_vect
 from scenes import record
 
 from tagkin import Library, TagkinError
+from tagkin.library.upkeep import salvaging
 from tagkin.store.care.rows import are_sound
 from tagkin.store.index.building import Builder
 from tagkin.store.vectors import pack
@@ -240,3 +241,54 @@ def test_a_damaged_journal_does_not_block_writing_for_good(files, pictures, tagk
     assert "`tagkin check`" in tagkin("write", pictures / "0.jpg", "--keyword", "owl")[2]
     assert tagkin("check")[0] == 1
     assert tagkin("write", pictures / "0.jpg", "--keyword", "owl")[0] == 0
+
+
+def test_the_users_own_files_in_the_folder_are_left_alone(vectors):
+    """As with `--library .` beside the data that it was made from."""
+    names = "embeddings.npz", "other.sqlite", "index/page.html", "reencoding-notes.txt"
+    (vectors.path / "index").mkdir()
+    for name in names:
+        (vectors.path / name).write_text("mine " * 200)
+    assert_sound(vectors)
+    vectors.add(record("/a.jpg", direction(1), ["once only"]))
+    vectors.remove("/a.jpg")
+    Builder(vectors.store).force()
+    vectors.reencode("classic", anyway=True)
+    assert [(vectors.path / name).read_text() for name in names] == ["mine " * 200] * len(names)
+
+
+def test_the_name_of_an_encoder_that_does_not_fit_the_vectors_is_refused(vectors, tagkin):
+    run_sql(vectors, "DELETE FROM facts WHERE name = 'encoder'")
+    before = bytes_of(vectors.path)
+    status, _, said = tagkin("check", "--encoder", "vectors:12")
+    assert bytes_of(vectors.path) == before
+    assert status == 2 and "vectors:12" in said
+
+
+def test_a_check_that_is_cut_short_after_salvaging_can_be_finished(vectors):
+    def stop(progress):
+        if progress.unit == "photos checked":
+            raise KeyboardInterrupt
+
+    Builder(vectors.store).force()
+    expected = answers(vectors)
+    overwrite(vectors.path / "library.sqlite", pages_of(vectors, "index")[0], bytes(PAGE))
+    with pytest.raises(KeyboardInterrupt):
+        Library(vectors.path, progress=stop).check()
+    vectors.check()
+    assert answers(vectors) == expected
+
+
+def test_salvaging_does_not_undo_what_is_written_meanwhile(vectors, monkeypatch):
+    def meddle(*given):
+        monkeypatch.setattr(salvaging, "_vet", vet)
+        vet(*given)
+        with Library(vectors.path) as other:
+            other.configure(blocked=["secret"])
+
+    overwrite(vectors.path / "library.sqlite", pages_of(vectors, "index")[0], bytes(PAGE))
+    vet = salvaging._vet
+    monkeypatch.setattr(salvaging, "_vet", meddle)
+    with suppress(TagkinError):
+        vectors.check()
+    assert not vectors.check().failed and vectors.settings.blocked == ("secret",)

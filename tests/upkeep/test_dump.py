@@ -214,3 +214,18 @@ def test_erasing_spares_guesses_lists_and_people(vectors, tagkin, tmp_path):
     )
     assert b"wharf" not in (vectors.path / "library.sqlite").read_bytes()
     assert vectors.remove_lists() == 0
+
+
+def test_a_removal_encodes_no_word_again(files, pictures, tmp_path, monkeypatch):
+    files.confirm(Ticks(files.look(pictures / "1.jpg"), ["Zanzibar do"]))
+    files.confirm(Ticks(files.look(pictures / "2.jpg"), ["Quaywater"]))
+    monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "another machine's"))
+    asked, encode = [], files.words.encode_unshipped
+    monkeypatch.setattr(
+        files.words,
+        "encode_unshipped",
+        lambda texts, tell: asked.extend(texts) or encode(texts, tell),
+    )
+    files.remove(pictures / "1.jpg")
+    assert "Quaywater" not in asked
+    assert "Zanzibar".encode("utf-32-le") not in (files.path / "library.sqlite").read_bytes()

@@ -14,6 +14,7 @@ from tagkin.store.vectors import row_type
 if TYPE_CHECKING:
     from tagkin.library.library import Library
 
+NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own
 _UNERASED = "unerased"  # a fact: how many photos the removals so far are worth reading through
 _WORTH = 100_000  # for each removed photo or list
 
@@ -25,7 +26,7 @@ def forget_derived(library: Library, transaction: Transaction, keep: Collection[
     execute(f"DELETE FROM facts WHERE name IN (SELECT name FROM {derived})", [*keep])
     execute(f"DELETE FROM {derived}", [*keep])
     execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
-    for file in library.path.glob("*.npz"):
+    for file in library.path.glob(NETWORKS):
         with suppress(FileNotFoundError):
             file.unlink()
 
@@ -46,5 +47,6 @@ def erase_removed(library: Library) -> None:
         erase_vectors(transaction, transaction.vector_file, row_type(library.encoder.dimensions))
         if spent:
             erase_terms(transaction, spent)
-            forget_derived(library, transaction, keep=[WEIGHTS])  # those are numbers alone
+            # The weights are numbers alone, and `settle` drops the vectors of unused words.
+            forget_derived(library, transaction, keep=[WEIGHTS, "words"])
         transaction.put_fact(_UNERASED, 0)

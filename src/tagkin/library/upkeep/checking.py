@@ -37,11 +37,11 @@ def check(library: Library) -> CheckReport:
     """Look for damage, and repair it. Other writers wait meanwhile, and readers go on."""
     report = CheckReport()
     with library.store.explained("check"):
-        salvaged = check_database(library, report)
+        check_database(library, report)
         library.require_stored()
         check_other_files(library, report)
         finish_switch(library.store)
-        audit, indexed = _audit(library, report, salvaged)
+        audit, indexed = _audit(library, report)
         for photo in _photos(library, audit.harmed):
             report.fail(photo.file, f"a keyword or another field is lost; {ADD_AGAIN}")
         if audit.unseen:
@@ -56,7 +56,7 @@ def check(library: Library) -> CheckReport:
     return report
 
 
-def _audit(library: Library, report: CheckReport, salvaged: bool) -> tuple[Audit, bool]:
+def _audit(library: Library, report: CheckReport) -> tuple[Audit, bool]:
     """Also whether an index had to be discarded."""
     store = library.store
     try:
@@ -76,12 +76,12 @@ def _audit(library: Library, report: CheckReport, salvaged: bool) -> tuple[Audit
             report.found.append("the settings are unreadable")
             report.fail("the settings", _SETTINGS_LOST)
             mending.put_fact("settings", asdict(Settings(originals="never")))
-        if not (salvaged or audit.found or index_damage):
+        if not (audit.found or index_damage):
             return audit, False
         with library.writing() as transaction:
             indexed = bool(transaction.fact("segments")) or "segments" in audit.lost_facts
             forget_index(transaction)
-            if salvaged or audit.found:
+            if audit.found:
                 forget_derived(library, transaction)
     return audit, indexed
 

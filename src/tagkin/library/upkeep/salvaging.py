@@ -11,17 +11,23 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tagkin.arrayfiles import load_arrays
 from tagkin.drafts import DRAFTS
 from tagkin.errors import TagkinError
+from tagkin.library.derived.forgetting import NETWORKS, forget_derived
 from tagkin.library.encoder import record_of
 from tagkin.library.progress import Progress
 from tagkin.library.saving.journal import JOURNAL, drop_garbled_entries
 from tagkin.library.upkeep.outcomes import Outcome
 from tagkin.library.upkeep.reviews import REVIEWS, drop_garbled_reviews
 from tagkin.store import Damaged, Reader, Transaction
+from tagkin.store.care.rows import are_sound, read_rows
 from tagkin.store.care.salvage import is_whole, lost_keys, salvage
-from tagkin.store.store import DATABASE
+from tagkin.store.index.segments import forget_index
+from tagkin.store.store import DATABASE, VECTORS
+from tagkin.store.vectors import row_type
 
 if TYPE_CHECKING:
     from tagkin.library.library import Library
@@ -41,14 +47,13 @@ class CheckReport(Outcome):
     tidied: int = 0  # files left by a job that was cut short, which are no damage
 
 
-def check_database(library: Library, report: CheckReport) -> bool:
-    """Returns whether it had to be salvaged."""
+def check_database(library: Library, report: CheckReport) -> None:
     file = library.path / DATABASE
     try:
         with library.store.reading() as reader:
             nameless = reader.fact("rows", 0) and not reader.encoder()
         if not library.store.exists() or (not nameless and _is_whole(library, file)):
-            return False
+            return
     except Damaged as error:
         if not (file.exists() and file.stat().st_size):
             raise TagkinError(f"{error.cause}, and it cannot be rebuilt. {_RESTORE}") from None
@@ -56,24 +61,23 @@ def check_database(library: Library, report: CheckReport) -> bool:
     kept = salvage(file, partial(_vet, library, report))
     report.found.append(f"{DATABASE} is damaged; it is kept as {kept.name}")
     library.reopen(library.asked_encoder)
-    return True
 
 
 def check_other_files(library: Library, report: CheckReport) -> None:
     folder = library.path
-    for file in sorted({*folder.glob("*.sqlite")} - {folder / DATABASE}):
-        if not _is_whole(library, file):
+    for file in (folder / name for name in (JOURNAL, REVIEWS, "snippets.sqlite")):
+        if file.exists() and not _is_whole(library, file):
             report.found.append(f"{file.name} is damaged; it is kept as {salvage(file).name}")
             report.fail(str(file), "what could be read is saved, but some of it may be lost")
     for name, drop in (JOURNAL, drop_garbled_entries), (REVIEWS, drop_garbled_reviews):
         if (folder / name).exists() and (dropped := drop(folder)):
             report.found.append(f"unreadable entries of {name}: {dropped:,}")
             report.fail(str(folder / name), "its unreadable entries are lost")
-    for file in folder.glob("*.npz"):
+    for file in folder.glob(NETWORKS):
         if load_arrays(file) is None:
             report.found.append(f"{file.name} is unreadable; it is made again when it is needed")
             file.unlink()
-    for draft in (*folder.glob(f"*.npz.{DRAFTS}"), *folder.glob(f"*.sqlite.{DRAFTS}")):
+    for draft in (*folder.glob(f"{NETWORKS}.{DRAFTS}"), *folder.glob(f"*.sqlite.{DRAFTS}")):
         with suppress(OSError):
             if draft.stat().st_mtime < time.time() - _ABANDONED:
                 draft.unlink()
@@ -87,8 +91,8 @@ def _is_whole(library: Library, file: Path) -> bool:
 
 def _vet(library: Library, report: CheckReport, new: sqlite3.Connection) -> None:
     """Name what the salvaged copy lacks. It is of no use without the encoder's name."""
-    file = library.path / DATABASE
-    copy = Transaction(new, file, Reader(new, file).codec)
+    file, vectors = library.path / DATABASE, library.path / VECTORS
+    copy = Transaction(new, vectors, Reader(new, vectors).codec)
     encoder = stated = None
     with suppress(Damaged):
         encoder, stated = copy.encoder(), copy.fact("photos")
@@ -101,7 +105,10 @@ def _vet(library: Library, report: CheckReport, new: sqlite3.Connection) -> None
     if "settings" in lost_facts or not (encoder or lost_facts or _has_settings(new)):
         copy.put_fact("settings", None)  # which the audit then reports as lost
     if not encoder:
+        _require_fit(library, copy)
         copy.put_fact("encoder", asdict(record_of(library.encoder)))
+    forget_index(copy)
+    forget_derived(library, copy)
     for name in lost_keys(new, "photos", "file"):
         report.fail(name, f"its record is lost; {ADD_AGAIN}")
     (held,) = new.execute("SELECT count(*) FROM main.photos").fetchone()
@@ -109,6 +116,18 @@ def _vet(library: Library, report: CheckReport, new: sqlite3.Connection) -> None
         report.fail(str(file), "photos may be lost; add a dump or their folders again")
     elif (unnamed := stated - held - report.failed) > 0:
         report.fail(str(file), f"{unnamed:,} photos are lost; add a dump or their folders again")
+
+
+def _require_fit(library: Library, copy: Reader) -> None:
+    """Read at the wrong width, every vector would seem garbled, and be blanked."""
+    first = copy.database.execute("SELECT id FROM main.photos ORDER BY id LIMIT 1000")
+    ids = np.array([photo_id for (photo_id,) in first], np.int64)
+    rows = read_rows(copy.vector_file, row_type(library.encoder.dimensions), ids)
+    if rows["codes"].any() and not are_sound(rows).any():
+        raise TagkinError(
+            f"{library.encoder.name} did not make {copy.vector_file}, so the library was left "
+            "alone. Name its encoder, or move that file away to have every photo encoded again."
+        )
 
 
 def _has_settings(new: sqlite3.Connection) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tagkin.drafts import drafting
+from tagkin.drafts import drafting, sync_file
+from tagkin.errors import TagkinError
 from tagkin.store.connection import connect, is_corrupt, patiently
 from tagkin.store.schema import migrate
 
@@ -36,6 +37,8 @@ def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None)
     damaged tables are then in the schema `old`.
     """
     kept = file.with_name(f"{file.name}.{time.strftime('%Y%m%d-%H%M%S')}.damaged")
+    # No lock would do: copying a file ends this program's locks on it.
+    written = file.stat().st_mtime_ns
     with drafting(file) as draft:
         source = draft.with_suffix(".old.part")
         try:
@@ -52,6 +55,10 @@ def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None)
             source.unlink(missing_ok=True)
         with drafting(kept) as copy:
             shutil.copyfile(file, copy)
+            for slow in copy, draft:
+                sync_file(slow)
+            if file.stat().st_mtime_ns != written:
+                raise TagkinError(f"Another program is writing to {file}. Close it, and try again.")
     return kept
 
 

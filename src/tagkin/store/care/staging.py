@@ -33,7 +33,7 @@ class Staging:
         self._notes = store.folder / f"{self._stem}.notes"
 
     def drop_others(self) -> None:
-        for file in self._store.folder.glob(f"{_PREFIX}*"):
+        for file in self._store.folder.glob(f"{_PREFIX}{'[0-9a-f]' * 12}.*"):
             if file.stem != self._stem:
                 file.unlink()
 

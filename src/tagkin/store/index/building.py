@@ -35,7 +35,6 @@ FULL_SEGMENT = 250_000  # from this size on, a segment's vectors are never encod
 LARGEST_SEGMENT = 2_000_000
 
 _log = logging.getLogger(__name__)
-_LOCK = "lock"
 
 
 class Builder:
@@ -120,9 +119,9 @@ class Builder:
                 put_segment(transaction, segment, generation)
 
     def _delete_unnamed(self) -> int:
-        in_use, deleted = {_LOCK, *self._names()}, 0
+        in_use, deleted = {*self._names()}, 0
         for file in self._folder.iterdir():
-            if file.name not in in_use:
+            if file.suffix in (".codes", ".words", ".part") and file.name not in in_use:
                 with suppress(OSError):  # Windows keeps a mapped file; a later step gets it
                     file.unlink()
                     deleted += 1
@@ -148,7 +147,7 @@ class Builder:
 
         with self._store.explained("index"):
             self._folder.mkdir(exist_ok=True)
-            lock = FileLock(self._folder / _LOCK)
+            lock = FileLock(self._folder / "lock")
             with suppress(Timeout):
                 lock.acquire(patience)
             try:
