@@ -191,6 +191,22 @@ def test_a_slip_in_the_librarys_name_is_noticed(tagkin, queries, tmp_path):
         assert f"{slip} is new" in tagkin("info", "--library", slip)[2]
 
 
+@pytest.mark.parametrize(
+    "job", ["check", "dump a.jsonl", "relocate a b", "reencode --encoder classic"]
+)
+def test_upkeep_says_only_that_there_is_no_library(tagkin, tmp_path, job):
+    said = f"tagkin: There is no library in {tmp_path}.\n"
+    assert tagkin(*job.split(), "--library", tmp_path) == (2, "", said)
+
+
+@pytest.mark.parametrize("slip", ["clasic", "SigLIP2", "vectors", "vectors:0", "my-model"])
+def test_a_slip_in_the_encoders_name_stays_on_this_machine(tagkin, queries, monkeypatch, slip):
+    monkeypatch.delattr("tagkin.encoders.siglip.checkpoint.fetch")
+    for job in ["add", queries], ["reencode"], ["check"]:
+        status, _, said = tagkin(*job, "--encoder", slip)
+        assert status == 2 and slip in said and "vectors:N" in said
+
+
 def test_a_damaged_library_that_is_named_reaches_check(tagkin, tmp_path, monkeypatch):
     (tmp_path / "library.sqlite").write_bytes(b"not a database" * 100)
     monkeypatch.setattr("tagkin.library.Library.check", lambda _: sys.exit(7))

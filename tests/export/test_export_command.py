@@ -94,7 +94,8 @@ def test_saved_listed_ticked_and_accepted_words_leave_but_no_guess(tagkin, libra
     (shoot / "s.jsonl").write_text(json.dumps({"file": "new.jpg", "keywords": entries}))
     for photos in ([path], []):
         arguments = *photos, "--from", "shoot/s.jsonl", "--agency", "vecteezy", "-o", "shoot/a.csv"
-        assert tagkin("export", *arguments)[0] == 0
+        status, _, said = tagkin("export", *arguments)
+        assert status == 0 and "guesses are left out until you confirm them: lion\n" in said
         assert rows(shoot / "a.csv")[0]["Keywords"] == "cat,tabby,pet,fur,kitten"
 
 

@@ -47,7 +47,7 @@ def _write_page(
 
 
 def _name(argument: Any) -> str:
-    name = (argument.metavar or argument.name.upper()).strip("[].")
+    name = argument.metavar or argument.name.upper()
     return f"{name}..." if argument.nargs == -1 else str(name)
 
 

@@ -38,8 +38,13 @@ def word_option(help: str) -> object:
 
 
 @contextmanager
-def opened(path: Path | None, encoder: str | None = None) -> Iterator[Library]:
-    """The library, with its progress shown on standard error."""
+def opened(
+    path: Path | None, encoder: str | None = None, *, may_be_new: bool = True
+) -> Iterator[Library]:
+    """The library, with its progress shown on standard error.
+
+    `may_be_new` is false for the jobs that themselves refuse a library that is not there.
+    """
     from tagkin.library import Library
 
     display = ProgressDisplay()
@@ -47,7 +52,7 @@ def opened(path: Path | None, encoder: str | None = None) -> Iterator[Library]:
         with Library(path, encoder=encoder, progress=display) as library:
             # A slip in the name would otherwise go unseen, and with it the library's settings.
             with suppress(TagkinError):  # damage is for the command to report, or to repair
-                if path and not library.store.exists():
+                if path and may_be_new and not library.store.exists():
                     warn(f"The library in {library.path} is new, and holds nothing yet.")
             yield library
     finally:

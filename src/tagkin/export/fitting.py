@@ -134,7 +134,7 @@ def _caption(field: str, own: str, other: str, profile: Profile, findings: list[
 def _shortcomings(entry: Entry, profile: Profile, brands: Phrases) -> Iterator[Finding]:
     agency, count = profile.title, len(entry.keywords)
     if not count:
-        yield "omitted", "it has no saved or accepted keywords that may leave"
+        yield "omitted", "it has no saved or accepted keywords; guesses and private words never go"
         return
     if count < profile.min_keywords:
         yield "refused", f"{agency} needs {profile.min_keywords} keywords, and it has {count}"

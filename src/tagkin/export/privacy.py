@@ -57,8 +57,11 @@ class PrivateWords:
             _names_in(text, lists)
             for text in (chosen.title, chosen.description, os.path.splitext(entry.name)[0])
         )
+        sure = {identity(k.text) for k in chosen.keywords if k.origin != Origin.GUESS}
+        guesses = [k.text for k in chosen.keywords if identity(k.text) not in sure]
         # The user marked none of these words, so their absence would puzzle.
         notes = {
+            "guesses are left out until you confirm them": guesses,
             "camera and award tags are left out": tags,
             "keywords with a private name are left out": named,
             "its title is left out, as it holds a private name": in_title,

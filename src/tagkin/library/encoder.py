@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from copy import copy
 from dataclasses import astuple
@@ -51,9 +52,8 @@ class _Unavailable(_NoModel):
 def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
     name = asked or (recorded.name if recorded else None)
     given = _GIVEN.fullmatch(name or "")
-    if not given and (name or "").lower().startswith("vectors:"):
-        raise TagkinError(f"{name}: write vectors:N, with N from 1 to 9999.")
     try:
+        _refuse_slip(name or DEFAULT_ENCODER)
         encoder = GivenVectors(given[0], int(given[1])) if given else open_encoder(name)
         require_same(recorded, encoder)
     except TagkinError as error:
@@ -62,6 +62,19 @@ def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
         advice = "If that model is gone for good, see `tagkin reencode`."
         return cast(Encoder, _Unavailable(recorded, TagkinError(f"{error} {advice}")))
     return encoder
+
+
+def _refuse_slip(name: str) -> None:
+    """Any other name would be sent to the hub, where every model's has its owner in front."""
+    if is_built_in(name) or os.path.isdir(os.path.expanduser(name)):
+        return
+    if name.lower().startswith("vectors:"):
+        raise TagkinError(f"{name}: write vectors:N, with N from 1 to 9999.")
+    if "/" not in name:
+        raise TagkinError(
+            f"There is no encoder {name!r}. Choose {DEFAULT_ENCODER}, {CLASSIC_ENCODER}, "
+            "vectors:N, a model's folder, or a hub id as OWNER/MODEL."
+        )
 
 
 def unknown_encoder(damage: TagkinError) -> Encoder:

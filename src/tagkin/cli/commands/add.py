@@ -14,7 +14,7 @@ def command(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="Folders, photos, manifests, catalogues, flickr:WORDS or starter:NAME.",
         ),
     ],

@@ -18,7 +18,7 @@ def command(
 
     Example: tagkin check
     """
-    with opened(library, encoder) as photos:
+    with opened(library, encoder, may_be_new=False) as photos:
         report = photos.check()
     for damage in report.found:
         say(f"Found: {damage}")

@@ -17,7 +17,7 @@ def command(
     Example: tagkin dump backup.parquet
     Example: tagkin add backup.parquet --library restored
     """
-    with opened(library) as photos:
+    with opened(library, may_be_new=False) as photos:
         report = photos.dump(file)
     name_failed(report)
     lists = f" and {counted(report.keyword_lists, 'keyword list')}" if report.keyword_lists else ""

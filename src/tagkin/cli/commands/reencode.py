@@ -24,7 +24,7 @@ def command(
 
     Example: tagkin reencode --encoder siglip2
     """
-    with opened(library) as photos:
+    with opened(library, may_be_new=False) as photos:
         report = photos.reencode(encoder, anyway=anyway)
         name = photos.encoder.name
     name_failed(report)

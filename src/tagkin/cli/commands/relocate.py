@@ -17,7 +17,7 @@ def command(
     Example: tagkin relocate ~/Pictures/2019 /mnt/archive/2019
     Example: tagkin relocate D:/Photos /Volumes/Archive/Photos
     """
-    with opened(library) as photos:
+    with opened(library, may_be_new=False) as photos:
         report = photos.relocate(old, new)
     name_failed(report)
     done = report.moved + report.merged

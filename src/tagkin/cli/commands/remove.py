@@ -9,10 +9,13 @@ from tagkin.errors import TagkinError
 
 def command(
     locations: Annotated[
-        list[str] | None, typer.Argument(metavar="[PHOTO]...", help="Photos, folders or manifests.")
+        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, folders or manifests.")
     ] = None,
     missing: Annotated[
-        bool, typer.Option("--missing", help="Only the photos whose files have been deleted.")
+        bool,
+        typer.Option(
+            "--missing", help="Only those whose files are gone. If any have moved, relocate first."
+        ),
     ] = False,
     lists: Annotated[
         bool,

@@ -143,6 +143,7 @@ def command(
     }
     given: dict[str, Any] = {name: value for name, value in tuning.items() if value is not None}
     done = failed = 0
+    # Anywhere else, the results show the progress, or a pager needs the screen.
     into_file = sys.stdout.seekable() and not sys.stdout.isatty()
     with opened(library) as keyworded:
         results = keyworded.suggest_all(
@@ -169,9 +170,7 @@ def command(
             else:
                 PRINTERS[format](result, explain, not done)
                 done += 1
-            if (
-                into_file
-            ):  # anywhere else, the results show the progress or a pager needs the screen
+            if into_file:
                 keyworded.progress(Progress("photos", done + failed, None))
         if done and not keyworded.collection().snapshot.voters:
             warn(f"The library in {keyworded.path} has no keyworded photos yet: see `tagkin add`.")
