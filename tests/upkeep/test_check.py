@@ -214,8 +214,10 @@ def test_a_lost_database_is_not_taken_for_a_new_library(vectors, tagkin):
     vectors.close()
     (vectors.path / "library.sqlite").write_bytes(b"")
     before = bytes_of(vectors.path)
-    with pytest.raises(TagkinError, match="`tagkin check`"):
+    with pytest.raises(TagkinError, match="from a backup"):
         Library(vectors.path).add(record("/a.jpg", direction(0, 768), ["sea"]))
+    with pytest.raises(TagkinError, match=r"^The library is damaged: [^ ]+ is missing"):
+        Library(vectors.path).encoder.load()
     status, _, said = tagkin("check")
     assert status == 2 and "backup" in said and bytes_of(vectors.path) == before
 

@@ -10,12 +10,16 @@ from tagkin.errors import TagkinError
 # RuntimeError is how zipfile refuses a member that seems encrypted, or of an unknown kind.
 _UNPACKING = (BadZipFile, RuntimeError, EOFError, zlib.error)
 _GARBLED = (ValueError, TypeError, LookupError, AttributeError, *_UNPACKING)
+RESTORE = "Restore it from a backup, or move the folder away and add a dump or the photos again."
 
 
 class Damaged(TagkinError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"The library is damaged: {cause}. Run `tagkin check` to repair it.")
-        self.cause = cause
+    def __init__(self, cause: str, advice: str = "Run `tagkin check` to repair it.") -> None:
+        super().__init__(cause, advice)  # from which a copy is made
+        self.cause, self._advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"The library is damaged: {self.cause}. {self._advice}"
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tagkin.errors import TagkinError
 from tagkin.store.connection import connect, is_busy, is_corrupt, patiently
-from tagkin.store.damage import Damaged
+from tagkin.store.damage import RESTORE, Damaged
 from tagkin.store.reader import Reader
 from tagkin.store.schema import FORMAT_VERSION, format_of, migrate
 from tagkin.store.transaction import Transaction
@@ -140,7 +140,7 @@ class Store:
                 return database
             database.close()
         if has_vectors:
-            raise Damaged(f"{self._file} is missing or empty")
+            raise Damaged(f"{self._file} is missing or empty", RESTORE)
         return None
 
     def _open_to_write(self) -> Reader:

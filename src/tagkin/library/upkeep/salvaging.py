@@ -25,6 +25,7 @@ from tagkin.library.upkeep.reviews import REVIEWS, drop_garbled_reviews
 from tagkin.store import Damaged, Reader, Transaction
 from tagkin.store.care.rows import are_sound, read_rows
 from tagkin.store.care.salvage import is_whole, lost_keys, salvage
+from tagkin.store.damage import RESTORE
 from tagkin.store.index.segments import forget_index
 from tagkin.store.store import DATABASE, VECTORS
 from tagkin.store.vectors import row_type
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from tagkin.library.library import Library
 
 ADD_AGAIN = "add it again from its folder, its manifest or a dump"
-_RESTORE = "Restore it from a backup, or move the folder away and add a dump or the photos again."
 _ABANDONED = 3600  # seconds after which nobody is still writing a draft
 
 
@@ -54,9 +54,9 @@ def check_database(library: Library, report: CheckReport) -> None:
             nameless = reader.fact("rows", 0) and not reader.encoder()
         if not library.store.exists() or (not nameless and _is_whole(library, file)):
             return
-    except Damaged as error:
+    except Damaged:
         if not (file.exists() and file.stat().st_size):
-            raise TagkinError(f"{error.cause}, and it cannot be rebuilt. {_RESTORE}") from None
+            raise
     library.close()
     kept = salvage(file, partial(_vet, library, report))
     report.found.append(f"{DATABASE} is damaged; it is kept as {kept.name}")
@@ -98,7 +98,7 @@ def _vet(library: Library, report: CheckReport, new: sqlite3.Connection) -> None
         encoder, stated = copy.encoder(), copy.fact("photos")
     if not (encoder or library.asked_encoder):
         raise TagkinError(
-            f"{file} has lost the name of its encoder, and was left alone. {_RESTORE} "
+            f"{file} has lost the name of its encoder, and was left alone. {RESTORE} "
             "To save what is left of it, give that name with --encoder."
         )
     lost_facts = {*lost_keys(new, "facts", "name")}
