@@ -39,14 +39,14 @@ def put(path, name, keywords=""):
     path.write_bytes(encoded(sample(name), quality=95, xmp=xmp))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def encoder_loaded_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("tagkin.library.encoder.open_encoder", _loaded_once)
         yield
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def files(tmp_path_factory, encoder_loaded_once):
     """The photos repeat, since the library then needs no model to know their vectors."""
     folder = tmp_path_factory.mktemp("files")
@@ -96,7 +96,7 @@ def empty_desk(files, tmp_path, monkeypatch):
     return desk
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def portfolio(files, tmp_path_factory):
     with Library(tmp_path_factory.mktemp("portfolio")) as library:
         assert not library.add(files / "portfolio").failures
