@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from math import inf
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from tagkin.store.index import building
 from tagkin.store.index.background import Indexer
 from tagkin.store.index.building import Builder
 from tagkin.store.index.codes import Codes, map_codes
-from tagkin.store.index.encoding import encode
+from tagkin.store.index.encoding import Encoding
 from tagkin.store.index.probing import ProbingSearch
 from tagkin.store.index.segments import forget_index, read_contents
 from tagkin.store.nearest import best
@@ -155,12 +156,34 @@ def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
     assert_complete(library)
 
 
+@pytest.mark.parametrize("drifts", [False, True])
+def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeypatch, drifts):
+    monkeypatch.setattr("tagkin.library.intake.adding._COMMIT_PHOTOS", 1000)
+    monkeypatch.setattr("tagkin.store.index.encoding._SAMPLES_A_LIST", 16)
+    taught = []
+
+    def noted(packed, *arguments):
+        taught.append(len(packed))
+        return Encoding(packed, *arguments)
+
+    monkeypatch.setattr(building, "Encoding", noted)
+    looks = vectors(16_000, dimensions=32)
+    if drifts:
+        looks[12_000:] = looks[12_000:, ::-1]
+    with Library(library.path, encoder="vectors:32") as narrow:
+        narrow.add(record(f"/{n}.jpg", look, ["sea"]) for n, look in enumerate(looks))
+        assert [len(segment) for segment in contents(narrow).segments] == [16_000]
+        assert taught[0] < 16_000 and taught[1:] == [16_000] * drifts
+        for n in 0, 7_999, 8_000, 15_999:
+            assert narrow.search(like=looks[n], n=1)[0].file == f"/{n}.jpg"
+
+
 def test_a_slow_import_gets_its_first_segment_sooner(library, monkeypatch):
     monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
     library.add(photos(range(250)))
     for slow, indexed in (False, 0), (True, building.FULL_SEGMENT):
         with Indexer(library.store) as indexer:
-            indexer.keep_up(slow=slow)
+            indexer.keep_up(inf, slow=slow)
             indexer.finish(lambda done: None)
         assert contents(library).end == indexed
 
@@ -275,7 +298,9 @@ def test_a_build_commits_nothing_once_the_index_is_forgotten(library, monkeypatc
 def test_erased_rows_are_left_out_of_the_codes(tmp_path, erased, dimensions):
     packed = pack(unit(np.random.default_rng(0).normal(size=(200, dimensions))))
     packed[:erased] = 0
-    building.write_arrays(tmp_path / "codes", encode(packed, 0, lambda photos: None))
+    encoding = Encoding(packed, 0, lambda photos: None)
+    encoding.catch_up(packed)
+    building.write_arrays(tmp_path / "codes", encoding.arrays(0))
     codes, centre = Codes(map_codes(tmp_path / "codes")), np.zeros(dimensions, np.float32)
     search = ProbingSearch(packed, [codes], np.ones(200, bool), centre)
     assert sorted(search.nearest(unit(centre + 1), 200)[0]) == [*range(erased, 200)]

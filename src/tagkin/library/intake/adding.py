@@ -62,8 +62,8 @@ class Adding:
         with Indexer(self._library.store) as indexer, closing(looks):
             while self._add_batch(looks, stream):
                 # What is left near the end is indexed sooner with all the cores.
-                if self._done and (stream.total or inf) - self._done > _COMMIT_PHOTOS:
-                    indexer.keep_up(slow=self.report.encoded > 0)
+                if self._done and (left := self._left(stream)) > _COMMIT_PHOTOS:
+                    indexer.keep_up(left, slow=self.report.encoded > 0)
             indexer.finish(lambda done: self._progress(Progress(INDEXED, done, None)))
 
     def add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:
@@ -72,6 +72,9 @@ class Adding:
             with self._library.writing() as transaction:
                 for number, words in some:
                     self.report.keyword_lists += transaction.put_keyword_list(source, number, words)
+
+    def _left(self, stream: Stream) -> float:
+        return (stream.total or inf) - self._done - self._skipped
 
     @collector_paused()
     def _add_batch(self, looks: Iterator[Look | Failure], stream: Stream) -> bool:

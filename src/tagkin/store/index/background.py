@@ -23,22 +23,26 @@ class Indexer:
         self._done = 0
         self._abandoned = False
 
-    def keep_up(self, *, slow: bool) -> None:
+    def keep_up(self, to_come: float, *, slow: bool) -> None:
         """In a long import, start on a segment once one is full.
 
         Few large ones are searched fastest, and a quick import fills the largest within minutes.
         A `slow` one, whose library is in use meanwhile, gets segments that grow with the library.
+        Once half of the last segment is there, its photos are coded as they come.
         """
         if self._job and not self._job.done():
             return
-        self.finish(lambda done: None)
+        self._wait(lambda done: None)
         with self._store.reading() as reader:
             indexed, rows = sum(map(len, read_segments(reader))), reader.fact("rows", 0)
         size = building.LARGEST_SEGMENT
         if slow:
             size = min(max(indexed // 2, building.FULL_SEGMENT), size)
-        if rows - indexed >= size:
-            self._job = self._thread.submit(self._leaving_a_core, size)
+        if (waiting := rows - indexed) >= size:
+            self._job = self._thread.submit(_leaving_a_core, self._builder.add_full_segments, size)
+        elif to_come <= waiting and building.FULL_SEGMENT <= waiting + to_come <= size and not slow:
+            ahead = self._builder.code_ahead
+            self._job = self._thread.submit(_leaving_a_core, ahead, indexed, int(to_come))
 
     def update(self, slack: int) -> None:
         if self._builder.is_due(slack):
@@ -46,6 +50,12 @@ class Indexer:
 
     def finish(self, report: Callable[[int], None]) -> None:
         """Wait for the work under way. `report` hears how many photos have been indexed."""
+        self._wait(report)
+        if self._builder.is_ahead:  # the codes are in this builder's memory alone
+            self.update(1)
+            self._wait(report)
+
+    def _wait(self, report: Callable[[int], None]) -> None:
         job, self._job = self._job, None
         if job:
             while wait([job], _REPORT_SECONDS).not_done:
@@ -59,17 +69,18 @@ class Indexer:
         self._abandoned = True
         self._thread.shutdown()
 
-    def _leaving_a_core(self, size: int) -> None:
-        import faiss
-
-        threads = faiss.omp_get_max_threads()  # a setting of this thread alone
-        faiss.omp_set_num_threads(max(threads - 1, 1))
-        try:
-            self._builder.add_full_segments(size)
-        finally:
-            faiss.omp_set_num_threads(threads)
-
     def _advance(self, photos: int) -> None:
         if self._abandoned:
             raise CancelledError
         self._done += photos
+
+
+def _leaving_a_core(work: Callable[..., None], *arguments: int) -> None:
+    import faiss
+
+    threads = faiss.omp_get_max_threads()  # a setting of this thread alone
+    faiss.omp_set_num_threads(max(threads - 1, 1))
+    try:
+        work(*arguments)
+    finally:
+        faiss.omp_set_num_threads(threads)

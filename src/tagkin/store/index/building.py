@@ -14,7 +14,7 @@ import numpy as np
 from tagkin.errors import TagkinError
 from tagkin.store.columns import read_carried, read_states
 from tagkin.store.index.codes import map_codes
-from tagkin.store.index.encoding import encode
+from tagkin.store.index.encoding import Encoding
 from tagkin.store.index.files import is_intact, map_arrays, write_arrays
 from tagkin.store.index.postings import invert
 from tagkin.store.index.segments import (
@@ -27,6 +27,7 @@ from tagkin.store.index.segments import (
     start_noting_edits,
 )
 from tagkin.store.store import Store
+from tagkin.store.vectors import Packed
 
 MOST_UNINDEXED = 50_000  # up to here a library needs no index
 MOST_IN_TAIL = 4_000
@@ -47,6 +48,7 @@ class Builder:
         self._store = store
         self._folder = store.folder / FOLDER
         self._advance = advance
+        self._ahead: dict[int, Encoding] = {}  # by the first id of its segment
 
     def is_due(self, slack: int = 1) -> bool:
         return _due(slack, *self._state()) is not None
@@ -63,6 +65,17 @@ class Builder:
         self._build(
             lambda now, rows: _named(now.end, now.end + size) if now.end + size <= rows else None
         )
+
+    @property
+    def is_ahead(self) -> bool:
+        return bool(self._ahead)
+
+    def code_ahead(self, start: int, to_come: int) -> None:
+        """Code the photos so far of a segment that an import has yet to fill."""
+        packed = self._vectors()[start:]
+        if start not in self._ahead:
+            self._ahead = {start: Encoding(packed, to_come, self._advance)}
+        self._ahead[start].catch_up(packed)
 
     def damage(self) -> list[str]:
         """A phrase for each file that is missing, cut short or garbled. Reads the whole index."""
@@ -92,6 +105,10 @@ class Builder:
     def _state(self) -> tuple[Contents, int]:
         with self._store.reading() as reader:
             return read_contents(reader, self._store.folder), reader.fact("rows", 0)
+
+    def _vectors(self) -> Packed:
+        with self._store.reading() as reader:
+            return reader.packed_vectors(in_order=True)
 
     def _names(self) -> list[str]:
         with self._store.reading() as reader:
@@ -131,9 +148,12 @@ class Builder:
         store = self._store
         codes, words = self._folder / segment.codes, self._folder / segment.words
         if map_codes(codes) is None:
-            with store.reading() as reader:
-                packed = reader.packed_vectors(in_order=True)[segment.start : segment.end]
-            write_arrays(codes, encode(packed, segment.start, self._advance))
+            packed = self._vectors()[segment.start : segment.end]
+            encoding = self._ahead.pop(segment.start, None)
+            if not (encoding and encoding.suits(packed)):
+                encoding = Encoding(packed, 0, self._advance)
+            encoding.catch_up(packed)
+            write_arrays(codes, encoding.arrays(segment.start))
         if map_arrays(words) is None:
             with store.reading() as reader:
                 photos, voters = reader.term_photos(), reader.fact("voters", 0)

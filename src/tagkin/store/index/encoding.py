@@ -22,50 +22,96 @@ _SAMPLES_A_LIST = 32
 _SAMPLES_FOR_AXES = 16_384
 _SAMPLES_FOR_CODES = 4096
 _BLUR = 1e-3  # keeps the codebook from collapsing where photos are identical
+_MOST_DRIFT = 1.1
 _ROUNDS = 6  # of k-means
 _AT_ONCE = 2**23  # numbers; few large steps wait less for the thread that is importing
 
 
-def encode(packed: Packed, first_id: int, advance: Callable[[int], None]) -> Arrays:
-    """`advance` hears of each further so many vectors, and may stop the work by raising."""
-    import faiss
+class Encoding:
+    """The codes of a run of photos that may still be growing. It learns from those so far.
 
-    live = np.flatnonzero(packed["scale"] > 0)  # an erased row is all zeros
-    taught = live if len(live) else np.zeros(1, np.int64)
-    count = min(2 * isqrt(len(taught)), _MOST_LISTS, len(taught))
-    origin, axes, listed = _principal_axes(unpack(packed.take(_some(taught, _SAMPLES_FOR_AXES))))
-    along_axes = _Projection(packed, origin, axes)
-    sample = np.concatenate([*along_axes.in_steps(_some(taught, count * _SAMPLES_A_LIST))])
-    lists = faiss.Kmeans(listed, count, niter=1, min_points_per_centroid=1)
-    for _ in range(_ROUNDS):
-        lists.train(sample[:, :listed], init_centroids=lists.centroids)
-        advance(0)
-    pairs = len(axes) // 2 if len(axes) >= _FEWEST_AXES else len(axes)
+    `advance` hears of each further so many vectors, and may stop the work by raising.
+    """
 
-    def placed(points: Floats) -> tuple[Ints, Floats]:
+    def __init__(self, packed: Packed, to_come: int, advance: Callable[[int], None]) -> None:
+        import faiss
+
+        self._advance, self._taught, self._done = advance, len(packed), 0
+        self._parts: list[tuple[Ints, np.ndarray, np.ndarray]] = []  # rows, their lists and codes
+        live = _live(packed, 0)
+        live = live if len(live) else np.zeros(1, np.int64)
+        count = min(2 * isqrt(len(live) + to_come), _MOST_LISTS, len(live))
+        sample = unpack(packed.take(_some(live, _SAMPLES_FOR_AXES)))
+        self._origin, self._axes, listed = _principal_axes(sample)
+        self._along_axes = _Projection(self._origin, self._axes)
+        rows = _some(live, count * _SAMPLES_A_LIST)
+        self._unseen = np.setdiff1d(live, rows, assume_unique=True)
+        sample = self._along_axes.of(packed, rows)
+        self._lists = lists = faiss.Kmeans(listed, count, niter=1, min_points_per_centroid=1)
+        for _ in range(_ROUNDS):
+            lists.train(sample[:, :listed], init_centroids=lists.centroids)
+            advance(0)
+        width = len(self._axes)
+        self._pairs = width // 2 if width >= _FEWEST_AXES else width
+        self._coder = coder = faiss.ProductQuantizer(width, self._pairs, BITS)
+        coder.cp.niter, coder.cp.min_points_per_centroid = _ROUNDS, 1
+        spread = np.linspace(0, len(sample) - 1, _SAMPLES_FOR_CODES, dtype=int)
+        _, left = self._placed(sample[spread])
+        coder.train(left + _BLUR * np.random.default_rng(0).standard_normal(left.shape, np.float32))
+
+    def suits(self, packed: Packed) -> bool:
+        """Whether the photos that came later are coded about as well as the earlier ones."""
+        earlier, later = self._unseen, _live(packed, self._taught)
+        if len(packed) < self._done or not (len(earlier) and len(later)):
+            return False
+        return self._error(packed, later) <= _MOST_DRIFT * self._error(packed, earlier)
+
+    def catch_up(self, packed: Packed) -> None:
+        for rows in _steps(packed, _live(packed, self._done)):
+            homes, left = self._placed(self._along_axes.of(packed, rows))
+            self._parts.append((rows, homes.astype(np.int16), self._coder.compute_codes(left)))
+            self._advance(len(rows))
+        self._done = len(packed)
+
+    def arrays(self, first_id: int) -> Arrays:
+        import faiss
+
+        coder, means = self._coder, self._lists.centroids
+        none = np.empty(0, np.int64), np.empty(0, np.int16), np.empty((0, coder.code_size), "u1")
+        rows, homes, codes = map(np.concatenate, zip(none, *self._parts, strict=True))
+        return {
+            "origin": self._origin,
+            "axes": self._axes,
+            "means": means,
+            "codebook": faiss.vector_to_array(coder.centroids).reshape(self._pairs, 2**BITS, -1),
+            **_in_lists(first_id + rows, homes, codes, len(means), coder),
+        }
+
+    def _placed(self, points: Floats) -> tuple[Ints, Floats]:
         """Each point's list, and what is left of it beside that list's mean."""
-        homes = lists.assign(points[:, :listed])[1]
-        points[:, :listed] -= lists.centroids[homes]
-        return homes, paired(points, pairs)
+        listed = self._lists.d
+        homes = self._lists.assign(points[:, :listed])[1]
+        points[:, :listed] -= self._lists.centroids[homes]
+        return homes, paired(points, self._pairs)
 
-    coder = faiss.ProductQuantizer(len(axes), pairs, BITS)
-    coder.cp.niter, coder.cp.min_points_per_centroid = _ROUNDS, 1
-    _, left = placed(sample[np.linspace(0, len(sample) - 1, _SAMPLES_FOR_CODES, dtype=int)])
-    coder.train(left + _BLUR * np.random.default_rng(0).standard_normal(left.shape, np.float32))
-    homes, codes = np.empty(len(live), np.int16), np.empty((len(live), coder.code_size), np.uint8)
-    done = 0
-    for points in along_axes.in_steps(live):
-        step = slice(done, done := done + len(points))
-        homes[step], left = placed(points)
-        codes[step] = coder.compute_codes(left)
-        advance(len(points))
-    return {
-        "origin": origin,
-        "axes": axes,
-        "means": lists.centroids,
-        "codebook": faiss.vector_to_array(coder.centroids).reshape(pairs, 2**BITS, -1),
-        **_in_lists(first_id + live, homes, codes, count, coder),
-    }
+    def _error(self, packed: Packed, rows: Ints) -> float:
+        """The mean square of what the axes and the codes lose of these vectors."""
+        rows = _some(rows, _SAMPLES_FOR_CODES)
+        points = self._along_axes.of(packed, rows)
+        beside = np.square(unpack(packed.take(rows)) - self._origin).sum() - np.square(points).sum()
+        _, left = self._placed(points)
+        rounding = np.square(left - self._coder.decode(self._coder.compute_codes(left))).sum()
+        return float(beside + rounding) / len(rows)
+
+
+def _live(packed: Packed, start: int) -> Ints:
+    """An erased row is all zeros."""
+    return start + np.flatnonzero(packed["scale"][start:] > 0)
+
+
+def _steps(packed: Packed, rows: Ints) -> Iterator[Ints]:
+    step = _AT_ONCE // packed.itemsize
+    return (rows[at : at + step] for at in range(0, len(rows), step))
 
 
 def _some(rows: Ints, most: int) -> Ints:
@@ -89,19 +135,17 @@ def _principal_axes(sample: Floats) -> tuple[Floats, Floats, int]:
 class _Projection:
     """By FAISS, whose threads would otherwise fight with NumPy's for the cores."""
 
-    def __init__(self, packed: Packed, origin: Floats, axes: Floats) -> None:
+    def __init__(self, origin: Floats, axes: Floats) -> None:
         import faiss
 
-        self._packed = packed
         self._transform = faiss.LinearTransform(len(origin), len(axes), True)
         faiss.copy_array_to_vector(axes.ravel(), self._transform.A)
         faiss.copy_array_to_vector(-axes @ origin, self._transform.b)
         self._transform.is_trained = True
 
-    def in_steps(self, rows: Ints) -> Iterator[Floats]:
-        step = _AT_ONCE // self._packed.itemsize
-        for at in range(0, len(rows), step):
-            yield self._transform.apply(unpack(self._packed.take(rows[at : at + step])))
+    def of(self, packed: Packed, rows: Ints) -> Floats:
+        blocks = (unpack(packed.take(some)) for some in _steps(packed, rows))
+        return np.concatenate([*map(self._transform.apply, blocks)])
 
 
 def _in_lists(ids: Ints, homes: np.ndarray, codes: np.ndarray, count: int, coder: Any) -> Arrays:
