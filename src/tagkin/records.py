@@ -82,3 +82,8 @@ class Failure:
 
     file: str
     cause: str
+
+
+def levels(text: str, mark: str = "|") -> tuple[str, ...]:
+    """The path that a text such as `Birds|gull` spells."""
+    return tuple(filter(None, map(str.strip, text.split(mark))))

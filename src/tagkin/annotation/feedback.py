@@ -10,7 +10,7 @@ import numpy as np
 from tagkin.annotation.lexicon import Lexicon, key_for
 from tagkin.annotation.options import is_share
 from tagkin.errors import TagkinError
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Floats, Ints
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Floats, Ints, levels
 from tagkin.vocabulary import idea_key
 
 Accepted = str | Iterable[str] | Mapping[str, float]
@@ -38,7 +38,7 @@ class Feedback:
         paths = {}
         for written, grade in pairs:
             _check(written, grade)
-            path = tuple(filter(None, map(str.strip, written.split("|"))))
+            path = levels(written)
             text = path[-1]
             if len(path) > 1:
                 paths[text] = path

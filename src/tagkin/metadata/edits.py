@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.hierarchy import WordPath, levels, merge_paths, path_key
+from tagkin.metadata.hierarchy import WordPath, merge_paths, path_key
 from tagkin.metadata.text import UNWRITABLE, fold
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin, levels
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tagkin.metadata.text import fold
-from tagkin.records import MAX_KEYWORD_LENGTH
+from tagkin.records import MAX_KEYWORD_LENGTH, levels
 
 WordPath = tuple[str, ...]
 
@@ -22,10 +22,6 @@ TREE_FIELDS = {
 
 def path_key(path: WordPath) -> WordPath:
     return tuple(map(fold, path))
-
-
-def levels(text: str, mark: str = "|") -> WordPath:
-    return tuple(level.strip() for level in text.split(mark) if level.strip())
 
 
 def split_slashes(texts: list[str], known: list[WordPath]) -> list[WordPath]:

@@ -11,11 +11,11 @@ from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import limited
-from tagkin.metadata.hierarchy import TREE_FIELDS, WordPath, levels, merge_paths, split_slashes
+from tagkin.metadata.hierarchy import TREE_FIELDS, WordPath, merge_paths, split_slashes
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp
-from tagkin.records import MAX_KEYWORDS
+from tagkin.records import MAX_KEYWORDS, levels
 
 FLAT = "dc:subject"
 GUESSES = "tagkin:guesses"  # words that nobody has reviewed

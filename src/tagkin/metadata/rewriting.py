@@ -9,7 +9,7 @@ from tagkin.metadata import iptc
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
-from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, WordPath, levels, path_key
+from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, WordPath, path_key
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.layer import (
     COPYRIGHT,
@@ -25,7 +25,7 @@ from tagkin.metadata.markup import BLANK, with_caption, with_list, with_text
 from tagkin.metadata.mirrors import MIRRORS, without_words
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp
-from tagkin.records import Origin
+from tagkin.records import Origin, levels
 
 
 class Draft:

@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime
 from itertools import chain
 from operator import attrgetter
 
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Origin
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Origin, levels
 
 _BLANKS = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "\\n"})
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
@@ -35,7 +35,7 @@ def is_blank(value: object) -> bool:
 def listed_keyword(text: str) -> Keyword | None:
     """The keyword that a text spells, with `|` between its levels; None if it is empty."""
     text.encode()  # JSON can spell half a character, which no library could store
-    path = tuple(filter(None, map(str.strip, text.replace("\0", "").split("|"))))
+    path = levels(text.replace("\0", ""))
     return Keyword(path, Origin.LISTING) if path else None
 
 

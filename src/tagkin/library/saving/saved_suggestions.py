@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tagkin.library.json_lines import fields_of, is_file_name, read_lines
-from tagkin.metadata.hierarchy import levels
-from tagkin.records import Keyword, Origin, Record
+from tagkin.records import Keyword, Origin, Record, levels
 from tagkin.textfiles import open_text
 
 _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'

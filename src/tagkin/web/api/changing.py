@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from tagkin.library import AddReport, Library, Photo
 from tagkin.library.intake.merging import with_ticks
-from tagkin.records import Failure, Keyword, Origin, Record
+from tagkin.records import Failure, Keyword, Origin, Record, levels
 from tagkin.sources.folder import FolderSource, PhotoSource
 from tagkin.store import StoredPhoto
 from tagkin.web.api.disclosure import ids_of
@@ -19,7 +19,7 @@ from tagkin.web.names import is_inside, shown_name, uploaded_file
 def add_upload(library: Library, photo: Photo, entry: Entry) -> Entered:
     """One transaction, so that an entry is never lost to a replacement that fails."""
     file = uploaded_file(entry.name)
-    ticks = [Keyword(tuple(word.split("|")), Origin.TICK) for word in entry.keywords]
+    ticks = [Keyword(levels(word), Origin.TICK) for word in entry.keywords]
     bare = StoredPhoto(file, photo.metadata, "", photo.size, photo.pixels)
     stored = with_ticks(bare, ticks, entry.rejected, [])
     with library.writing() as transaction:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from tagkin.errors import TagkinError
 from tagkin.library import Feedback
 from tagkin.metadata import Edit
-from tagkin.records import MAX_KEYWORDS, Keyword, Metadata, Origin
+from tagkin.records import MAX_KEYWORDS, Keyword, Metadata, Origin, levels
 from tagkin.vocabulary import exportable, identity
 
 
@@ -59,7 +59,7 @@ class Draft:
             if keyword.origin != Origin.GUESS and identity(keyword.text) not in removed:
                 words.setdefault(identity(keyword.text), keyword)
         for word in self.added:
-            words.setdefault(_key(word), Keyword(tuple(word.split("|")), Origin.TICK))
+            words.setdefault(_key(word), Keyword(levels(word), Origin.TICK))
         places = {_key(word): place for place, word in enumerate(self.order)}
         return [words[key] for key in sorted(words, key=lambda key: places.get(key, len(places)))]
 
