@@ -10,8 +10,8 @@ from tagkin.store.index.codes import Codes, Filter
 from tagkin.store.nearest import best, cosines, spread
 from tagkin.store.vectors import Packed, gather
 
-# Of N photos, a search looks at about _EFFORT * N ** _GROWTH codes, which keeps its recall steady.
-_EFFORT, _GROWTH = 0.0523, 0.9
+# Of N photos, a search looks at the codes of about _EFFORT * N ** _GROWTH.
+_EFFORT, _GROWTH = 0.65, 0.75
 _SPARE_LISTS = 16
 _FAR = 0.2  # cosine to the best list under which a query is no photo but, say, a text
 _FAR_EFFORT = 16
