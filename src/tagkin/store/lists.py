@@ -2,13 +2,10 @@
 
 import hashlib
 
-import numpy as np
-
 from tagkin.records import Keyword
 from tagkin.store.damage import decoding
 from tagkin.store.photos import file_key
 from tagkin.store.reader import Reader
-from tagkin.store.terms import LINK
 
 Keywords = tuple[Keyword, ...]
 
@@ -28,7 +25,7 @@ def lists_after(reader: Reader, digest: bytes, limit: int = 2000) -> list[tuple[
 
 def put_list(writer: Reader, digest: bytes, keywords: Keywords) -> bool:
     """False if the library has a list under that digest already."""
-    links = np.array(writer.codec.links(keywords), LINK).tobytes()
+    links = writer.codec.links(keywords).tobytes()
     insert = "INSERT OR IGNORE INTO keyword_lists VALUES (?, ?)"
     return bool(writer.database.execute(insert, (digest, links)).rowcount)
 

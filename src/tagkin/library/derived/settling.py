@@ -14,7 +14,7 @@ from tagkin.library.derived.forgetting import erase_removed
 from tagkin.library.progress import Progress, Report
 from tagkin.store import Reader, Term
 from tagkin.store.index.background import Indexer
-from tagkin.store.nearest import best
+from tagkin.store.nearest import commonest
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import PRIVATE_REASONS, pool_variants
 
@@ -99,8 +99,8 @@ def _encode_words(library: Library, progress: Report) -> None:
     collection = library.collection()
     lexicon = collection.lexicon
     counts = np.where(lexicon.private, 0, lexicon.counts)
-    commonest = (lexicon.texts[word] for word in best(counts, MAX_ENCODED_WORDS) if counts[word])
-    texts = [text for text in commonest if not library.words.is_shipped(text)]
+    wanted = (lexicon.texts[word] for word in commonest(counts, MAX_ENCODED_WORDS))
+    texts = [text for text in wanted if not library.words.is_shipped(text)]
     stored = collection.snapshot.derived("words")
     have = dict(zip(stored["texts"].tolist(), stored["vectors"], strict=True)) if stored else {}
     if have.keys() != set(texts):

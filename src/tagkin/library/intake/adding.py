@@ -7,13 +7,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagkin.errors import PhotoError
+from tagkin.library.batches import in_batches
 from tagkin.library.collector import collector_paused
 from tagkin.library.derived.settling import INDEXED
 from tagkin.library.intake.drives import Drives, is_respelt
@@ -67,8 +67,7 @@ class Adding:
             indexer.finish(lambda done: self._progress(Progress(INDEXED, done, None)))
 
     def add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:
-        numbered = enumerate(lists)
-        while some := [*islice(numbered, _COMMIT_PHOTOS)]:
+        for some in in_batches(enumerate(lists), _COMMIT_PHOTOS):
             with self._library.writing() as transaction:
                 for number, words in some:
                     self.report.keyword_lists += transaction.put_keyword_list(source, number, words)

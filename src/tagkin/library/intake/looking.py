@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
+from tagkin.library.batches import in_batches
 from tagkin.library.intake.seeing import Eyes, LocalEyes, Seeable, Sight
 from tagkin.metadata import read_metadata
 from tagkin.records import Failure, Floats, Metadata, Record
@@ -116,8 +116,7 @@ class Looker:
         self, records: Iterable[Record | Failure], batch_size: int
     ) -> Iterator[list[Look] | Look | Failure]:
         """Finished looks where nothing has to be read, and batches of unfinished ones."""
-        remaining = iter(records)
-        while some := [*islice(remaining, _LOOKUP)]:
+        for some in in_batches(records, _LOOKUP):
             files = [
                 r.file for r in some if isinstance(r, Record) and (r.stamp or r.vector is None)
             ]

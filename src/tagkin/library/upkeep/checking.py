@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
+from tagkin.library.batches import in_batches
 from tagkin.library.derived.forgetting import forget_derived
 from tagkin.library.encoder import GivenVectors
 from tagkin.library.progress import Progress
 from tagkin.library.settings import Settings, settings_from
-from tagkin.library.upkeep.outcomes import in_batches
 from tagkin.library.upkeep.reencoding import look_again
 from tagkin.library.upkeep.salvaging import (
     ADD_AGAIN,

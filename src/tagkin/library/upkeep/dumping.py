@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tagkin.library.batches import in_batches
 from tagkin.library.collector import collector_paused
 from tagkin.library.encoder import record_of
 from tagkin.library.progress import Progress
-from tagkin.library.upkeep.outcomes import Outcome, in_batches
+from tagkin.library.upkeep.outcomes import Outcome
 from tagkin.sources.dumps import write_dump
 from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
 from tagkin.store.care.rows import are_sound, read_rows

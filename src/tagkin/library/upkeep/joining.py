@@ -2,11 +2,11 @@
 
 from dataclasses import fields, replace
 
+from tagkin.library.intake.merging import BLANK
 from tagkin.records import Metadata, Origin
 from tagkin.store import UNREAD, StoredPhoto
 from tagkin.vocabulary import identity
 
-_BLANK = Metadata()
 _FACTS = [field.name for field in fields(Metadata) if field.name not in ("keywords", "borrowed")]
 
 
@@ -23,7 +23,7 @@ def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
     ]
     rejected = [text for text in other.rejected if identity(text) not in refused | ticked]
     listed = [name for name in other.listed if name not in kept.listed]
-    unstated = [name for name in _FACTS if getattr(own, name) == getattr(_BLANK, name)]
+    unstated = [name for name in _FACTS if getattr(own, name) == getattr(BLANK, name)]
     facts = {name: getattr(theirs, name) for name in (*unstated, *listed)}
     # What came from a file stands only until the next `add` has asked the file.
     from_file = any(word.origin in (Origin.FILE, Origin.GUESS) for word in gained)

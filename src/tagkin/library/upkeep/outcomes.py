@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TypeVar
 
 from tagkin.records import Failure
-
-T = TypeVar("T")
 
 MOST_NAMED = 10_000  # an unplugged archive would be millions
 
@@ -23,9 +18,3 @@ class Outcome:
         self.failed += 1
         if len(self.failures) < MOST_NAMED:
             self.failures.append(Failure(file, cause))
-
-
-def in_batches(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := [*islice(remaining, size)]:
-        yield batch

@@ -10,11 +10,12 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
+from tagkin.library.batches import in_batches
 from tagkin.library.intake.drives import Drives, folder_spellings
 from tagkin.library.progress import Progress
 from tagkin.library.saving.journal import JOURNAL, open_journal
 from tagkin.library.upkeep.joining import joined
-from tagkin.library.upkeep.outcomes import Outcome, in_batches
+from tagkin.library.upkeep.outcomes import Outcome
 from tagkin.library.upkeep.reviews import REVIEWS, relocate_reviews
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto, Transaction

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tagkin.errors import TagkinError
+from tagkin.library.batches import in_batches
 from tagkin.library.derived.forgetting import note_removal
 from tagkin.library.intake.drives import Deletions, folder_spellings
 from tagkin.library.progress import Progress
-from tagkin.library.upkeep.outcomes import in_batches
 from tagkin.records import Keyword, Record
 from tagkin.sources import Source, open_source
 from tagkin.store import StoredPhoto

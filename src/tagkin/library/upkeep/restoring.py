@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tagkin.errors import TagkinError
+from tagkin.library.batches import in_batches
 from tagkin.library.encoder import encoder_for, is_built_in, record_of
 from tagkin.library.intake.adding import AddReport
 from tagkin.library.progress import Progress, Report
 from tagkin.library.settings import Settings, settings_from
 from tagkin.library.upkeep.joining import joined
-from tagkin.library.upkeep.outcomes import in_batches
 from tagkin.records import Failure
 from tagkin.sources.dumps import Dump
 from tagkin.sources.dumps.rows import Entry, KeywordList, Words
