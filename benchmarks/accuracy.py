@@ -7,7 +7,7 @@ import numpy as np
 from datasets import opened, parser, print_table
 
 from tagkin.evaluation import COMMONEST, Simulation, measure, open_trial
-from tagkin.evaluation.holding import Pool
+from tagkin.evaluation.holdout import Pool
 from tagkin.evaluation.tables import interval, number
 
 METHODS = ("blend", "votes", "zero-shot")

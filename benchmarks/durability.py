@@ -122,7 +122,7 @@ def _is_writing(job: Job) -> bool:
 def _read(job: Job) -> int:
     with Library(job.library) as library, library.store.reading() as reader:
         reader.vectors([photo.id for photo in reader.photos_after(-1, 20)])
-        return int(reader.fact("photos", 0))
+        return int(reader.meta("photos", 0))
 
 
 class Trial:

@@ -15,8 +15,8 @@ from PIL import Image
 
 from tagkin import Library, TagkinError
 from tagkin.cli import program
-from tagkin.library.derived import fitting
-from tagkin.library.intake import adding
+from tagkin.ingest import add
+from tagkin.maintenance import refit
 from tagkin.metadata import read_metadata
 from tagkin.sources.dumps import Dump
 from tagkin.store.index.building import Builder
@@ -27,7 +27,7 @@ WORDS = [f"{a}{b}" for a in ("mar", "sol", "ven", "tor") for b in ("ina", "ado",
 
 def quicken() -> None:
     """So that a short job has many commits, and is not mostly the blend's fit."""
-    adding._COMMIT_SECONDS, adding._COMMIT_PHOTOS, fitting.REHEARSALS = 0.02, 150, 3
+    add._COMMIT_SECONDS, add._COMMIT_PHOTOS, refit.HELD_OUT_PHOTOS = 0.02, 150, 3
 
 
 def tagkin(*arguments: object) -> bool:

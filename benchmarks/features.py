@@ -30,11 +30,11 @@ from scale_measures import timed
 from web import running
 
 from tagkin import Library
-from tagkin.annotation.blend.model import WEIGHTS
-from tagkin.annotation.methods import METHODS
 from tagkin.evaluation import evaluate
 from tagkin.library import Suggestions
 from tagkin.metadata import Edit
+from tagkin.ranking.blend.model import WEIGHTS
+from tagkin.ranking.methods import METHODS
 
 WAYS = ("Python", "CLI", "HTTP")
 REFINERS = ("visual-first", "text-first", "text2vis")
@@ -191,7 +191,7 @@ def changing(library, api, scratch):
 def lengthy(library, scratch, queries):
     def refit(_):
         with library.writing() as transaction:
-            transaction.put_fact(WEIGHTS, None)
+            transaction.put_meta(WEIGHTS, None)
         library.add()
 
     yield Feature(

@@ -11,12 +11,12 @@ from time import perf_counter, process_time
 from datasets import evenly, opened, parser, print_table, trial_of
 
 from tagkin import Library
-from tagkin.annotation.methods import METHODS
 from tagkin.evaluation import COMMONEST, Simulation, measure, open_trial
-from tagkin.evaluation.holding import Pool
+from tagkin.evaluation.holdout import Pool
 from tagkin.evaluation.simulation import CANDIDATES, NEIGHBOURS, SELECTIONS, SIZES
 from tagkin.evaluation.tables import interval, number
 from tagkin.evaluation.truth import Truth
+from tagkin.ranking.methods import METHODS
 from tagkin.records import Record
 from tagkin.vocabulary import identity
 

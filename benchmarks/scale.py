@@ -24,7 +24,7 @@ from scale_measures import JUDGED, RESULTS, milliseconds, recall, row
 from synthetic import Synthetic, real_vectors, write_parquet
 
 from tagkin import Library
-from tagkin.library.blas import one_blas_thread
+from tagkin.blas import one_blas_thread
 from tagkin.store.nearest import spread
 from tagkin.store.vectors import unit
 from tagkin.vocabulary import builtin_words
@@ -169,7 +169,7 @@ def main(argv=None):
     print("| | Measured | Target | Load |\n| --- | --- | --- | --- |", flush=True)
     sound = [folder.exists() or survived("import", make, arguments, source, folder)]
     with Library(folder) as library, library.store.reading() as reader:
-        if (held := reader.fact("photos", 0)) != source.size:
+        if (held := reader.meta("photos", 0)) != source.size:
             sys.exit(f"{folder} holds {held:,} photos. Delete it, and run this again.")
     sound.append(survived("disk", measures.disk, folder, source.size))
     sound += [survived(name, STEPS[name], arguments, source, folder) for name in arguments.steps]

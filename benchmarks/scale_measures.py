@@ -13,11 +13,11 @@ import numpy as np
 
 from tagkin import Library
 from tagkin.cli import program
-from tagkin.cli.opening import opened
-from tagkin.library.derived import settling
-from tagkin.library.derived.words import WordEncoder
+from tagkin.cli.common import opened
+from tagkin.maintenance import refresh
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import builtin_words
+from tagkin.workspace.word_embeddings import WordEmbeddings
 
 RESULTS = 500
 JUDGED = 100  # recall is the share of the true best 100 that are among the first 100 results
@@ -76,7 +76,7 @@ def spare_the_text_tower():
         texts = [word.text for word in builtin_words()]
         return pack(self.encode([texts[crc32(w.encode()) % len(texts)] for w in words]))
 
-    patch.object(WordEncoder, "encode_unshipped", borrowed).start()
+    patch.object(WordEmbeddings, "encode_unshipped", borrowed).start()
 
 
 def importing(folder, source, size):
@@ -94,10 +94,10 @@ def importing(folder, source, size):
                 assert not library.add(source).failures
 
     def timed_apart(name):
-        def work(*arguments, real=getattr(settling, name)):  # noqa: B008
+        def work(*arguments, real=getattr(refresh, name)):  # noqa: B008
             apart[name] += timed(real, *arguments)[0]
 
-        return patch.object(settling, name, work)
+        return patch.object(refresh, name, work)
 
     with peak_memory("Memory while importing"), timed_apart("_encode_words"), timed_apart("refit"):
         with redirect_stdout(sys.stderr):

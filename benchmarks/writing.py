@@ -21,9 +21,9 @@ from exiftool_judge import ExifTool, collateral
 from PIL import Image
 
 from tagkin import Library
-from tagkin.library.saving.undoing import undo
-from tagkin.library.saving.writing import Edit, write
 from tagkin.records import Failure
+from tagkin.writeback.undo import undo
+from tagkin.writeback.write import Edit, write
 
 WORDS = ["harbour", "AC/DC", "007", "北京", "Places|Germany|Köln"]
 LEAVES = [word.rpartition("|")[2] for word in WORDS]

@@ -13,8 +13,8 @@ import numpy as np
 from tagkin.cli.progress import ProgressDisplay
 from tagkin.encoders import open_encoder
 from tagkin.library import Library
-from tagkin.library.derived.words import SHIPPED, WordEncoder
 from tagkin.vocabulary import builtin_words, identity
+from tagkin.workspace.word_embeddings import SHIPPED, WordEmbeddings
 
 
 def mean_photo(folder: str) -> np.ndarray:
@@ -23,7 +23,7 @@ def mean_photo(folder: str) -> np.ndarray:
 
 
 def main(libraries: list[str]) -> None:
-    encoder = WordEncoder(open_encoder())
+    encoder = WordEmbeddings(open_encoder())
     centre = np.mean([*map(mean_photo, libraries)], axis=0) if libraries else encoder.usual_centre
     words = [identity(word.text) for word in builtin_words()]
     vectors = encoder.encode_unshipped(words, ProgressDisplay())

@@ -14,17 +14,17 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tagkin import Library
-from tagkin.annotation.blend import fitting
-from tagkin.annotation.blend.evidence import COLUMNS, gather_evidence
-from tagkin.annotation.blend.fitting import Examples, Rehearsal
-from tagkin.annotation.blend.model import SHIPPED, logistic
-from tagkin.annotation.blend.ticks import LESSONS, lessons
-from tagkin.annotation.collection import Collection
-from tagkin.annotation.feedback import Judged
-from tagkin.library.derived import fitting as refitting
+from tagkin.ranking.blend import fit
+from tagkin.ranking.blend.feedback_features import FEEDBACK_FEATURES, feedback_features
+from tagkin.ranking.blend.fit import Examples, HeldOutPhoto
+from tagkin.ranking.blend.model import SHIPPED, logistic
+from tagkin.ranking.blend.signals import COLUMNS, gather_evidence
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.feedback import Judged
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store.nearest import best
 from tagkin.vocabulary import builtin_words
+from tagkin.workspace import fitting as refitting
 
 # Size, whether in groups, and what the text tower makes of the words.
 CUTS = [
@@ -39,10 +39,10 @@ PHOTOS = 600
 random = np.random.default_rng(0)
 
 
-def rehearsed(library: Library, most: int) -> Iterator[tuple[Collection, Rehearsal]]:
+def rehearsed(library: Library, most: int) -> Iterator[tuple[Collection, HeldOutPhoto]]:
     collection = library.collection()
     ids = random.permutation(collection.snapshot.voter_ids)[:most]
-    return ((collection, rehearsal) for rehearsal in fitting.rehearsals(collection, ids))
+    return ((collection, held_out) for held_out in fit.leave_one_out(collection, ids))
 
 
 def cut_records(library: Library, size: int, in_shoots: bool, scrambled: bool) -> list[Record]:
@@ -63,20 +63,20 @@ def cut_records(library: Library, size: int, in_shoots: bool, scrambled: bool) -
 
 
 def evidence_examples(library: Library) -> Iterator[Examples]:
-    yield from (fitting.examples_of(*pair) for pair in rehearsed(library, PHOTOS))
+    yield from (fit.examples_of(*pair) for pair in rehearsed(library, PHOTOS))
     for size, in_shoots, words in CUTS:
         encoder = f"vectors:{library.encoder.dimensions}" if words == "unread" else None
         with TemporaryDirectory() as folder, Library(folder, encoder=encoder) as cut:
             cut.add(cut_records(library, size, in_shoots, words == "scrambled"))
-            yield from (fitting.examples_of(*pair) for pair in rehearsed(cut, 150))
+            yield from (fit.examples_of(*pair) for pair in rehearsed(cut, 150))
 
 
 def tick_examples(library: Library, weights: np.ndarray) -> Iterator[tuple[Examples, np.ndarray]]:
     """Users judge a whole list, tick a few of it, or type a word: a known or a new one."""
-    for collection, rehearsal in rehearsed(library, PHOTOS):
-        neighbours = rehearsal.neighbours
-        evidence = gather_evidence(collection, rehearsal.vector, neighbours, rehearsal.hidden)
-        right = np.isin(evidence.words, rehearsal.own)
+    for collection, held_out in rehearsed(library, PHOTOS):
+        neighbours = held_out.neighbours
+        evidence = gather_evidence(collection, held_out.vector, neighbours, held_out.hidden)
+        right = np.isin(evidence.words, held_out.own)
         used = (evidence.counts > 0) & ~collection.lexicon.withheld[evidence.words]
         log_odds = np.where(used, sum(evidence.parts(weights).values()), -12).astype(np.float32)
         shown = best(log_odds, 30)
@@ -90,29 +90,29 @@ def tick_examples(library: Library, weights: np.ndarray) -> Iterator[tuple[Examp
         rounds.append((typed, Judged(typed[:0], log_odds[:0], as_if_new)))
         for places, judged in rounds:
             if judged:
-                taught = lessons(collection, judged, neighbours, evidence, log_odds)
+                taught = feedback_features(collection, judged, neighbours, evidence, log_odds)
                 unjudged = used & ~np.isin(np.arange(len(used)), places)
                 promise = logistic(log_odds + taught[1:].sum(0))
-                chosen, weight = fitting.sampled(promise, unjudged, right)
+                chosen, weight = fit.sampled(promise, unjudged, right)
                 yield Examples(taught[:, chosen].T, right[chosen], weight), log_odds[chosen]
 
 
 def main(folders: list[str]) -> None:
-    refitting.REHEARSALS = 0  # the cuts need no weights of their own
+    refitting.HELD_OUT_PHOTOS = 0  # the cuts need no weights of their own
     libraries = [*map(Library, folders)]
     examples = [[*evidence_examples(library)] for library in libraries]
     start = np.zeros(len(COLUMNS), np.float32)
-    weights = fitting.fit(Examples.joined([one for some in examples for one in some]), start, 3)
+    weights = fit.fit(Examples.joined([one for some in examples for one in some]), start, 3)
 
     ticks = []
     for library, own in zip(libraries, examples, strict=True):
-        adapted = fitting.fit(Examples.joined(own[:PHOTOS]), weights, refitting.CAUTION)
+        adapted = fit.fit(Examples.joined(own[:PHOTOS]), weights, refitting.REGULARISATION)
         ticks += tick_examples(library, adapted)
     offsets = np.concatenate([offset for _, offset in ticks])
     joined = Examples.joined([example for example, _ in ticks])
-    tick_weights = fitting.fit(joined, np.zeros(len(LESSONS), np.float32), 3, offsets)
+    tick_weights = fit.fit(joined, np.zeros(len(FEEDBACK_FEATURES), np.float32), 3, offsets)
 
-    stages = {"evidence": (COLUMNS, weights), "ticks": (LESSONS, tick_weights)}
+    stages = {"evidence": (COLUMNS, weights), "ticks": (FEEDBACK_FEATURES, tick_weights)}
     named = {
         stage: {name: round(float(weight), 4) for name, weight in zip(*pair, strict=True)}
         for stage, pair in stages.items()

@@ -15,7 +15,7 @@ from tagged_photos import exiftool
 from tagkin import Library
 from tagkin.encoders import open_encoder
 from tagkin.web.app import review_app
-from tagkin.web.listening import LOOPBACK, listen
+from tagkin.web.listener import LOOPBACK, listen
 from tagkin.web.review.shoot import Shoot
 
 TOKEN = "the-token-of-the-tests"
@@ -24,7 +24,7 @@ _loaded_once = cache(open_encoder)
 
 def open_library(folder, encoder=None):
     """All share one encoder, so that its model is loaded once."""
-    with patch("tagkin.library.encoder.open_encoder", _loaded_once):
+    with patch("tagkin.workspace.encoder.open_encoder", _loaded_once):
         return Library(folder, encoder=encoder)
 
 

@@ -7,7 +7,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from tagkin.drafts import drafting
+from tagkin.atomic_write import atomic_write
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
@@ -23,5 +23,5 @@ def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all. A folder that cannot be written to costs time and nothing else."""
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with drafting(path) as draft, draft.open("wb") as file:
+        with atomic_write(path) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)

@@ -6,9 +6,9 @@ from paper_cases import write_wordnet
 from scenes import scene_records, vector
 
 from tagkin import Library, TagkinError
-from tagkin.annotation.methods import METHODS, REFINERS
-from tagkin.annotation.options import Options
 from tagkin.cli.commands import suggest
+from tagkin.ranking.methods import METHODS, REFINERS
+from tagkin.ranking.options import Options
 
 PAPER_METHODS = ["consistency", "conceptrank", "annosearch", "prominence", "if-ikf"]
 

@@ -130,7 +130,7 @@ def interrupted(moment):
     ("moment", "out"),
     [
         ("importing('typer')", b""),
-        ("importing('tagkin.cli.opening')", b""),
+        ("importing('tagkin.cli.common')", b""),
         ("importing('numpy.exceptions')", b""),  # asked for by compiled code
         ("working(tidily)", b"tidied\n"),
         ("working(twice)", b""),

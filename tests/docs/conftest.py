@@ -15,7 +15,7 @@ from tagged_photos import packet, subject
 
 from tagkin import Library
 from tagkin.encoders import open_encoder
-from tagkin.web import listening
+from tagkin.web import listener
 
 PORTFOLIO = {
     "chelsea": "cat pet fur whiskers animal",
@@ -42,7 +42,7 @@ def put(path, name, keywords=""):
 @pytest.fixture(scope="module")
 def encoder_loaded_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tagkin.library.encoder.open_encoder", _loaded_once)
+        patch.setattr("tagkin.workspace.encoder.open_encoder", _loaded_once)
         yield
 
 
@@ -88,8 +88,8 @@ def empty_desk(files, tmp_path, monkeypatch):
     async def stop_at_once(server):
         assert server.started
 
-    listen = listening.listen
-    monkeypatch.setattr(listening, "listen", lambda host, _, *token: listen(host, 0, *token))
+    listen = listener.listen
+    monkeypatch.setattr(listener, "listen", lambda host, _, *token: listen(host, 0, *token))
     monkeypatch.setattr("webbrowser.open", lambda url: True)
     monkeypatch.setattr("sys.setswitchinterval", lambda seconds: None)
     monkeypatch.setattr("uvicorn.Server.main_loop", stop_at_once)

@@ -9,14 +9,14 @@ from manual_pages import PAGES, ROOT, section, spans, text
 from scenes import scene_records, vector
 
 from tagkin import Library
-from tagkin.annotation.options import Options
 from tagkin.cli.program import COMMANDS
-from tagkin.library.settings import Settings
+from tagkin.ranking.options import Options
+from tagkin.workspace.settings import Settings
 
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")
 OVERVIEW = {"--help", "--version", "--install-completion", "--show-completion"}
 # For tagkin's own packages, though their names have no underscore.
-INNER = {"check_encoder", "collection", "reopen", "require_stored", "settle", "writing"}
+INNER = {"check_encoder", "collection", "reopen", "require_stored", "refresh", "writing"}
 
 
 @pytest.mark.parametrize("page", [page.name for page in PAGES])

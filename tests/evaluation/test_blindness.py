@@ -13,7 +13,7 @@ from scenes import record, scene_records, vector
 
 from tagkin import Library
 from tagkin.evaluation import evaluate, measure, open_trial
-from tagkin.evaluation.holding import hold_out
+from tagkin.evaluation.holdout import hold_out
 from tagkin.evaluation.queries import Query
 
 

@@ -184,7 +184,7 @@ def test_guesses_neither_vote_nor_count_until_confirmed(library):
 
 
 def test_only_the_commonest_words_get_a_text_score(library, monkeypatch):
-    monkeypatch.setattr("tagkin.library.derived.settling.MAX_ENCODED_WORDS", 1)
+    monkeypatch.setattr("tagkin.maintenance.refresh.MAX_ENCODED_WORDS", 1)
     library.words.encode(["zweiter hund"])  # a full cache must not change the answer
     library.add(
         record("/a.jpg", vector("beach"), ["erster strand", "zweiter hund"]),

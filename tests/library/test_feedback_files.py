@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scenes import record, words
 
 from tagkin import Library, TagkinError
-from tagkin.library.asking.rounds import MAX_ROUNDS, read_rounds
-from tagkin.library.saving.saved_suggestions import read_suggestions
+from tagkin.query.feedback_files import MAX_ROUNDS, read_rounds
+from tagkin.writeback.saved_suggestions import read_suggestions
 
 LOOK = np.ones(8, np.float32)
 NEW = record("/new.jpg", LOOK)

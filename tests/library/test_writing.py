@@ -11,11 +11,11 @@ from tagged_photos import EMBEDDING, contents, exiftool, guess, keywords, photo,
 from tagkin import Library
 from tagkin.errors import TagkinError
 from tagkin.library import Ticks
-from tagkin.library.saving.undoing import undo
-from tagkin.library.saving.writing import Edit, write
 from tagkin.metadata import read_metadata
 from tagkin.records import Failure, Origin, Record
 from tagkin.sources import locate
+from tagkin.writeback.undo import undo
+from tagkin.writeback.write import Edit, write
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from tagkin.errors import PhotoError
 from tagkin.photos import load_photo, photo_size
-from tagkin.photos.loading import MAX_FILE_BYTES
+from tagkin.photos.load import MAX_FILE_BYTES
 
 KINDS = ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"]
 

@@ -9,9 +9,9 @@ from scenes import record, scene_records, vector, words
 from scipy.sparse import csr_array
 
 from tagkin import TagkinError
-from tagkin.annotation.papers.statistics import WEIGHTS
-from tagkin.library.asking.related import related
-from tagkin.relations.ranking import Relations
+from tagkin.query.related import related
+from tagkin.ranking.papers.statistics import WEIGHTS
+from tagkin.relations.relatives import Relations
 from tagkin.relations.spelling import likeness
 
 TAGS = [

@@ -8,9 +8,9 @@ from pytest import approx
 from scenes import scene_records, vector
 
 from tagkin import TagkinError
-from tagkin.library.asking.related import related
 from tagkin.library.snippets import fetch_snippets
 from tagkin.network import WebClient
+from tagkin.query.related import related
 from tagkin.records import Keyword, Origin
 from tagkin.relations.snippets import services
 from tagkin.relations.snippets.anchors import anchor_terms

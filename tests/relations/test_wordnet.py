@@ -10,16 +10,16 @@ from paper_cases import WORDNET, write_wordnet
 from scenes import scene_records, vector, words
 
 from tagkin import TagkinError
-from tagkin.relations.wordnet import finding, open_wordnet
+from tagkin.relations.wordnet import database, open_wordnet
 
-real = pytest.mark.skipif(not finding.SYSTEM_FOLDER.is_dir(), reason="needs wordnet-base")
+real = pytest.mark.skipif(not database.SYSTEM_FOLDER.is_dir(), reason="needs wordnet-base")
 
 
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("WNSEARCHDIR", raising=False)
-    monkeypatch.setattr(finding, "SYSTEM_FOLDER", tmp_path / "none")
+    monkeypatch.setattr(database, "SYSTEM_FOLDER", tmp_path / "none")
 
 
 def names(wordnet, synsets):
@@ -59,13 +59,13 @@ def archive():
     ],
 )
 def test_the_likeliest_sense_of_a_keyword(text, name):
-    wordnet = open_wordnet(finding.SYSTEM_FOLDER)
+    wordnet = open_wordnet(database.SYSTEM_FOLDER)
     assert wordnet.name(wordnet.senses(text)[0]) == name
 
 
 @real
 def test_links_of_the_real_wordnet():
-    wordnet = open_wordnet(finding.SYSTEM_FOLDER)
+    wordnet = open_wordnet(database.SYSTEM_FOLDER)
     dog, paris = wordnet.senses("dog")[0], wordnet.senses("paris")[0]
     assert {*names(wordnet, wordnet.hypernyms[[dog]].indices)} == {"canine", "domestic animal"}
     assert wordnet.hyponym_counts[dog] == 18
@@ -77,7 +77,7 @@ def test_links_of_the_real_wordnet():
 @real
 @pytest.mark.parametrize("refine", ["visual-first", "text-first", "text2vis"])
 def test_conceptrank_on_the_real_wordnet(library, refine):
-    options = {"method": "conceptrank", "refine": refine, "wordnet": finding.SYSTEM_FOLDER}
+    options = {"method": "conceptrank", "refine": refine, "wordnet": database.SYSTEM_FOLDER}
     assert words(library.suggest(vector("beach"), **options)) == []
     library.add(scene_records())
     photo = vector("beach", spread=0) + 0.8 * vector("snow", spread=0)
@@ -89,14 +89,14 @@ def test_conceptrank_on_the_real_wordnet(library, refine):
 
 def test_a_folder_is_parsed_once_and_again_when_it_changes(bare_machine, tmp_path, monkeypatch):
     def reopened():
-        finding._open.cache_clear()
+        database._open.cache_clear()
         return open_wordnet()
 
     folder = write_wordnet(tmp_path / "dict")
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
     assert meanings(reopened(), "kine") == ["animal"]
     with monkeypatch.context() as patch:
-        patch.setattr(finding, "parse", lambda read: pytest.fail("parsed again"))
+        patch.setattr(database, "parse", lambda read: pytest.fail("parsed again"))
         assert meanings(reopened(), "bangers") == ["sausage", "cat"]
     with (folder / "index.noun").open("a") as index:
         index.write("hound n 1 0 1 1 00000002\n")
@@ -122,7 +122,7 @@ CHANGES = st.lists(
 
 
 def test_any_damage_gives_a_wordnet_or_a_message(bare_machine, tmp_path, monkeypatch):
-    monkeypatch.setattr(finding, "save_arrays", lambda *_: None)
+    monkeypatch.setattr(database, "save_arrays", lambda *_: None)
     folder = write_wordnet(tmp_path / "damaged")
 
     @settings(max_examples=150)
@@ -133,7 +133,7 @@ def test_any_damage_gives_a_wordnet_or_a_message(bare_machine, tmp_path, monkeyp
             files[name][place % len(files[name])] = field
         for name, fields in files.items():
             (folder / name).write_text(" ".join(fields), "utf-8")
-        finding._open.cache_clear()
+        database._open.cache_clear()
         try:
             wordnet = open_wordnet(folder)
         except TagkinError as error:
@@ -146,11 +146,11 @@ def test_any_damage_gives_a_wordnet_or_a_message(bare_machine, tmp_path, monkeyp
 
 def test_it_is_downloaded_once_and_says_so(bare_machine, monkeypatch, caplog):
     content = archive()
-    monkeypatch.setattr(finding, "SHA256", hashlib.sha256(content).hexdigest())
+    monkeypatch.setattr(database, "SHA256", hashlib.sha256(content).hexdigest())
     with serve(lambda request: Answer(content)) as service:
-        monkeypatch.setattr(finding, "URL", f"{service.url}/dict.tar.gz")
+        monkeypatch.setattr(database, "URL", f"{service.url}/dict.tar.gz")
         for _ in range(2):
-            finding._open.cache_clear()
+            database._open.cache_clear()
             assert meanings(open_wordnet(), "beasts") == ["animal"]
     assert len(service.requests) == caplog.text.count("Downloading WordNet") == 1
 
@@ -158,7 +158,7 @@ def test_it_is_downloaded_once_and_says_so(bare_machine, monkeypatch, caplog):
 @pytest.mark.parametrize(("status", "cause"), [(200, "checksum"), (404, "404")])
 def test_a_bad_download_is_not_kept(bare_machine, tmp_path, monkeypatch, status, cause):
     with serve(lambda request: Answer(archive(), status)) as service:
-        monkeypatch.setattr(finding, "URL", service.url)
+        monkeypatch.setattr(database, "URL", service.url)
         with pytest.raises(TagkinError, match=f"{cause}.*WNSEARCHDIR"):
             open_wordnet()
     assert not (tmp_path / "cache").exists()

@@ -18,8 +18,8 @@ from tagkin.store.index import building
 from tagkin.store.index.background import Indexer
 from tagkin.store.index.building import Builder
 from tagkin.store.index.codes import Codes, map_codes
-from tagkin.store.index.encoding import Encoding
-from tagkin.store.index.probing import ProbingSearch
+from tagkin.store.index.quantise import Encoding
+from tagkin.store.index.search import ProbingSearch
 from tagkin.store.index.segments import forget_index, read_contents
 from tagkin.store.nearest import best
 from tagkin.store.postings import Postings
@@ -82,8 +82,8 @@ def _small_limits(monkeypatch):
     limits = {"MOST_UNINDEXED": 100, "MOST_IN_TAIL": 8, "MOST_EDITS": 4, "FULL_SEGMENT": 200}
     for name, limit in limits.items():
         monkeypatch.setattr(building, name, limit)
-    monkeypatch.setattr("tagkin.library.derived.settling._SMALL_CHANGE", 10)
-    monkeypatch.setattr("tagkin.library.derived.fitting.REHEARSALS", 5)
+    monkeypatch.setattr("tagkin.maintenance.refresh._SMALL_CHANGE", 10)
+    monkeypatch.setattr("tagkin.maintenance.refit.HELD_OUT_PHOTOS", 5)
 
 
 def test_a_library_gets_its_index_by_growing(library):
@@ -148,9 +148,9 @@ def test_small_segments_merge_but_never_for_one_photo(library):
 
 
 def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
-    monkeypatch.setattr("tagkin.library.intake.adding._COMMIT_PHOTOS", 100)
+    monkeypatch.setattr("tagkin.ingest.add._COMMIT_PHOTOS", 100)
     monkeypatch.setattr(building, "LARGEST_SEGMENT", 300)
-    monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
+    monkeypatch.setattr("tagkin.library.library.refresh", lambda *arguments: None)
     library.add(photos(range(500)))
     assert [len(segment) for segment in contents(library).segments] == [300]
     assert_complete(library)
@@ -158,8 +158,8 @@ def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
 
 @pytest.mark.parametrize("drifts", [False, True])
 def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeypatch, drifts):
-    monkeypatch.setattr("tagkin.library.intake.adding._COMMIT_PHOTOS", 1000)
-    monkeypatch.setattr("tagkin.store.index.encoding._SAMPLES_A_LIST", 16)
+    monkeypatch.setattr("tagkin.ingest.add._COMMIT_PHOTOS", 1000)
+    monkeypatch.setattr("tagkin.store.index.quantise._SAMPLES_A_LIST", 16)
     taught = []
 
     def noted(packed, *arguments):
@@ -179,7 +179,7 @@ def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeyp
 
 
 def test_a_slow_import_gets_its_first_segment_sooner(library, monkeypatch):
-    monkeypatch.setattr("tagkin.library.library.settle", lambda *arguments: None)
+    monkeypatch.setattr("tagkin.library.library.refresh", lambda *arguments: None)
     library.add(photos(range(250)))
     for slow, indexed in (False, 0), (True, building.FULL_SEGMENT):
         with Indexer(library.store) as indexer:

@@ -5,16 +5,17 @@ import pytest
 from scenes import record, words
 
 from tagkin import Library
-from tagkin.annotation.lexicon import Lexicon
-from tagkin.library.derived import lexicons, settling
+from tagkin.maintenance import refresh
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Keyword, Origin
+from tagkin.workspace import lexicon_cache
 
 LOOK = np.ones(8, np.float32)
 
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    monkeypatch.setattr(lexicons, "MOST_TERMS_UNSAVED", 10)
+    monkeypatch.setattr(lexicon_cache, "MOST_TERMS_UNSAVED", 10)
     with Library(tmp_path, encoder="vectors:8") as opened:
         filler = [f"filler {number}" for number in range(100)]
         opened.add(record("/filler.jpg", -LOOK, filler))
@@ -31,7 +32,7 @@ def described(lexicon):
 
 @pytest.mark.parametrize("raw", [False, True])
 def test_a_small_change_counts_without_pooling_again(library, monkeypatch, raw):
-    monkeypatch.setattr(settling, "pool_variants", None)
+    monkeypatch.setattr(refresh, "pool_variants", None)
     person = Keyword(("quimby",), Origin.LISTING, person=True)
     library.add(record("/new.jpg", LOOK, ["tree", "Boats|zorbing", person, "nikon d90"]))
     library.remove("/0.jpg")
@@ -50,7 +51,7 @@ def test_enough_changes_pool_the_words_again(library):
 
 def test_what_another_release_saved_is_made_again(library, monkeypatch):
     expected = described(library.collection().lexicon)
-    monkeypatch.setattr(lexicons, "_edition", lambda: 0)
+    monkeypatch.setattr(lexicon_cache, "_edition", lambda: 0)
     other = Library(library.path)
     assert described(other.collection().lexicon) == expected
     assert "terms" in vars(other.collection().snapshot)

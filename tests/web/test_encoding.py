@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from web_servers import until
 
 from tagkin.errors import TagkinError
-from tagkin.web.review.encoding import Encoding
+from tagkin.web.review.background_scan import Encoding
 
 ONE_STREAM = SimpleNamespace(streams=1, batch_size=2)
 
@@ -24,7 +24,7 @@ def test_encoding_goes_on_from_the_photo_on_screen_and_comes_back_for_the_rest()
 
 
 def test_a_model_that_cannot_load_is_reported_until_it_can(monkeypatch):
-    monkeypatch.setattr("tagkin.web.review.encoding._RETRY", 0.01)
+    monkeypatch.setattr("tagkin.web.review.background_scan._RETRY", 0.01)
     connected, taken = [], []
 
     def look(indexes):

@@ -3,7 +3,7 @@
 from web_servers import TOKEN, serving
 
 from tagkin.web.app import api_app
-from tagkin.web.listening import entrance_path
+from tagkin.web.listener import entrance_path
 
 
 def test_the_entrance_hides_the_token_and_gives_it_away_once(library):

@@ -10,8 +10,8 @@ from web_servers import TOKEN, jpeg, open_library, put_photo, reviewing, serving
 
 from tagkin import TagkinError
 from tagkin.web.app import api_app
+from tagkin.web.review.draft_store import DraftStore
 from tagkin.web.review.edits import Edits
-from tagkin.web.review.ledger import Ledger
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def cut_short(owner, name, call=1):
 @pytest.mark.parametrize("moment", ["write", "marking", "confirm", "last"])
 def test_a_save_that_is_cut_short_can_be_finished_and_undone(library, folder, moment):
     before = contents(folder)
-    places = {"marking": (Ledger, "put_save", 2), "last": (Edits, "rebase", 2)}
+    places = {"marking": (DraftStore, "put_save", 2), "last": (Edits, "rebase", 2)}
     with reviewing(library, folder) as review:
         review.encoded().edit("a.jpg", accept=["cat"], reject=["dog"])
         with cut_short(*places.get(moment, (library, moment))):
@@ -125,7 +125,7 @@ def test_an_undo_that_is_cut_short_keeps_the_ticks(library, folder):
 
 def test_a_full_disk_refuses_an_edit_and_keeps_the_earlier_ones(library, folder):
     def allow_pages(count):
-        with review.shoot.ledger.writing() as database:
+        with review.shoot.draft_store.writing() as database:
             database.execute(f"PRAGMA max_page_count = {count}")
 
     with reviewing(library, folder) as review:
@@ -137,14 +137,14 @@ def test_a_full_disk_refuses_an_edit_and_keeps_the_earlier_ones(library, folder)
         assert review.keywords("a.jpg") == ["cat"]
         allow_pages(1000)
         review.edit("a.jpg", accept=["fur"])
-    with closing(Ledger(library.path, str(folder))) as ledger:
-        assert [draft.added for draft in ledger.drafts().values()] == [["cat", "fur"]]
+    with closing(DraftStore(library.path, str(folder))) as draft_store:
+        assert [draft.added for draft in draft_store.drafts().values()] == [["cat", "fur"]]
 
 
 def test_a_save_does_not_wait_for_the_librarys_upkeep(library, folder, monkeypatch):
     library.add(folder / "a.jpg")
     released, runs = threading.Event(), []
-    monkeypatch.setattr(library, "settle", lambda _: runs.append(released.wait(60)))
+    monkeypatch.setattr(library, "refresh", lambda _: runs.append(released.wait(60)))
     with reviewing(library, folder) as review:
         for name in ("a.jpg", "b.jpg"):
             review.edit(name, accept=["home"])
@@ -174,7 +174,7 @@ def test_an_export_has_the_photos_that_are_still_waiting_and_agrees_with_the_pad
     library.add(put_photo(tmp_path / "old.jpg", "rocket", 0, ["People|Zenobia"]))
     put_photo(folder / "b.jpg", "coffee", 0, ["cup", "Zenobia"])
     with (
-        patch("tagkin.web.review.encoding.Encoding._work"),
+        patch("tagkin.web.review.background_scan.Encoding._work"),
         reviewing(library, folder) as review,
     ):
         exported = review.post("/shoot/exports", agency="vecteezy")

@@ -119,7 +119,7 @@ def test_look_alikes_are_grouped_and_their_ticks_reach_each_other(library, folde
         assert [tile["group"] for tile in review.encoded().tiles().values()] == [0, 1, 0]
         review.edit("b.jpg", accept=["cup"])
         review.edit("a.jpg", accept=["volcano", "People|Zenobia"], reject=["dog"])
-        with patch("tagkin.web.api.answering.Suggestions", wraps=Suggestions) as spy:
+        with patch("tagkin.web.api.suggest.Suggestions", wraps=Suggestions) as spy:
             shown = [entry["keyword"] for entry in review.ask("c.jpg")["keywords"]]
     assert "volcano" in shown
     assert "cup" not in shown

@@ -9,7 +9,7 @@ from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.records import Failure, Keyword, Origin
 
 if TYPE_CHECKING:
-    from tagkin.library.saving.written import Written
+    from tagkin.writeback.results import Written
 
 
 def print_changes(results: Sequence[Written | Failure], verb: str) -> None:

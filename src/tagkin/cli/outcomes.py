@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tagkin.cli.console import name_failures, warn
 
 if TYPE_CHECKING:
-    from tagkin.library.upkeep.outcomes import Outcome
+    from tagkin.maintenance.report import Outcome
 
 
 def name_failed(outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """How well tagkin does on a library, by the measures of both papers and the Corel protocol."""
 
 from tagkin.evaluation.estimates import Estimate
-from tagkin.evaluation.measuring import COMMONEST, measure
+from tagkin.evaluation.measurement import COMMONEST, measure
 from tagkin.evaluation.page import as_html
 from tagkin.evaluation.report import Report, evaluate
 from tagkin.evaluation.results import FeedbackResult, Result

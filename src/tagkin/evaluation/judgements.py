@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import nan
 from pathlib import Path
 
-from tagkin.drafts import drafting
+from tagkin.atomic_write import atomic_write
 from tagkin.errors import TagkinError
 from tagkin.evaluation.queries import Query
 from tagkin.evaluation.truth import Graded
@@ -48,7 +48,7 @@ def write_unjudged(path: PathLike, pairs: Iterable[tuple[str, str]]) -> None:
         raise TagkinError(f"{os.fspath(path)} exists, and may hold grades. Name another file.")
     try:
         with (
-            drafting(Path(path)) as draft,
+            atomic_write(Path(path)) as draft,
             # Excel needs the byte order mark to read UTF-8.
             draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
         ):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tagkin.annotation.lexicon import Lexicon
 from tagkin.library import Photo
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Metadata, Origin
 from tagkin.vocabulary import PRIVATE_REASONS, exportable, why_withheld
 

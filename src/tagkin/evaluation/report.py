@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
-from tagkin.annotation.methods import parts_for
 from tagkin.errors import TagkinError
 from tagkin.evaluation.judgements import PathLike, read_judgements, write_unjudged
-from tagkin.evaluation.measuring import COMMONEST, measure
+from tagkin.evaluation.measurement import COMMONEST, measure
 from tagkin.evaluation.metrics import COREL_WORDS
 from tagkin.evaluation.results import Result
 from tagkin.evaluation.simulation import Simulation
 from tagkin.evaluation.trial import Queries, open_trial
 from tagkin.evaluation.truth import key_for
 from tagkin.library import Library, Options
+from tagkin.ranking.methods import parts_for
 from tagkin.records import Failure
 
 

@@ -10,11 +10,11 @@ from itertools import islice
 import numpy as np
 
 from tagkin.errors import TagkinError
-from tagkin.evaluation.holding import Pool, hold_out
+from tagkin.evaluation.holdout import Pool, hold_out
 from tagkin.evaluation.queries import Query
+from tagkin.ingest.photo import same_photos
+from tagkin.ingest.streams import Locations
 from tagkin.library import Library, Photo, Progress
-from tagkin.library.intake.streams import Locations
-from tagkin.library.photo import selves
 from tagkin.records import Failure, Ints
 
 SAMPLE = 500
@@ -133,7 +133,7 @@ class _Planner:
         """The library's entries for this very photo, under any name."""
         ids, similarity = self._snapshot.nearest_voters(photo.vector, 1)
         with self._library.store.reading() as reader:
-            same = selves(reader, self._snapshot, photo)
+            same = same_photos(reader, self._snapshot, photo)
         voting = [other.id for other in same if other.metadata.keywords]
         return [*voting, *ids[similarity >= _SAME_PHOTO].tolist()]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from tagkin.export.fitting import Entry, Problem
+from tagkin.export.agency_limits import ExportRow, Problem
 from tagkin.export.profile import Profile
 from tagkin.export.sheets import header, row, sheets
 from tagkin.records import Failure
@@ -15,7 +15,7 @@ from tagkin.vocabulary import identity
 @dataclass(frozen=True)
 class Export:
     profile: Profile
-    entries: tuple[Entry, ...]  # the photos that go out
+    entries: tuple[ExportRow, ...]  # the photos that go out
     problems: tuple[Problem, ...]
 
     @cached_property
@@ -38,10 +38,12 @@ class Export:
         return [*lines, f"{profile.title}: {profile.advice}"] if profile.advice else lines
 
 
-def assemble(fitted: Iterable[Entry], profile: Profile, failures: Iterable[Failure] = ()) -> Export:
+def assemble(
+    fitted: Iterable[ExportRow], profile: Profile, failures: Iterable[Failure] = ()
+) -> Export:
     """Leave out photos that share a name, since either could get the other's keywords."""
     entries = [*fitted]
-    namesakes: dict[str, list[Entry]] = defaultdict(list)
+    namesakes: dict[str, list[ExportRow]] = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.needs_converting):
         namesakes[identity(entry.name)].append(entry)
     for at, entry in enumerate(entries):
@@ -63,5 +65,5 @@ def assemble(fitted: Iterable[Entry], profile: Profile, failures: Iterable[Failu
     return Export(profile, tuple(entry for entry in entries if not entry.omitted), tuple(problems))
 
 
-def _too_large(entry: Entry, profile: Profile) -> bool:
+def _too_large(entry: ExportRow, profile: Profile) -> bool:
     return 0 < profile.max_bytes < len((header(profile) + row(entry, profile)).encode())

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagkin.export.fitting import Entry
+from tagkin.export.agency_limits import ExportRow
 from tagkin.export.profile import Category, Profile
 from tagkin.records import Floats
 from tagkin.vocabulary import idea_key
@@ -31,7 +31,7 @@ class Categoriser:
         self._keys = [{*map(idea_key, category.words)} for category in profile.categories]
         self._vectors = [encode(c.words) for c in profile.categories] if encode else []
 
-    def categorised(self, entry: Entry, vector: Floats | None) -> Entry:
+    def categorised(self, entry: ExportRow, vector: Floats | None) -> ExportRow:
         if categories := self._choose(vector, entry.keywords):
             return replace(entry, categories=categories)
         return entry.with_findings(("note", "no category fits: choose one on the agency's site"))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from tagkin.export.fitting import Entry, Finding
+from tagkin.export.agency_limits import ExportRow, Finding
 from tagkin.export.phrases import Phrases, words_in
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.vocabulary import (
@@ -49,7 +49,7 @@ class PrivateWords:
         """
         return self._sorted(chosen, known)[0]
 
-    def filled(self, entry: Entry, chosen: Metadata, known: Metadata) -> Entry:
+    def filled(self, entry: ExportRow, chosen: Metadata, known: Metadata) -> ExportRow:
         """The entry with those of the `chosen` keywords and captions that may leave."""
         keywords, named, tags = self._sorted(chosen.keywords, known)
         lists = _own_names(known), self._names

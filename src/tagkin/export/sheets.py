@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from tagkin.export.fitting import Entry
+from tagkin.export.agency_limits import ExportRow
 from tagkin.export.profile import Profile
 
 
@@ -14,7 +14,7 @@ def header(profile: Profile) -> str:
     return _line((name for name, _ in profile.columns), profile)
 
 
-def row(entry: Entry, profile: Profile) -> str:
+def row(entry: ExportRow, profile: Profile) -> str:
     fields = {
         "{file}": entry.name,
         "{title}": entry.title,
@@ -26,7 +26,7 @@ def row(entry: Entry, profile: Profile) -> str:
     return _line((fields.get(content, content) for _, content in profile.columns), profile)
 
 
-def sheets(entries: Iterable[Entry], profile: Profile) -> list[str]:
+def sheets(entries: Iterable[ExportRow], profile: Profile) -> list[str]:
     """As many CSV files as the agency's limits on rows and bytes call for."""
     top = header(profile)
     files: list[list[str]] = []

@@ -1,18 +1,18 @@
 """The public face of tagkin, which joins all its parts."""
 
-from tagkin.annotation.choosing import Suggestion
-from tagkin.annotation.feedback import Feedback
-from tagkin.annotation.options import Options
-from tagkin.library.asking.suggestions import Neighbour, Suggestions
-from tagkin.library.intake.adding import AddReport
-from tagkin.library.intake.ticking import Ticks
+from tagkin.ingest.add import AddReport
+from tagkin.ingest.confirm import Ticks
+from tagkin.ingest.photo import Photo
 from tagkin.library.library import Library
-from tagkin.library.photo import Photo
-from tagkin.library.progress import Progress
-from tagkin.library.upkeep.dumping import DumpReport
-from tagkin.library.upkeep.reencoding import ReencodeReport
-from tagkin.library.upkeep.relocating import RelocateReport
-from tagkin.library.upkeep.salvaging import CheckReport
+from tagkin.maintenance.check_files import CheckReport
+from tagkin.maintenance.dump import DumpReport
+from tagkin.maintenance.reencode import ReencodeReport
+from tagkin.maintenance.relocate import RelocateReport
+from tagkin.progress import Progress
+from tagkin.query.suggest import Neighbour, Suggestions
+from tagkin.ranking.feedback import Feedback
+from tagkin.ranking.options import Options
+from tagkin.ranking.selection import Suggestion
 
 __all__ = [
     "AddReport",

@@ -8,19 +8,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from tagkin.annotation.collection import Collection
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.export import Entry, Export, Profile, assemble, brand_names, find_profile, fit
+from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, find_profile, fit
 from tagkin.export.categories import Categoriser
+from tagkin.export.outgoing import Outgoing, megapixels, one_for_each_pair, saved_words
 from tagkin.export.privacy import PrivateWords
-from tagkin.library.intake.streams import Locations, Stream
-from tagkin.library.outgoing import Outgoing, megapixels, one_for_each_pair, saved_words
-from tagkin.library.photo import Photo
-from tagkin.library.progress import Progress
-from tagkin.library.saving.saved_suggestions import read_suggestions
+from tagkin.ingest.photo import Photo
+from tagkin.ingest.streams import Locations, Stream
 from tagkin.library.uploads import upload_copies
+from tagkin.progress import Progress
+from tagkin.ranking.collection import Collection
 from tagkin.records import Failure, Keyword, Origin, Record
 from tagkin.sources.files import Locator
+from tagkin.writeback.saved_suggestions import read_suggestions
 
 if TYPE_CHECKING:
     from tagkin.library.library import Library
@@ -116,7 +116,7 @@ def _export(
     entries = []
     for photo in photos:
         record = photo.records[0]
-        entry = Entry(record.name, os.path.basename(record.file), record.file)
+        entry = ExportRow(record.name, os.path.basename(record.file), record.file)
         try:
             everything, chosen = saved_words(library, photo)
             entry = replace(entry, megapixels=megapixels(record, profile))
@@ -145,8 +145,8 @@ def _private_words(library: Library, collection: Collection) -> PrivateWords:
 
 
 def _categorised(
-    library: Library, entries: list[Entry], photos: list[Outgoing], profile: Profile
-) -> Iterator[Entry]:
+    library: Library, entries: list[ExportRow], photos: list[Outgoing], profile: Profile
+) -> Iterator[ExportRow]:
     due = [p.records[0] for p, entry in zip(photos, entries, strict=True) if not entry.omitted]
     sees = library.encoder.reads_words and bool(due)
     words = library.words

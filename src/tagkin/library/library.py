@@ -12,42 +12,42 @@ from typing import Any
 from numpy.typing import ArrayLike
 from PIL.Image import Image
 
-from tagkin.annotation.collection import Collection
-from tagkin.annotation.feedback import Accepted, Feedback, Rejected
-from tagkin.annotation.methods import parts_for
-from tagkin.annotation.options import Options, word_list
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.folders import library_folder
+from tagkin.ingest.add import AddJob, AddReport
+from tagkin.ingest.confirm import Ticks, confirm
+from tagkin.ingest.photo import Photo, photo_from
+from tagkin.ingest.scan import Scanner
+from tagkin.ingest.streams import Approve, Locations, Stream
 from tagkin.library import exporting, snippets
-from tagkin.library.asking import completing, related
-from tagkin.library.asking.rounds import Round, read_rounds
-from tagkin.library.asking.searching import Match, search_like, search_words
-from tagkin.library.asking.shoots import suggest_all
-from tagkin.library.asking.suggestions import Shoot, Suggestions
-from tagkin.library.derived.settling import settle
-from tagkin.library.derived.views import Views
-from tagkin.library.derived.words import WordEncoder
-from tagkin.library.encoder import encoder_for, record_of, require_same, unknown_encoder
-from tagkin.library.intake.adding import Adding, AddReport
-from tagkin.library.intake.looking import Looker
-from tagkin.library.intake.streams import Approve, Locations, Stream
-from tagkin.library.intake.ticking import Ticks, confirm
-from tagkin.library.photo import Photo, photo_from
-from tagkin.library.progress import Report, silent
-from tagkin.library.saving import undoing
-from tagkin.library.saving.writing import write
-from tagkin.library.settings import Settings, settings_from
-from tagkin.library.upkeep import removing
-from tagkin.library.upkeep.checking import check
-from tagkin.library.upkeep.dumping import dump
-from tagkin.library.upkeep.reencoding import reencode
-from tagkin.library.upkeep.relocating import relocate
-from tagkin.library.upkeep.restoring import restore
+from tagkin.maintenance.check import check
+from tagkin.maintenance.dump import dump
+from tagkin.maintenance.reencode import reencode
+from tagkin.maintenance.refresh import refresh
+from tagkin.maintenance.relocate import relocate
+from tagkin.maintenance.remove import remove, remove_lists
+from tagkin.maintenance.restore import restore
+from tagkin.progress import OnProgress, silent
+from tagkin.query import completion, related
+from tagkin.query.batch import suggest_all
+from tagkin.query.feedback_files import Round, read_rounds
+from tagkin.query.search import Match, search_like, search_words
+from tagkin.query.suggest import Shoot, Suggestions
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.feedback import Accepted, Feedback, Rejected
+from tagkin.ranking.methods import parts_for
+from tagkin.ranking.options import Options, word_list
 from tagkin.records import Failure
 from tagkin.sources import locate
 from tagkin.sources.folder import PhotoSource
 from tagkin.store import FORMAT_VERSION, Damaged, Store, StoredPhoto, Transaction
 from tagkin.store.vectors import as_stored
+from tagkin.workspace.collection_cache import CollectionCache
+from tagkin.workspace.encoder import encoder_for, record_of, require_same, unknown_encoder
+from tagkin.workspace.settings import Settings, settings_from
+from tagkin.workspace.word_embeddings import WordEmbeddings
+from tagkin.writeback import undo
+from tagkin.writeback.write import write
 
 PathLike = str | os.PathLike[str]
 Picture = Photo | PathLike | bytes | Image | ArrayLike
@@ -62,7 +62,11 @@ class Library:
     """
 
     def __init__(
-        self, path: PathLike | None = None, *, encoder: str | None = None, progress: Report = silent
+        self,
+        path: PathLike | None = None,
+        *,
+        encoder: str | None = None,
+        progress: OnProgress = silent,
     ) -> None:
         self.path = Path(os.path.abspath(os.path.expanduser(path or library_folder())))
         self.progress = progress
@@ -72,7 +76,7 @@ class Library:
         self,
         *sources: Locations,
         reroot: Mapping[str, str] | None = None,
-        progress: Report | None = None,
+        progress: OnProgress | None = None,
         approve: Approve | None = None,
         ray: str | None = None,
     ) -> AddReport:
@@ -83,19 +87,19 @@ class Library:
         """
         stream = Stream(sources, reroot)
         stream.announce_downloads(approve, progress or self.progress)
-        adding = Adding(self, progress or self.progress)
+        adding = AddJob(self, progress or self.progress)
         for dumped in stream.take_dumps():
             restore(self, dumped, adding.report, progress or self.progress)
         for name, lists in stream.take_keyword_lists().items():
             adding.add_keyword_lists(name, lists.lists())
         adding.add_photos(stream, ray)
-        self.settle(progress or self.progress)
+        self.refresh(progress or self.progress)
         return adding.report
 
     def confirm(self, *reviewed: Suggestions | Ticks) -> None:
         """Make reviewed photos part of the library, with their ticks. No photo file changes."""
         confirm(self, reviewed)
-        self.settle(self.progress)
+        self.refresh(self.progress)
 
     def suggest(
         self,
@@ -150,14 +154,14 @@ class Library:
                 raise PhotoError(f"{result.file}: {result.cause}")
             return result
         if isinstance(photo, bytes | Image):
-            return photo_from(self.store, self.looker.look_at_picture(photo), identity)
+            return photo_from(self.store, self.scanner.scan_picture(photo), identity)
         self.check_encoder()
-        return Photo(as_stored(self.looker.checked(photo)), encoder=identity)
+        return Photo(as_stored(self.scanner.checked(photo)), encoder=identity)
 
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
         """Like `look` for all the photos of folders and manifests, in order and at full speed."""
         store, identity = self.store, self.encoder.identity
-        for look in self.looker.look_at_all(Stream(sources).records()):
+        for look in self.scanner.scan_all(Stream(sources).records()):
             yield look if isinstance(look, Failure) else photo_from(store, look, identity)
 
     def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:
@@ -171,13 +175,13 @@ class Library:
 
     # Each of these is a function in its own module, with the library as its first argument.
     write = write
-    undo = undoing.undo
+    undo = undo.undo
     export = exporting.export
     related = related.related
     fetch_snippets = snippets.fetch_snippets
-    complete = completing.complete
-    remove = removing.remove
-    remove_lists = removing.remove_lists
+    complete = completion.complete
+    remove = remove
+    remove_lists = remove_lists
     check = check
     relocate = relocate
     reencode = reencode
@@ -216,7 +220,7 @@ class Library:
     @property
     def settings(self) -> Settings:
         with self.store.reading() as reader:
-            stored = reader.fact("settings", {})
+            stored = reader.meta("settings", {})
         try:
             return settings_from(stored)
         except TagkinError as error:
@@ -228,11 +232,11 @@ class Library:
             changes[name] = word_list(name, changes[name])
         with self.writing() as transaction:
             changed = replace(self.settings, **changes)
-            transaction.put_fact("settings", asdict(changed))
+            transaction.put_meta("settings", asdict(changed))
 
     def close(self) -> None:
         self.store.close()
-        self.views = Views(self)
+        self.collections = CollectionCache(self)
 
     def __enter__(self) -> Library:
         return self
@@ -240,12 +244,12 @@ class Library:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def settle(self, progress: Report) -> None:
+    def refresh(self, progress: OnProgress) -> None:
         """The slow work after a change of photos. A server puts it off until it has answered."""
-        settle(self, progress)
+        refresh(self, progress)
 
     def collection(self, raw: bool = False) -> Collection:
-        return self.views.collection(raw)
+        return self.collections.collection(raw)
 
     def check_encoder(self) -> None:
         """Another program may have started this library with another encoder meanwhile."""
@@ -257,7 +261,7 @@ class Library:
         encoder = self.encoder
         with self.store.writing() as transaction:
             require_same(transaction.encoder(), encoder)
-            transaction.put_fact("encoder", asdict(record_of(encoder)))
+            transaction.put_meta("encoder", asdict(record_of(encoder)))
             yield transaction
 
     def require_stored(self, *or_files: str) -> None:
@@ -279,9 +283,9 @@ class Library:
             self.encoder = encoder_for(None, encoder) if encoder else unknown_encoder(damage)
         else:
             self.encoder = encoder_for(recorded, encoder)
-        self.looker = Looker(self.store, self.encoder)
-        self.words = WordEncoder(self.encoder)
-        self.views = Views(self)
+        self.scanner = Scanner(self.store, self.encoder)
+        self.words = WordEmbeddings(self.encoder)
+        self.collections = CollectionCache(self)
 
 
 def _size_on_disk(folder: Path) -> int:

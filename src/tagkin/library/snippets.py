@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tagkin.annotation.papers.statistics import uses
 from tagkin.errors import TagkinError
-from tagkin.library.asking.public import Public
-from tagkin.library.progress import Progress
+from tagkin.progress import Progress
+from tagkin.query.public_words import Public
+from tagkin.ranking.papers.statistics import uses
 from tagkin.records import Failure
 from tagkin.relations.snippets import SnippetCache, SnippetSource, Unanswered
 from tagkin.relations.snippets.corpus import Corpus

@@ -11,13 +11,13 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.export import Entry, Export, Problem
+from tagkin.export import Export, ExportRow, Problem
 from tagkin.export.sheets import header
-from tagkin.library.progress import Progress, Report, silent
 from tagkin.metadata import open_content, pieces, replace_file, write_upload_copy
+from tagkin.progress import OnProgress, Progress, silent
 
 # The digests of the copies made in a folder: only a file that is listed there may be replaced.
-_LEDGER = ".tagkin-copies"
+_COPY_LIST = ".tagkin-copies"
 
 
 @dataclass(frozen=True)
@@ -59,20 +59,20 @@ def stale_parts(export: Export, path: Path) -> list[Path]:
     return [*takewhile(lambda part: _is_sheet(part, export), later)]
 
 
-def make_copies(export: Export, folder: Path, progress: Report = silent) -> Copies:
+def make_copies(export: Export, folder: Path, progress: OnProgress = silent) -> Copies:
     """Copy each photo into `folder` with only the exported words. A failure stops no other."""
     made, problems = [], []
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        ours = _ledger(folder)
+        ours = _copy_list(folder)
         for done, entry in enumerate(export.entries, 1):
             try:
                 made.append(_copy(entry, folder / entry.name, ours))
             except PhotoError as error:
                 problems.append(Problem(entry.file, "refused", f"it has no upload copy: {error}"))
             else:
-                with (folder / _LEDGER).open("a", encoding="ascii") as ledger:
-                    ledger.write(f"{_digest(made[-1])}\n")
+                with (folder / _COPY_LIST).open("a", encoding="ascii") as listed:
+                    listed.write(f"{_digest(made[-1])}\n")
             progress(Progress("copies", done, len(export.entries)))
     except OSError as error:
         raise TagkinError(f"Cannot make copies in {folder}: {error.strerror}.") from None
@@ -81,18 +81,18 @@ def make_copies(export: Export, folder: Path, progress: Report = silent) -> Copi
 
 def upload_copies(files: Iterable[str]) -> set[str]:
     """Those of these files that `make_copies` made, and that are unchanged since."""
-    ledgers: dict[Path, set[str]] = {}
+    copy_lists: dict[Path, set[str]] = {}
     found = set()
     for file in files:
         path = Path(file)
-        if path.parent not in ledgers:
-            ledgers[path.parent] = _ledger(path.parent)
-        if ledgers[path.parent] and _digest(path) in ledgers[path.parent]:
+        if path.parent not in copy_lists:
+            copy_lists[path.parent] = _copy_list(path.parent)
+        if copy_lists[path.parent] and _digest(path) in copy_lists[path.parent]:
             found.add(file)
     return found
 
 
-def _copy(entry: Entry, target: Path, ours: set[str]) -> Path:
+def _copy(entry: ExportRow, target: Path, ours: set[str]) -> Path:
     if entry.needs_converting:
         raise PhotoError("tagkin does not convert photos")
     if os.path.lexists(target) and (target.is_symlink() or _digest(target) not in ours):
@@ -101,9 +101,9 @@ def _copy(entry: Entry, target: Path, ours: set[str]) -> Path:
     return target
 
 
-def _ledger(folder: Path) -> set[str]:
-    with suppress(PhotoError), open_content(folder / _LEDGER) as ledger:
-        return set(ledger[:].decode("ascii", "ignore").split())
+def _copy_list(folder: Path) -> set[str]:
+    with suppress(PhotoError), open_content(folder / _COPY_LIST) as listed:
+        return set(listed[:].decode("ascii", "ignore").split())
     return set()
 
 

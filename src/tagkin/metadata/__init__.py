@@ -3,9 +3,9 @@
 from tagkin.metadata.changes import FileChange, Reversal, exact_undo, is_as_before
 from tagkin.metadata.content import Splice, open_content, pieces
 from tagkin.metadata.edits import Edit, inverse
-from tagkin.metadata.planning import Placement, Plan, plan_write
-from tagkin.metadata.reading import read_metadata
-from tagkin.metadata.replacing import (
+from tagkin.metadata.plan import Placement, Plan, plan_write
+from tagkin.metadata.read import read_metadata
+from tagkin.metadata.replace import (
     PartlyWritten,
     check_replaceable,
     make_changes,

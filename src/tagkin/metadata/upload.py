@@ -9,14 +9,14 @@ from pathlib import Path
 from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
 from tagkin.metadata.containers import UNKNOWN, Blocks, open_container
-from tagkin.metadata.containers.stripping import stripped
+from tagkin.metadata.containers.strip import stripped
 from tagkin.metadata.content import open_content
 from tagkin.metadata.edits import Edit
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.layer import COPYRIGHT, CREATOR, DESCRIPTION, FLAT, TITLE, Caption, Layer
 from tagkin.metadata.markup import BLANK, with_caption, with_copy, with_list, with_text
-from tagkin.metadata.reading import caption, read_layers
-from tagkin.metadata.replacing import replace_file
+from tagkin.metadata.read import caption, read_layers
+from tagkin.metadata.replace import replace_file
 from tagkin.metadata.sidecars import extension
 from tagkin.metadata.xmp import Xmp
 from tagkin.records import RAW_SUFFIXES

@@ -1,7 +1,7 @@
 """Find photo files, and decode them small, upright and in sRGB."""
 
-from tagkin.photos.finding import Folder, is_photo, is_raw, sidecar_names, walk
-from tagkin.photos.loading import load_photo, open_photo, photo_size
+from tagkin.photos.files import Folder, is_photo, is_raw, sidecar_names, walk
+from tagkin.photos.load import load_photo, open_photo, photo_size
 
 __all__ = [
     "Folder",

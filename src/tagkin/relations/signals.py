@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Floats, Ints
-from tagkin.relations.ranking import Signal, strongest
+from tagkin.relations.relatives import Signal, strongest
 
 # Every word counts as having this many more uses, so that one shared photo proves little.
 DOUBT = 2

@@ -10,8 +10,8 @@ from weakref import WeakSet
 
 T = TypeVar("T")
 
-PATIENCE = 120  # seconds to wait for another program's transaction
-MOMENT = 1  # seconds of each attempt; Ctrl-C is heard only between two
+BUSY_TIMEOUT = 120  # seconds to wait for another program's transaction
+BUSY_ATTEMPT = 1  # seconds of each attempt; Ctrl-C is heard only between two
 _SILENT = 3  # seconds; `add` takes about as long over a commit
 
 _log = logging.getLogger("tagkin")
@@ -36,10 +36,16 @@ class _Connection(sqlite3.Connection):
 
 def connect(file: Path | str) -> sqlite3.Connection:
     database = sqlite3.connect(
-        file, timeout=MOMENT, factory=_Connection, isolation_level=None, check_same_thread=False
+        file,
+        timeout=BUSY_ATTEMPT,
+        factory=_Connection,
+        isolation_level=None,
+        check_same_thread=False,
     )
     try:
-        patiently(lambda: database.execute("PRAGMA cache_size = -65536"))  # it reads the schema
+        retry_while_busy(
+            lambda: database.execute("PRAGMA cache_size = -65536")
+        )  # it reads the schema
         database.execute("PRAGMA synchronous = EXTRA")  # or a power cut may undo the last commit
         database.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk otherwise
         database.execute("PRAGMA secure_delete = ON")  # what is removed does not linger in the file
@@ -49,7 +55,7 @@ def connect(file: Path | str) -> sqlite3.Connection:
     return database
 
 
-def patiently(attempt: Callable[[], T]) -> T:
+def retry_while_busy(attempt: Callable[[], T]) -> T:
     """Try again for as long as another program holds the library, and say so."""
     started, told = time.monotonic(), False
     while True:
@@ -57,7 +63,7 @@ def patiently(attempt: Callable[[], T]) -> T:
             return attempt()
         except (sqlite3.OperationalError, TimeoutError) as error:
             waited = time.monotonic() - started
-            if not is_busy(error) or waited > PATIENCE:
+            if not is_busy(error) or waited > BUSY_TIMEOUT:
                 raise
             if waited > _SILENT and not told:
                 _log.warning("Waiting for another program to finish with the library.")

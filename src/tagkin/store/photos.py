@@ -28,7 +28,9 @@ class StoredPhoto:
     metadata: Metadata
     stamp: str = ""  # of the file when it was last read; empty if there never was a file
     size: int = 0
-    pixels: bytes | None = None  # digest of what the encoder saw; None if the vector was given
+    pixel_digest: bytes | None = (
+        None  # digest of what the encoder saw; None if the vector was given
+    )
     listed: tuple[str, ...] = ()  # the fields of `metadata` that came from a listing
     rejected: tuple[str, ...] = ()
     id: int = -1
@@ -56,7 +58,7 @@ def to_row(photo: StoredPhoto, photo_id: int, votes: bool, links: bytes) -> tupl
         bytearray(file_key(photo.file)),
         photo.stamp,
         photo.size,
-        photo.pixels or _NULL,
+        photo.pixel_digest or _NULL,
         int(votes),
         bytearray(links),
         metadata.owner.encode("utf-8", "replace").decode(),
@@ -74,7 +76,7 @@ def _details(*values: object) -> str | None:
 
 
 def from_row(row: Sequence[Any], terms: TermCodec) -> StoredPhoto:
-    photo_id, file, stamp, size, pixels, _, links, owner, taken, *place, borrowed, extra = row
+    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed, extra = row
     details = json.loads(extra) if extra else {}
     metadata = Metadata(
         terms.keywords(links),
@@ -86,4 +88,6 @@ def from_row(row: Sequence[Any], terms: TermCodec) -> StoredPhoto:
         **{name: details.get(name, "") for name in _TEXT_DETAILS},
     )
     listed, rejected = tuple(details.get("listed", ())), tuple(details.get("rejected", ()))
-    return StoredPhoto(file_name(file), metadata, stamp, size, pixels, listed, rejected, photo_id)
+    return StoredPhoto(
+        file_name(file), metadata, stamp, size, pixel_digest, listed, rejected, photo_id
+    )

@@ -37,14 +37,14 @@ class Reader:
 
     @property
     def vector_file(self) -> Path:
-        name = self.fact(NEW_VECTORS)
+        name = self.meta(NEW_VECTORS)
         new = self._vector_file.with_name(name) if name else None
         return new if new and new.exists() else self._vector_file
 
     def forget_terms(self) -> None:
         self.codec = TermCodec(self.database)
 
-    def fact(self, name: str, default: Any = None) -> Any:
+    def meta(self, name: str, default: Any = None) -> Any:
         found = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         try:
             return default if found is None else json.loads(found[0])
@@ -52,7 +52,7 @@ class Reader:
             raise Damaged(f"its record of {name} cannot be read") from error
 
     def encoder(self) -> EncoderRecord | None:
-        fields = self.fact("encoder")
+        fields = self.meta("encoder")
         with decoding("its record of the encoder"):
             return EncoderRecord(**fields) if fields else None
 
@@ -68,7 +68,7 @@ class Reader:
         rows = [*select_among(self.database, "*", "id", ids)]
         return {photo.id: photo for photo in self._photos(rows)}
 
-    def photos_with_pixels(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
+    def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
         query = "SELECT * FROM photos WHERE pixels = ? LIMIT ?"
         return self._photos(self.database.execute(query, (digest, limit)).fetchall())
 
@@ -88,7 +88,7 @@ class Reader:
         """`in_order` if the rows will be read one after another."""
         encoder = self.encoder()
         dimensions = encoder.dimensions if encoder else 1
-        return map_rows(self.vector_file, dimensions, self.fact("rows", 0), in_order=in_order)
+        return map_rows(self.vector_file, dimensions, self.meta("rows", 0), in_order=in_order)
 
     def vectors(self, ids: Sequence[int]) -> Floats:
         with decoding("a photo's vector"):

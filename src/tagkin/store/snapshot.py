@@ -31,7 +31,7 @@ class PhotoRows:
 
     ids: Ints
     files: list[str]
-    pixels: list[bytes | None]
+    pixel_digest: list[bytes | None]
     owners: list[str]
     taken: np.ndarray
     places: np.ndarray  # latitude, longitude
@@ -56,13 +56,13 @@ class Snapshot:
         self._store = store
         self.folder = store.folder
         with store.reading() as reader:
-            self.generation: int = reader.fact("generation", 0)
-            self.changes: int = reader.fact("changes", 0)
-            self.photos: int = reader.fact("photos", 0)
-            self.voters: int = reader.fact("voters", 0)
+            self.generation: int = reader.meta("generation", 0)
+            self.changes: int = reader.meta("changes", 0)
+            self.photos: int = reader.meta("photos", 0)
+            self.voters: int = reader.meta("voters", 0)
             self.term_photos = reader.term_photos()
             self._packed = reader.packed_vectors()
-            total = np.asarray(reader.fact("voter_sum", 0.0)) + _CENTRE_WEIGHT * usual_centre
+            total = np.asarray(reader.meta("voter_sum", 0.0)) + _CENTRE_WEIGHT * usual_centre
         self.centre: Floats = (total / (self.voters + _CENTRE_WEIGHT)).astype(np.float32)
 
     def centred(self, vectors: Floats) -> Floats:
@@ -99,7 +99,7 @@ class Snapshot:
             return PhotoRows(
                 ids=np.array([row[0] for row in rows], np.int64),
                 files=[file_name(row[1]) for row in rows],
-                pixels=[row[2] for row in rows],
+                pixel_digest=[row[2] for row in rows],
                 owners=[row[3] for row in rows],
                 taken=numbers[:, 0],
                 places=numbers[:, 1:3],

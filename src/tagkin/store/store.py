@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagkin.errors import TagkinError
-from tagkin.store.connection import connect, is_busy, is_corrupt, patiently
+from tagkin.store.connection import connect, is_busy, is_corrupt, retry_while_busy
 from tagkin.store.damage import RESTORE, Damaged
 from tagkin.store.reader import Reader
 from tagkin.store.schema import FORMAT_VERSION, format_of, migrate
@@ -30,8 +30,8 @@ class Store:
         self._vector_file = folder / VECTORS
         self._reader: Reader | None = None
         self._writer: Reader | None = None
-        self._read_turn = threading.RLock()
-        self._write_turn = threading.RLock()
+        self._read_lock = threading.RLock()
+        self._write_lock = threading.RLock()
         self._read_version = self._term_edition = -1
         self._encoder: str | None = None
         if folder.exists() and not folder.is_dir():
@@ -40,7 +40,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Reader]:
         """A consistent view. Keep it short: commits wait for it."""
-        with self.explained("read"), self._read_turn:
+        with self.explained("read"), self._read_lock:
             if self._reader is None and (database := self._open_existing()):
                 self._reader, self._read_version = Reader(database, self._vector_file), -1
             reader = self._reader or self._blank()
@@ -51,7 +51,9 @@ class Store:
             try:
                 database.execute("BEGIN")
                 # This takes the lock, and tells whether anyone has written since the last time.
-                (version,) = patiently(lambda: database.execute("PRAGMA data_version").fetchone())
+                (version,) = retry_while_busy(
+                    lambda: database.execute("PRAGMA data_version").fetchone()
+                )
                 if version != self._read_version:
                     self._require_unchanged(reader)
                     self._read_version = version
@@ -67,7 +69,7 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         with self.locked() as writer:
-            if (edition := writer.fact(TERM_EDITION, 0)) != self._term_edition:
+            if (edition := writer.meta(TERM_EDITION, 0)) != self._term_edition:
                 writer.forget_terms()
                 self._term_edition = edition
             transaction = Transaction(writer.database, self._vector_file, writer.codec)
@@ -80,7 +82,7 @@ class Store:
 
         Read through what this gives: after a large change, `reading` would wait for the commit.
         """
-        with self.explained("write to"), self._write_turn:
+        with self.explained("write to"), self._write_lock:
             if self._writer and self._writer.database.in_transaction:
                 yield self._writer
                 return
@@ -88,10 +90,10 @@ class Store:
             database = writer.database
             try:
                 begin = "BEGIN EXCLUSIVE" if readers_too else "BEGIN IMMEDIATE"
-                patiently(lambda: database.execute(begin))
+                retry_while_busy(lambda: database.execute(begin))
                 self._require_unchanged(writer)
                 yield writer
-                patiently(database.commit)
+                retry_while_busy(database.commit)
             except BaseException:
                 # Closing rolls back, and forgets terms that were never committed.
                 database.close()
@@ -104,7 +106,7 @@ class Store:
             return self._reader is not None
 
     def close(self) -> None:
-        with self._write_turn, self._read_turn:
+        with self._write_lock, self._read_lock:
             for reader in filter(None, (self._reader, self._writer)):
                 reader.database.close()
             self._reader = self._writer = None
@@ -130,7 +132,7 @@ class Store:
         if self._file.exists():
             database = connect(self._file)
             try:
-                version = patiently(lambda: format_of(database))
+                version = retry_while_busy(lambda: format_of(database))
                 if 0 < version < FORMAT_VERSION:
                     _upgrade(database)
             except BaseException:
@@ -167,6 +169,6 @@ class Store:
 
 
 def _upgrade(database: sqlite3.Connection) -> None:
-    patiently(lambda: database.execute("BEGIN EXCLUSIVE"))
+    retry_while_busy(lambda: database.execute("BEGIN EXCLUSIVE"))
     with database:
         migrate(database)

@@ -30,7 +30,7 @@ class Transaction(Reader):
         self._waiting: list[tuple[int, StoredPhoto]] = []
         super().__init__(database, vector_file)
         self.codec = codec
-        self._first_row: int = self.fact("rows", 0)
+        self._first_row: int = self.meta("rows", 0)
         self._new_vectors: list[Floats] = []
         # The links of the photos that came (+1) and went (-1), by that sign and being borrowed.
         self._links: defaultdict[tuple[int, bool], list[bytes]] = defaultdict(list)
@@ -105,7 +105,7 @@ class Transaction(Reader):
         np.savez(saved, allow_pickle=False, **arrays)
         self.database.execute("REPLACE INTO derived VALUES (?, ?)", (name, saved.getvalue()))
 
-    def put_fact(self, name: str, value: object) -> None:
+    def put_meta(self, name: str, value: object) -> None:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
     def finish(self) -> None:
@@ -122,13 +122,13 @@ class Transaction(Reader):
         if moved := {photo_id: sign for photo_id, sign in self._voters.items() if sign}:
             ids, signs = np.array([*moved]), np.array([*moved.values()], np.float32)
             change = weighted_sum(self.packed_vectors(), ids, signs)
-            self.put_fact("voter_sum", (self.fact("voter_sum", 0.0) + change).tolist())
+            self.put_meta("voter_sum", (self.meta("voter_sum", 0.0) + change).tolist())
             self._increase("voters", sum(moved.values()))
         self._increase("photos", sum(sign * len(some) for (sign, _), some in self._links.items()))
         self._increase("changes", sum(map(len, self._links.values())))
         self._increase("generation", 1)
-        if self.fact("segments") is not None:  # the library has an index, or is getting one
-            generation = self.fact("generation")
+        if self.meta("segments") is not None:  # the library has an index, or is getting one
+            generation = self.meta("generation")
             edits = [(photo_id, generation) for photo_id in sorted(self._edited)]
             self.database.executemany("REPLACE INTO edits VALUES (?, ?)", edits)
 
@@ -175,4 +175,4 @@ class Transaction(Reader):
         )
 
     def _increase(self, name: str, amount: int) -> None:
-        self.put_fact(name, self.fact(name, 0) + amount)
+        self.put_meta(name, self.meta(name, 0) + amount)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from tagkin.vocabulary.builtin import builtin_by_key
 from tagkin.vocabulary.dictionaries import Languages, languages_of
 from tagkin.vocabulary.keys import identity, key_of_words, list_key, words_of
-from tagkin.vocabulary.twins import (
+from tagkin.vocabulary.typos import (
     DroppedAccent,
     Mistyping,
     Twin,

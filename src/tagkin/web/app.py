@@ -52,7 +52,7 @@ def _app(
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with service.settler:
+        with service.refresher:
             yield
 
     app = FastAPI(

@@ -15,7 +15,7 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tagkin.web import limits
-from tagkin.web.listening import entrance_path
+from tagkin.web.listener import entrance_path
 from tagkin.web.problems import problem
 
 _PUBLIC = re.compile(r"/health|/docs|/openapi\.json|/static/.*")  # nothing of the user's

@@ -10,8 +10,8 @@ from starlette.responses import Response
 from tagkin.errors import PhotoError
 from tagkin.photos import load_photo
 from tagkin.sources import locate
-from tagkin.web.lanes import Lane
 from tagkin.web.recent import Recent
+from tagkin.web.work_queues import WorkQueue
 
 Size = Literal["small", "large", "huge"]
 JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
@@ -29,13 +29,13 @@ class Previews:
 
     def __init__(self) -> None:
         self._kept = {size: Recent[tuple[str, str], bytes](_SIZES[size][2]) for size in _SIZES}
-        self._thumbnails = Lane("thumbnails", 2)
-        self._pictures = Lane("previews", 2)
+        self._thumbnails = WorkQueue("thumbnails", 2)
+        self._pictures = WorkQueue("previews", 2)
 
     async def response(self, file: str, size: Size) -> Response:
-        lane = self._thumbnails if size == "small" else self._pictures
+        queue = self._thumbnails if size == "small" else self._pictures
         try:
-            jpeg = await lane.run(lambda: self._jpeg(file, size))
+            jpeg = await queue.run(lambda: self._jpeg(file, size))
         except PhotoError as error:
             raise HTTPException(404, f"There is no preview: {error}.") from error
         return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import counted, finish, name_failures, say, warn
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.errors import TagkinError
 
 

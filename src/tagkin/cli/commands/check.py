@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import counted, finish, say
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.cli.outcomes import name_failed
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from tagkin.cli.common import LibraryOption, VocabularyOption, opened
 from tagkin.cli.console import counted, finish, name_failures, printable, say, warn
-from tagkin.cli.opening import LibraryOption, VocabularyOption, opened
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:

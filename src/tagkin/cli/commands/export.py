@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import counted, finish, say, warn
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import say
-from tagkin.cli.opening import LibraryOption, opened
 
 
 def command(

@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import say, warn
-from tagkin.cli.opening import LibraryOption, opened
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
 
     Example: tagkin related sanfrancisco
     """
-    from tagkin.library.asking.related import related
+    from tagkin.query.related import related
 
     with opened(library) as photos:
         found = related(photos, " ".join(word), n, relations)

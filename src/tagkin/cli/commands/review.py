@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import say, warn
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.errors import TagkinError
 
 
@@ -27,8 +27,8 @@ def command(
     import threading
     import webbrowser
 
-    from tagkin.web.listening import LOOPBACK, listen
-    from tagkin.web.running import review
+    from tagkin.web.listener import LOOPBACK, listen
+    from tagkin.web.server import review
 
     if not os.path.isdir(folder):
         raise TagkinError(f"{folder}: no such folder")

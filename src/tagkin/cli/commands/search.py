@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import say, warn
-from tagkin.cli.opening import LibraryOption, opened
 
 
 def command(

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import say, warn
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.errors import TagkinError
 
 
@@ -32,8 +32,8 @@ def command(
 
     Example: tagkin serve --port 8765
     """
-    from tagkin.web.listening import listen
-    from tagkin.web.running import serve
+    from tagkin.web.listener import listen
+    from tagkin.web.server import serve
 
     for folder in root or ():
         if not os.path.isdir(folder):

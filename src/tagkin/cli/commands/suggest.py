@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from tagkin.cli.common import LibraryOption, VocabularyOption, opened, word_option
 from tagkin.cli.console import finish, name_failures, warn
-from tagkin.cli.opening import LibraryOption, VocabularyOption, opened, word_option
 from tagkin.errors import TagkinError
 from tagkin.records import Failure
 
@@ -123,7 +123,7 @@ def command(
     Example: tagkin suggest shoot/ --accept beach --reject snow --explain
     Example: tagkin suggest shoot/ --format jsonl > words.jsonl
     """
-    from tagkin.cli.printing import PRINTERS
+    from tagkin.cli.formats import PRINTERS
     from tagkin.library import Progress
 
     tuning = {

@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from tagkin.cli.changes import print_changes
+from tagkin.cli.common import LibraryOption, opened
 from tagkin.cli.console import warn
-from tagkin.cli.opening import LibraryOption, opened
 from tagkin.errors import TagkinError
 from tagkin.records import Failure
 
@@ -19,7 +19,7 @@ def command(
 
     Example: tagkin undo
     """
-    from tagkin.library.saving.undoing import undo
+    from tagkin.writeback.undo import undo
 
     with opened(library) as photos:
         results = undo(photos, give_up=give_up)

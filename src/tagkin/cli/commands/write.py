@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from tagkin.cli.changes import print_changes
+from tagkin.cli.common import LibraryOption, opened, word_option
 from tagkin.cli.console import warn
-from tagkin.cli.opening import LibraryOption, opened, word_option
 from tagkin.errors import TagkinError
 
 
@@ -54,8 +54,8 @@ def command(
     Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
     Example: tagkin write --from words.jsonl --min-score 0.8
     """
-    from tagkin.library.saving.saved_suggestions import read_suggestions
-    from tagkin.library.saving.writing import Edit, Placement, Target, write
+    from tagkin.writeback.saved_suggestions import read_suggestions
+    from tagkin.writeback.write import Edit, Placement, Target, write
 
     edit = Edit(keyword or (), remove or (), whole_list, title, description)
     if embed and sidecar:

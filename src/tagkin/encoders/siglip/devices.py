@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagkin.encoders.base import DEVICE_VARIABLE
-from tagkin.encoders.siglip.caching import CachedTower
+from tagkin.encoders.siglip.cache import CachedTower
 from tagkin.encoders.siglip.sessions import Tower, gpu_providers, open_on_cpu, open_on_gpu
 from tagkin.errors import TagkinError
 from tagkin.extras import missing_extra

@@ -92,7 +92,7 @@ class SiglipEncoder:
         return Tokeniser(self._checkpoint)
 
     def _load_tower(self, kind: str) -> Tower:
-        from tagkin.encoders.siglip.caching import CachedTower
+        from tagkin.encoders.siglip.cache import CachedTower
         from tagkin.encoders.siglip.devices import best_tower
 
         tuned, plain = (

@@ -13,8 +13,8 @@ from tagkin.encoders.siglip import DEFAULT_IDENTITY
 from tagkin.encoders.siglip.checkpoint import WEIGHTS, Checkpoint
 from tagkin.encoders.siglip.graph import Graph
 from tagkin.encoders.siglip.linear import Linear
-from tagkin.encoders.siglip.merging import Merger
 from tagkin.encoders.siglip.quantisation import Grid, load_grids
+from tagkin.encoders.siglip.token_merge import Merger
 from tagkin.encoders.siglip.transformer import Transformer
 from tagkin.encoders.siglip.weights import Weights
 from tagkin.errors import TagkinError

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from tagkin.errors import TagkinError
 from tagkin.records import Ints
-from tagkin.relations.ranking import Signal, strongest
+from tagkin.relations.relatives import Signal, strongest
 from tagkin.relations.snippets.anchors import anchor_terms
 from tagkin.relations.snippets.source import SnippetSource, plain_query
 

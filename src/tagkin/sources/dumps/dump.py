@@ -9,13 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from tagkin.drafts import drafting
+from tagkin.atomic_write import atomic_write
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Record
 from tagkin.sources.dumps.rows import (
     MARK,
     VERSION,
-    Entry,
+    DumpedPhoto,
     KeywordList,
     Row,
     Words,
@@ -44,7 +44,7 @@ class Dump:
         except ValueError as error:
             raise TagkinError(f"{path}: the dump's first row is damaged: {error}") from None
 
-    def contents(self) -> Iterator[Words | Entry | KeywordList | Failure]:
+    def contents(self) -> Iterator[Words | DumpedPhoto | KeywordList | Failure]:
         locator, rows, end, number = Locator(), self._rows(), None, 1
         next(rows, None)
         for number, row in enumerate(rows, 2):
@@ -58,7 +58,7 @@ class Dump:
             except ValueError as error:
                 yield Failure(self.path, f"row {number}: {error}")
                 continue
-            if isinstance(item, Entry) and (file := self._rerooting.apply(item.photo.file)):
+            if isinstance(item, DumpedPhoto) and (file := self._rerooting.apply(item.photo.file)):
                 item = replace(item, photo=replace(item.photo, file=locator.locate(file)[0]))
             yield item
         if end != number:
@@ -66,7 +66,7 @@ class Dump:
 
     def records(self) -> Iterator[Record | Failure]:
         for item in self.contents():
-            if isinstance(item, Entry):
+            if isinstance(item, DumpedPhoto):
                 file = item.photo.file
                 yield Record(file, file, "", item.photo.metadata, item.vector)
             elif isinstance(item, Failure):
@@ -97,7 +97,7 @@ def write_dump(path: Path, rows: Iterable[Row]) -> None:
     try:
         if path.exists() and path.stat().st_size and not is_dump(str(path)):
             raise TagkinError(f"{path} is not a dump, so it was left alone. Choose another name.")
-        with drafting(path.resolve()) as draft, draft.open("wb") as file:
+        with atomic_write(path.resolve()) as draft, draft.open("wb") as file:
             _kind(str(path)).write(file, _ended(rows))
     except OSError as error:
         raise TagkinError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -40,7 +40,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Entry:
+class DumpedPhoto:
     photo: StoredPhoto
     vector: Floats | None  # None if it was lost
 
@@ -70,7 +70,7 @@ def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
     optional = {
         **{name: getattr(metadata, name) for name in (*TEXTS, "people", "borrowed")},
         **{name: getattr(photo, name) for name in ("rejected", "listed", "stamp", "size")},
-        "pixels": photo.pixels and photo.pixels.hex(),
+        "pixels": photo.pixel_digest and photo.pixel_digest.hex(),
     }
     numbers = {"taken": metadata.taken, "latitude": latitude, "longitude": longitude}
     return {
@@ -92,12 +92,12 @@ def read_header(row: Row) -> Header:
     return Header(record, _get(row, "settings", {}), _texts(row, "drives"), _get(row, "photos", 0))
 
 
-def read_row(row: Row, dimensions: int) -> Words | Entry | KeywordList:
+def read_row(row: Row, dimensions: int) -> Words | DumpedPhoto | KeywordList:
     if "words" in row:
         return Words(_keywords(row, "words"))
     if "list" in row:
         return KeywordList(bytes.fromhex(_get(row, "list", "")), _keywords(row, "keywords"))
-    return Entry(_photo(row), _vector(row.get("vector"), dimensions))
+    return DumpedPhoto(_photo(row), _vector(row.get("vector"), dimensions))
 
 
 def _photo(row: Row) -> StoredPhoto:
@@ -117,8 +117,8 @@ def _photo(row: Row) -> StoredPhoto:
         raise ValueError("no file is named")
     if not (stamp.isascii() and 0 <= size < 2**63 and _LISTABLE.issuperset(listed)):
         raise ValueError("its stamp, size or listed is not as a dump has it")
-    pixels = bytes.fromhex(_get(row, "pixels", "")) or None
-    return StoredPhoto(file, metadata, stamp, size, pixels, listed, _texts(row, "rejected"))
+    pixel_digest = bytes.fromhex(_get(row, "pixels", "")) or None
+    return StoredPhoto(file, metadata, stamp, size, pixel_digest, listed, _texts(row, "rejected"))
 
 
 def _vector(numbers: object, dimensions: int) -> Floats | None:

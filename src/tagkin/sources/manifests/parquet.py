@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 
 from tagkin.errors import TagkinError
 from tagkin.sources.manifests.columns import find_columns
+from tagkin.sources.manifests.parquet_limits import bytes_a_row
 from tagkin.sources.manifests.table import Row
-from tagkin.sources.manifests.unpacking import bytes_a_row
 
 _BATCH_ROWS = 1024
 _BATCH_BYTES = 2**26

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tagkin.drafts import put_in_place, sync_file
+from tagkin.atomic_write import put_in_place, sync_file
 from tagkin.errors import TagkinError
 from tagkin.folders import cache_folder
 from tagkin.network import NetworkError, TemporaryError, WebClient

@@ -34,7 +34,7 @@ class Indexer:
             return
         self._wait(lambda done: None)
         with self._store.reading() as reader:
-            indexed, rows = sum(map(len, read_segments(reader))), reader.fact("rows", 0)
+            indexed, rows = sum(map(len, read_segments(reader))), reader.meta("rows", 0)
         size = building.LARGEST_SEGMENT
         if slow:
             size = min(max(indexed // 2, building.FULL_SEGMENT), size)

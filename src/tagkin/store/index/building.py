@@ -14,9 +14,9 @@ import numpy as np
 from tagkin.errors import TagkinError
 from tagkin.store.columns import read_carried, read_states
 from tagkin.store.index.codes import map_codes
-from tagkin.store.index.encoding import Encoding
 from tagkin.store.index.files import is_intact, map_arrays, write_arrays
 from tagkin.store.index.postings import invert
+from tagkin.store.index.quantise import Encoding
 from tagkin.store.index.segments import (
     FOLDER,
     Contents,
@@ -88,13 +88,13 @@ class Builder:
         """Delete drafts and the files that no segment names, and say how many."""
         if not self._folder.is_dir():
             return 0
-        with self._turn() as ours:
+        with self._lock() as ours:
             return self._delete_unnamed() if ours else 0
 
     def repair(self) -> None:
         """Write missing files again under their old names. The database is only read."""
         try:
-            with self._turn() as ours:
+            with self._lock() as ours:
                 if ours and (lost := self._state()[0].lost):
                     _log.warning("Indexing %s photos again.", f"{sum(map(len, lost)):,}")
                     for segment in lost:
@@ -104,7 +104,7 @@ class Builder:
 
     def _state(self) -> tuple[Contents, int]:
         with self._store.reading() as reader:
-            return read_contents(reader, self._store.folder), reader.fact("rows", 0)
+            return read_contents(reader, self._store.folder), reader.meta("rows", 0)
 
     def _vectors(self) -> Packed:
         with self._store.reading() as reader:
@@ -115,7 +115,7 @@ class Builder:
             return [name for one in read_segments(reader) for name in (one.codes, one.words)]
 
     def _build(self, plan: Callable[[Contents, int], Segment | None], patience: float = 0) -> None:
-        with self._turn(patience) as ours:
+        with self._lock(patience) as ours:
             while ours:
                 contents, rows = self._state()
                 if (segment := plan(contents, rows)) is None:
@@ -129,10 +129,10 @@ class Builder:
             if read_segments(transaction) != planned_on:
                 return
             start_noting_edits(transaction)
-            generation = transaction.fact("generation", 0)
+            generation = transaction.meta("generation", 0)
         self._write(segment)
         with self._store.writing() as transaction:
-            if transaction.fact("segments") is not None:
+            if transaction.meta("segments") is not None:
                 put_segment(transaction, segment, generation)
 
     def _delete_unnamed(self) -> int:
@@ -156,12 +156,12 @@ class Builder:
             write_arrays(codes, encoding.arrays(segment.start))
         if map_arrays(words) is None:
             with store.reading() as reader:
-                photos, voters = reader.term_photos(), reader.fact("voters", 0)
+                photos, voters = reader.term_photos(), reader.meta("voters", 0)
             inverted = invert(read_carried(store, segment.ids, len(photos)), photos, voters)
             write_arrays(words, {**inverted, "states": read_states(store, segment.ids)})
 
     @contextmanager
-    def _turn(self, patience: float = 0) -> Iterator[bool]:
+    def _lock(self, patience: float = 0) -> Iterator[bool]:
         """Whether we may build. If not, another program is at it."""
         from filelock import FileLock, Timeout
 

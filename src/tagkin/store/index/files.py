@@ -11,7 +11,7 @@ from tokenize import TokenError
 import numpy as np
 from numpy.lib import format as npy
 
-from tagkin.drafts import drafting
+from tagkin.atomic_write import atomic_write
 from tagkin.store.damage import Damaged, decoding
 from tagkin.store.reader import Arrays
 
@@ -22,7 +22,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all: the names, then each array, as a run of aligned .npy files."""
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     arrays[_CHECKSUM] = np.array([_checksum(arrays)])
-    with drafting(path) as draft, draft.open("wb") as file:
+    with atomic_write(path) as draft, draft.open("wb") as file:
         for array in (np.array([*arrays]), *arrays.values()):
             file.write(bytes(-file.tell() % npy.ARRAY_ALIGN))
             npy.write_array(file, array, (1, 0), allow_pickle=False)

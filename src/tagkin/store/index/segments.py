@@ -78,14 +78,14 @@ def read_contents(reader: Reader, folder: Path) -> Contents:
 
 def read_segments(reader: Reader) -> list[Segment]:
     with decoding("its index"):
-        return [Segment(*fields) for fields in reader.fact("segments") or ()]
+        return [Segment(*fields) for fields in reader.meta("segments") or ()]
 
 
 def start_noting_edits(transaction: Transaction) -> None:
     transaction.database.execute(
         "CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, generation INTEGER NOT NULL)"
     )
-    transaction.put_fact("segments", transaction.fact("segments", []))
+    transaction.put_meta("segments", transaction.meta("segments", []))
 
 
 def forget_index(transaction: Transaction) -> None:
@@ -97,7 +97,7 @@ def forget_index(transaction: Transaction) -> None:
 def put_segment(transaction: Transaction, new: Segment, generation: int) -> None:
     """Put it in place of those that it covers. Its words were read after `generation`."""
     others = [old for old in read_segments(transaction) if not new.start <= old.start < new.end]
-    transaction.put_fact("segments", sorted(map(astuple, (*others, new))))
+    transaction.put_meta("segments", sorted(map(astuple, (*others, new))))
     transaction.database.execute(
         "DELETE FROM edits WHERE id >= ? AND id < ? AND generation <= ?",
         (new.start, new.end, generation),

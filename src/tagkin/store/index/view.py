@@ -11,7 +11,7 @@ from tagkin.store.columns import ABSENT, read_carried, read_states
 from tagkin.store.index import building
 from tagkin.store.index.codes import Codes
 from tagkin.store.index.postings import Part, invert
-from tagkin.store.index.probing import ProbingSearch
+from tagkin.store.index.search import ProbingSearch
 from tagkin.store.index.segments import Contents, read_contents
 from tagkin.store.nearest import ExactSearch, JoinedSearch, Search
 from tagkin.store.store import Store

@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from starlette.exceptions import HTTPException
 
-from tagkin.web.api import changing, shapes
-from tagkin.web.api.disclosure import files_of, matches
+from tagkin.web.api import changes, schemas
+from tagkin.web.api.redaction import files_of, matches
 from tagkin.web.api.service import Service
 from tagkin.web.names import uploaded_file
 from tagkin.web.previews import JPEG
 
-Number = Annotated[int, Path(ge=0, le=shapes.MAX_LIBRARY_ID)]
+Number = Annotated[int, Path(ge=0, le=schemas.MAX_LIBRARY_ID)]
 Count = Annotated[int, Query(ge=1, le=200)]
 
 
@@ -26,10 +26,10 @@ def library_routes(service: Service) -> APIRouter:
         raise HTTPException(404, "The library has no photo of that number.")
 
     @router.get("")
-    async def summary() -> shapes.Summary:
+    async def summary() -> schemas.Summary:
         """How many photos and keywords the library holds."""
         collection = await service.asking.run(library.collection)
-        return shapes.Summary(
+        return schemas.Summary(
             photos=collection.snapshot.photos,
             keyworded=collection.snapshot.voters,
             keywords=int((collection.lexicon.counts > 0).sum()),
@@ -41,13 +41,13 @@ def library_routes(service: Service) -> APIRouter:
         words: Annotated[str, Query(max_length=500)] = "",
         like: Annotated[str, Query(max_length=64, description="The id of an upload.")] = "",
         n: Count = 20,
-    ) -> list[shapes.Match]:
+    ) -> list[schemas.Match]:
         """Find photos by `words`, or those that look `like` an upload.
 
         No photo can be found by a private keyword.
         """
 
-        def find() -> list[shapes.Match]:
+        def find() -> list[schemas.Match]:
             found = library.search(words, like=service.subject(like).photo if like else None, n=n)
             return matches(library, {match.file: match.score for match in found}, words)
 
@@ -56,27 +56,27 @@ def library_routes(service: Service) -> APIRouter:
     @router.get("/keywords")
     async def complete_keyword(
         typed: Annotated[str, Query(max_length=100)], n: Count = 8
-    ) -> list[shapes.Completion]:
+    ) -> list[schemas.Completion]:
         """Keywords that start as typed, the library's commonest first. None is private."""
         service.expect_new_words()
         return [
-            shapes.Completion(keyword=word.keyword, path=[*word.path], photos=word.photos)
+            schemas.Completion(keyword=word.keyword, path=[*word.path], photos=word.photos)
             for word in await service.asking.run(lambda: library.complete(typed, n))
         ]
 
     @router.post("/photos")
-    async def add_upload(entry: shapes.Entry) -> shapes.Entered:
+    async def add_upload(entry: schemas.NewPhoto) -> schemas.AddedPhoto:
         """Add an upload with its keywords. It votes from now on."""
         photo = service.upload(entry.photo)
-        return await service.changing.run(lambda: changing.add_upload(library, photo, entry))
+        return await service.changing.run(lambda: changes.add_upload(library, photo, entry))
 
     @router.post("/paths")
-    async def add_path(location: shapes.Location) -> shapes.Added:
+    async def add_path(location: schemas.Location) -> schemas.Added:
         """Add a folder or a photo that lies under one of the server's `--root` folders."""
 
-        def add() -> shapes.Added:
-            added = changing.add_path(library, location.path, service.roots)
-            service.settler.wait()
+        def add() -> schemas.Added:
+            added = changes.add_path(library, location.path, service.roots)
+            service.refresher.wait()
             return added
 
         return await service.lengthy.run(add)
@@ -84,12 +84,12 @@ def library_routes(service: Service) -> APIRouter:
     @router.delete("/photos", status_code=204)
     async def remove_upload(name: Annotated[str, Query(min_length=1, max_length=500)]) -> None:
         """Forget an upload by the name that it was added under."""
-        await service.changing.run(lambda: changing.remove(library, uploaded_file(name)))
+        await service.changing.run(lambda: changes.remove(library, uploaded_file(name)))
 
     @router.delete("/photos/{id}", status_code=204)
     async def remove(id: Number) -> None:
         """Forget a photo by its number. No file is touched."""
-        await service.changing.run(lambda: changing.remove(library, file_of(id)))
+        await service.changing.run(lambda: changes.remove(library, file_of(id)))
 
     @router.get("/photos/{id}/preview", response_class=Response, responses=JPEG)
     async def library_preview(id: Number) -> Response:

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query, Request
 from starlette.datastructures import UploadFile
 
 from tagkin.errors import TagkinError
-from tagkin.web.api.answering import answer
+from tagkin.web.api.schemas import Answer, PhotoId, Question
 from tagkin.web.api.service import Service
-from tagkin.web.api.shapes import Answer, PhotoId, Question
+from tagkin.web.api.suggest import answer
 
 _IN_MEMORY = 10**6  # bytes; a larger upload waits its turn on disk
 _BYTES = {"type": "string", "format": "binary"}
@@ -45,7 +45,7 @@ def photo_routes(service: Service) -> APIRouter:
     @router.post("/{photo}/suggestions")
     async def suggest(photo: PhotoId, question: Question) -> Answer:
         """Refine a photo's suggestions. Send all verdicts so far: the server keeps none."""
-        return await service.lane_for(photo).run(lambda: answer(service, photo, question))
+        return await service.queue_for(photo).run(lambda: answer(service, photo, question))
 
     return router
 

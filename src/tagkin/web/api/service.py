@@ -20,11 +20,11 @@ from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
 from tagkin.records import MAX_KEYWORDS, Origin
 from tagkin.web import limits
-from tagkin.web.lanes import Lane
+from tagkin.web.background_refresh import BackgroundRefresh
 from tagkin.web.previews import Previews
 from tagkin.web.recent import Recent
-from tagkin.web.settling import Settler
 from tagkin.web.subject import Subject
+from tagkin.web.work_queues import WorkQueue
 
 if TYPE_CHECKING:
     from tagkin.web.review.shoot import Shoot
@@ -39,11 +39,11 @@ class Service:
         self.previews = Previews()
         self.rounds = Recent[tuple[str, ...], Suggestions](16)  # their neighbours are used again
         # More threads than the encoder has streams, so that decoding overlaps with inference.
-        self.encoding = Lane("photos", library.encoder.streams + 1)
-        self.asking = Lane("questions", 2)
-        self.changing = Lane("changes", 1)
-        self.lengthy = Lane("folders and exports", 1)
-        self.settler = Settler(library)
+        self.encoding = WorkQueue("photos", library.encoder.streams + 1)
+        self.asking = WorkQueue("questions", 2)
+        self.changing = WorkQueue("changes", 1)
+        self.lengthy = WorkQueue("folders and exports", 1)
+        self.refresher = BackgroundRefresh(library)
         self._shoot = shoot
         self._has_typed = False
         self._uploads = Recent[str, Photo](limits.REMEMBERED_UPLOADS)
@@ -77,7 +77,7 @@ class Service:
             return photo
         raise HTTPException(404, "That photo is not known, or no longer. Upload it again.")
 
-    def lane_for(self, photo_id: str) -> Lane:
+    def queue_for(self, photo_id: str) -> WorkQueue:
         """A question about a photo that has yet to be encoded must not hold up the others."""
         shot = self._shoot.find(photo_id) if self._shoot else None
         return self.encoding if shot and not shot.photo else self.asking

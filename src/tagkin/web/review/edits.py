@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tagkin.errors import TagkinError
 from tagkin.web.review.draft import BLANK, Draft
-from tagkin.web.review.ledger import Ledger
+from tagkin.web.review.draft_store import DraftStore
 from tagkin.web.review.shots import Shot
 
 _STEPS = 200  # edits that can be taken back
@@ -19,15 +19,18 @@ class Edits:
     """`show` gives a shot its new draft, once that is on disk. Threads may share this."""
 
     def __init__(
-        self, ledger: Ledger, by_file: Mapping[str, Shot], show: Callable[[Shot, Draft], None]
+        self,
+        draft_store: DraftStore,
+        by_file: Mapping[str, Shot],
+        show: Callable[[Shot, Draft], None],
     ) -> None:
-        self._ledger = ledger
+        self._draft_store = draft_store
         self._by_file = by_file
         self._show = show
         self._steps: deque[tuple[Drafts, Drafts]] = deque(maxlen=_STEPS)  # before and after
         self._version: object = None
         self._foreign: set[Shot] = set()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     @property
     def can_step_back(self) -> bool:
@@ -35,14 +38,14 @@ class Edits:
 
     def catch_up(self) -> list[Shot]:
         """The photos that another review has changed since the last call."""
-        with self._turn:
+        with self._lock:
             self._take_foreign()
             changed, self._foreign = self._foreign, set()
             return [*changed]
 
     def edit(self, shots: Sequence[Shot], change: Callable[[Draft], Draft]) -> None:
         """Change some drafts as one step."""
-        with self._turn:
+        with self._lock:
             step = self._store(
                 shots, lambda s: replace(change(s.draft), touched=True, saving=False)
             )
@@ -50,7 +53,7 @@ class Edits:
 
     def step_back(self) -> list[Shot]:
         """Take back the last edit, and return the photos that it had changed."""
-        with self._turn:
+        with self._lock:
             if not self._steps:
                 return []
             before, after = self._steps[-1]
@@ -66,17 +69,19 @@ class Edits:
 
     def rebase(self, shots: Iterable[Shot], change: Callable[[Shot], Draft]) -> None:
         """Give new drafts to photos whose files are written. Earlier steps no longer apply."""
-        with self._turn:
+        with self._lock:
             self._store(shots, change)
             self._steps.clear()
 
     def recognise(self, shot: Shot, *, new: bool) -> None:
         """Let drafts follow photos that are moved or renamed. A `new` one was just encoded."""
-        if not (shot.photo and shot.photo.pixels):
+        if not (shot.photo and shot.photo.pixel_digest):
             return
-        stray = self._ledger.stray_draft(shot.photo.pixels) if shot.draft is BLANK else None
+        stray = (
+            self._draft_store.stray_draft(shot.photo.pixel_digest) if shot.draft is BLANK else None
+        )
         if stray or (new and shot.draft is not BLANK):
-            with self._turn:
+            with self._lock:
                 self._store(
                     [shot], lambda _: stray if stray and shot.draft is BLANK else shot.draft
                 )
@@ -84,19 +89,21 @@ class Edits:
     def _store(
         self, shots: Iterable[Shot], change: Callable[[Shot], Draft]
     ) -> tuple[Drafts, Drafts]:
-        with self._ledger.writing():
+        with self._draft_store.writing():
             self._take_foreign()
             before = {shot: shot.draft for shot in shots}
             after = {shot: change(shot) for shot in before}
             for shot, draft in after.items():
-                self._ledger.put_draft(shot.file, draft, shot.photo.pixels if shot.photo else None)
+                self._draft_store.put_draft(
+                    shot.file, draft, shot.photo.pixel_digest if shot.photo else None
+                )
         for shot, draft in after.items():
             self._show(shot, draft)
         return before, after
 
     def _take_foreign(self) -> None:
-        if (version := self._ledger.version()) != self._version:
-            for file, draft in self._ledger.drafts().items():
+        if (version := self._draft_store.version()) != self._version:
+            for file, draft in self._draft_store.drafts().items():
                 if (shot := self._by_file.get(file)) and shot.draft != draft:
                     self._show(shot, draft)
                     self._foreign.add(shot)

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from tagkin.errors import TagkinError
 from tagkin.library import Progress
-from tagkin.library.progress import Report
+from tagkin.progress import OnProgress
 from tagkin.records import Failure
 
 Kind = Literal["add", "save", "undo"]
@@ -45,7 +45,7 @@ class Jobs:
     def latest(self) -> list[Job]:
         return [job for job, _ in [*self._latest.values()]]
 
-    def start(self, kind: Kind, work: Callable[[Report], Outcome]) -> Job:
+    def start(self, kind: Kind, work: Callable[[OnProgress], Outcome]) -> Job:
         """Call it from the event loop."""
         adding = kind == "add"
         if adding in self._latest and not (running := self._latest[adding][0]).outcome:
@@ -63,7 +63,7 @@ class Jobs:
         for _, thread in self._latest.values():
             thread.join()
 
-    def _run(self, job: Job, work: Callable[[Report], Outcome]) -> None:
+    def _run(self, job: Job, work: Callable[[OnProgress], Outcome]) -> None:
         def report(progress: Progress) -> None:
             job.progress = progress
             if self._stopping and job.kind == "add":

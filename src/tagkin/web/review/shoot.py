@@ -14,11 +14,11 @@ from tagkin.library import Library, Photo
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
 from tagkin.web.names import is_inside
+from tagkin.web.review.background_scan import Encoding
 from tagkin.web.review.draft import BLANK, Draft
+from tagkin.web.review.draft_store import DraftStore
 from tagkin.web.review.edits import Edits
-from tagkin.web.review.encoding import Encoding
 from tagkin.web.review.jobs import Jobs
-from tagkin.web.review.ledger import Ledger
 from tagkin.web.review.likeness import Likeness
 from tagkin.web.review.shots import OUTSIDE, Shot, find_shots
 from tagkin.web.review.vectors import VectorCache
@@ -36,8 +36,8 @@ class Shoot:
         self.folder = os.path.realpath(folder)
         self.shots, self.left_out = find_shots(self.folder)
         self.by_file = {shot.file: shot for shot in self.shots}
-        self.ledger = Ledger(library.path, self.folder)
-        self.edits = Edits(self.ledger, self.by_file, self._show)
+        self.draft_store = DraftStore(library.path, self.folder)
+        self.edits = Edits(self.draft_store, self.by_file, self._show)
         self.jobs = Jobs()
         self.encoding = Encoding(library.encoder, len(self.shots), self._look_at_waiting)
         self.revision = 1
@@ -45,7 +45,7 @@ class Shoot:
         self._vectors = VectorCache(library.encoder)
         self._likeness = Likeness(len(self.shots), library.encoder.dimensions)
         self._grouped = 0
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._busy: set[Shot] = set()
         self._released = threading.Condition()
         self.edits.catch_up()
@@ -58,7 +58,7 @@ class Shoot:
         self.jobs.stop()
         self.encoding.stop()
         self._vectors.close()
-        self.ledger.close()
+        self.draft_store.close()
 
     def find(self, photo_id: str) -> Shot | None:
         return self._by_id.get(photo_id)
@@ -69,7 +69,7 @@ class Shoot:
         self.look([shot for shot in changed if shot.photo])
 
     def changed_since(self, revision: int) -> tuple[int, list[Shot]]:
-        with self._turn:
+        with self._lock:
             return self.revision, [shot for shot in self.shots if shot.revision > revision]
 
     def subject(self, shot: Shot) -> Subject:
@@ -138,7 +138,7 @@ class Shoot:
         for shot, cached, result in zip(due, known, results, strict=True):
             if isinstance(result, Photo):
                 if cached:
-                    result = replace(result, pixels=cached[1])
+                    result = replace(result, pixel_digest=cached[1])
                 else:
                     encoded.append((records[shot], result))
             self._put(shot, result, records[shot].stamp)
@@ -147,7 +147,7 @@ class Shoot:
         self._vectors.put(encoded)
 
     def _put(self, shot: Shot, result: Photo | Failure, stamp: str) -> None:
-        with self._turn:
+        with self._lock:
             if isinstance(result, Failure):
                 shot.photo, shot.problem = None, result.cause
             else:
@@ -158,7 +158,7 @@ class Shoot:
             self._extend_groups()
 
     def _show(self, shot: Shot, draft: Draft) -> None:
-        with self._turn:
+        with self._lock:
             shot.draft = draft
             self._touch(shot)
 

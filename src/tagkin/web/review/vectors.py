@@ -28,7 +28,7 @@ class VectorCache:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         try:
             cache_folder().mkdir(parents=True, exist_ok=True)
             self._database = _opened(str(cache_folder() / "reviewed.sqlite"))
@@ -38,21 +38,25 @@ class VectorCache:
     def get(self, record: Record) -> tuple[Floats, bytes | None] | None:
         """The photo's vector and the digest of its pixels, unless the file has changed since."""
         query = "SELECT vector, pixels FROM photos WHERE key = ?"
-        with self._turn, suppress(sqlite3.Error):
-            for vector, pixels in self._database.execute(query, (self._key(record),)).fetchall():
-                return unpack(np.frombuffer(vector, row_type(self._encoder.dimensions)))[0], pixels
+        with self._lock, suppress(sqlite3.Error):
+            for vector, pixel_digest in self._database.execute(
+                query, (self._key(record),)
+            ).fetchall():
+                return unpack(np.frombuffer(vector, row_type(self._encoder.dimensions)))[
+                    0
+                ], pixel_digest
         return None
 
     def put(self, photos: Iterable[tuple[Record, Photo]]) -> None:
         rows = [
-            (self._key(record), pack(photo.vector).tobytes(), photo.pixels, int(time.time()))
+            (self._key(record), pack(photo.vector).tobytes(), photo.pixel_digest, int(time.time()))
             for record, photo in photos
         ]
-        with self._turn, suppress(sqlite3.Error), self._database:
+        with self._lock, suppress(sqlite3.Error), self._database:
             self._database.executemany("REPLACE INTO photos VALUES (?, ?, ?, ?)", rows)
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._database.close()
 
     def _key(self, record: Record) -> bytes:

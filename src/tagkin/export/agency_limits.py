@@ -1,0 +1,153 @@
+"""One photo's words, made to fit one agency's limits."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tagkin.export.cells import (
+    UNPRINTABLE,
+    holds_formula,
+    one_line,
+    shortened,
+    starts_formula,
+    without_formula,
+)
+from tagkin.export.phrases import Phrases
+from tagkin.export.profile import Category, Profile
+from tagkin.vocabulary import idea_key
+
+# A refused photo keeps its row, to be completed on the agency's site. An omitted one has none.
+Severity = Literal["note", "refused", "omitted"]
+Finding = tuple[Severity, str]
+_SEPARATORS = re.compile("[,;，；、]")
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    severity: Severity
+    cause: str
+
+
+@dataclass(frozen=True)
+class ExportRow:
+    """What goes to an agency for one photo."""
+
+    file: str  # the photo, as the user knows it
+    name: str  # the file name that the agency sees
+    source: str = ""  # its absolute path
+    keywords: tuple[str, ...] = ()  # the best first
+    title: str = ""
+    description: str = ""
+    taken: float | None = None
+    megapixels: float | None = None
+    categories: tuple[Category, ...] = ()
+    exposes: bool = False  # the original may tell what is private, or where it was taken
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def omitted(self) -> bool:
+        return any(severity == "omitted" for severity, _ in self.findings)
+
+    @property
+    def needs_converting(self) -> bool:
+        return bool(self.source) and os.path.basename(self.source) != self.name
+
+    def with_findings(self, *findings: Finding) -> "ExportRow":
+        return replace(self, findings=(*self.findings, *findings))
+
+
+def fit(entry: ExportRow, profile: Profile, brands: Phrases) -> ExportRow:
+    """Apply each limit. The result's findings say what changed and what the agency would refuse."""
+    findings = [*entry.findings]
+    fitted = replace(
+        entry,
+        name=_name(entry.name, profile, findings),
+        keywords=_keywords(entry.keywords, profile, findings),
+        title=_caption("title", entry.title, entry.description, profile, findings),
+        description=_caption("description", entry.description, entry.title, profile, findings),
+    )
+    for severity, cause in _shortcomings(fitted, profile, brands):
+        fatal = severity == "refused" and profile.complete_rows
+        findings.append(("omitted" if fatal else severity, cause))
+    return replace(fitted, findings=tuple(findings))
+
+
+def takes_format(profile: Profile, name: str) -> bool:
+    return os.path.splitext(name)[1][1:].lower() in profile.formats
+
+
+def _name(name: str, profile: Profile, findings: list[Finding]) -> str:
+    if not takes_format(profile, name):
+        stem, extension = os.path.splitext(name)
+        name = f"{stem}.{profile.formats[0]}"
+        cause = f"{profile.title} takes no {extension or 'such'} files: convert it to {name}"
+        findings.append(("refused", cause))
+    length = len(unicodedata.normalize("NFC", name))
+    if 0 < profile.max_file_name < length:
+        cause = f"its name has {length} characters, and {profile.title} takes"
+        findings.append(("omitted", f"{cause} {profile.max_file_name}"))
+    # The agency matches a row to a file by name, so the name cannot be made harmless.
+    if profile.columns and holds_formula(name):
+        findings.append(("omitted", "a spreadsheet would run its name as a formula: rename it"))
+    elif profile.columns and UNPRINTABLE.search(name):
+        findings.append(("omitted", "its name has characters that a CSV cannot hold: rename it"))
+    return name
+
+
+def _keywords(given: tuple[str, ...], profile: Profile, findings: list[Finding]) -> tuple[str, ...]:
+    ideas: dict[str, str] = {}
+    for text in given:
+        # Agencies split at separators, which would make two keywords of "Washington, D.C."
+        if (word := one_line(_SEPARATORS.sub(" ", text))) and without_formula(word):
+            ideas.setdefault(idea_key(word), word)
+    words = [*ideas.values()]
+    if 0 < (most := profile.max_keywords) < len(words):
+        findings.append(("note", f"only the first {most} of its {len(words)} keywords fit"))
+        del words[most:]
+    if profile.columns and words and starts_formula(words[0]):
+        # Only the start of the cell can begin a formula, so a change of order keeps each word.
+        findings.append(("note", f"{words[0]!r} cannot come first: it would start a formula"))
+        harmless = next((at for at, word in enumerate(words) if not starts_formula(word)), 0)
+        words.insert(0, without_formula(words.pop(harmless)))
+    return tuple(words)
+
+
+def _caption(field: str, own: str, other: str, profile: Profile, findings: list[Finding]) -> str:
+    """A title and a description stand in for each other where a column needs one."""
+    wanted = profile.has(f"{{{field}}}")
+    text = one_line(own) or (one_line(other) if wanted or not profile.columns else "")
+    if field == "title" and not profile.title_commas:
+        text = one_line(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace(",", " "))
+    if wanted and holds_formula(text):
+        text = without_formula(text)
+        findings.append(("note", f"its {field} lost a sign that would start a formula"))
+    short = shortened(text, profile.max_title if field == "title" else profile.max_description)
+    if short != text:
+        findings.append(("note", f"its {field} is cut to {short!r}"))
+    return short
+
+
+def _shortcomings(entry: ExportRow, profile: Profile, brands: Phrases) -> Iterator[Finding]:
+    agency, count = profile.title, len(entry.keywords)
+    if not count:
+        yield "omitted", "it has no saved or accepted keywords; guesses and private words never go"
+        return
+    if count < profile.min_keywords:
+        yield "refused", f"{agency} needs {profile.min_keywords} keywords, and it has {count}"
+    if not entry.title and not entry.description:
+        if profile.has("{title}"):
+            yield "refused", f"{agency} needs a title, and it has none"
+        elif profile.has("{description}") or not profile.columns:
+            yield "refused", f"{agency} needs a description, and it has none"
+    if 0 < len(entry.description.split()) < (least := profile.min_description_words):
+        yield "note", f"{agency} asks for a description of {least} words or more"
+    if entry.megapixels is not None and entry.megapixels < profile.min_megapixels:
+        # Only a note: a CSV is often made from small versions of the files that are uploaded.
+        yield "note", f"{agency} needs {profile.min_megapixels} megapixels: upload a larger version"
+    texts = (entry.title, entry.description, *entry.keywords)
+    if found := {name.lower(): name for text in texts for name in brands.within(text)}:
+        yield "note", f"brand names pass only on editorial photos: {', '.join(found.values())}"

@@ -1,0 +1,70 @@
+"""From a photo's file or bytes to its vector. This machine and a cluster's workers both run it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from tagkin.encoders import Encoder
+from tagkin.errors import PhotoError
+from tagkin.photos import load_photo
+from tagkin.records import Floats
+from tagkin.store.vectors import as_stored
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+PhotoInput: TypeAlias = "Path | bytes | Image"
+
+
+@dataclass(slots=True)
+class Embedding:
+    pixel_digest: bytes  # a digest of what the encoder sees
+    vector: Floats | None
+    encoded: bool = False
+
+
+class Embedder(Protocol):
+    @property
+    def batch_size(self) -> int:
+        """How many photos a call of `see` should bring."""
+
+    @property
+    def read_ahead(self) -> int:
+        """How many calls should be under way or waiting, to keep every processor busy."""
+
+    def embed(self, photos: Sequence[PhotoInput]) -> list[Embedding | PhotoError]: ...
+
+
+class LocalEmbedder:
+    """`recall` may know the vector of a digest, which spares the encoder."""
+
+    def __init__(
+        self, encoder: Encoder, recall: Callable[[bytes], Floats | None] = lambda pixels: None
+    ) -> None:
+        self._encoder, self._recall = encoder, recall
+        self.batch_size = encoder.batch_size
+        self.read_ahead = 2 * (encoder.streams + 1)
+
+    def embed(self, photos: Sequence[PhotoInput]) -> list[Embedding | PhotoError]:
+        encoder = self._encoder
+        embeddings: list[Embedding | PhotoError] = []
+        new = []
+        for photo in photos:
+            try:
+                prepared = encoder.prepare(load_photo(photo, encoder.side))
+            except PhotoError as error:
+                embeddings.append(error)
+                continue
+            digest = hashlib.sha256(prepared.tobytes()).digest()[:16]
+            embeddings.append(embedding := Embedding(digest, self._recall(digest)))
+            if embedding.vector is None:
+                new.append((embedding, prepared))
+        if new:
+            vectors = as_stored(encoder.encode_photos([prepared for _, prepared in new]))
+            for (embedding, _), vector in zip(new, vectors, strict=True):
+                embedding.vector, embedding.encoded = vector, True
+        return embeddings

@@ -1,0 +1,86 @@
+"""A photo that has been looked at, ready for any number of suggestions."""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from tagkin.errors import PhotoError
+from tagkin.ingest.drives import Drives
+from tagkin.ingest.merge import BLANK, with_file, with_listing
+from tagkin.ingest.scan import ScanResult
+from tagkin.photos import is_raw
+from tagkin.ranking.collection import SAME_SHOT
+from tagkin.records import Floats, Metadata
+from tagkin.store import Reader, Snapshot, StoredPhoto
+from tagkin.store.vectors import as_stored
+
+if TYPE_CHECKING:
+    from tagkin.store import Store
+
+log = logging.getLogger("tagkin")
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    vector: Floats
+    metadata: Metadata = BLANK
+    name: str = ""  # as the user or the manifest spelt it
+    file: str = ""  # absolute; empty for bytes, images and vectors
+    pixel_digest: bytes | None = None
+    size: int = 0
+    encoder: str = ""  # the identity of the one that made the vector, where that is known
+
+
+def photo_from(store: Store, scan: ScanResult, encoder: str) -> Photo:
+    """Join what was just read with what the library knows of the same file."""
+    record = scan.record
+    with store.reading() as reader:
+        stored = reader.photos([record.file]).get(record.file) or StoredPhoto(record.file, BLANK)
+        if scan.vector is None:
+            scan = replace(scan, vector=reader.vector(stored.id), pixel_digest=stored.pixel_digest)
+    damage = scan.damage
+    try:
+        if scan.metadata is not None:
+            stored = with_file(stored, scan.metadata)
+        if record.listed is not None:
+            stored = with_listing(stored, record.listed, again=True)
+    except PhotoError as error:
+        damage = str(error)
+    if damage:
+        log.warning("%s: its metadata is left out: %s", record.name or "photo", damage)
+    assert scan.vector is not None
+    vector, size = as_stored(scan.vector), scan.size or stored.size
+    return Photo(
+        vector, stored.metadata, record.name, record.file, scan.pixel_digest, size, encoder
+    )
+
+
+def same_photos(reader: Reader, snapshot: Snapshot, photo: Photo) -> list[StoredPhoto]:
+    """The entries of the library that are this very photo, which must not vote for it.
+
+    They are the file itself, the other half of a RAW and JPEG pair, plain copies, and the photo
+    under the name that it had before a move.
+    """
+    found = []
+    if photo.file:
+        stem = os.path.splitext(photo.file)[0]
+        direction = snapshot.centred(photo.vector)
+        found += [
+            other
+            for other in reader.photos_from(f"{stem}.", limit=20)
+            if os.path.splitext(other.file)[0] == stem
+            and is_raw(other.file) != is_raw(photo.file)
+            and snapshot.centred(reader.vector(other.id)) @ direction > SAME_SHOT
+        ]
+        found += reader.photos([photo.file]).values()
+    if photo.pixel_digest and (same := reader.photos_with_digest(photo.pixel_digest)):
+        drives = Drives(reader.drives())
+        found += [
+            other
+            for other in same
+            if photo.size in (0, other.size) or (photo.file and drives.is_deleted(other))
+        ]
+    return [*{other.id: other for other in found}.values()]

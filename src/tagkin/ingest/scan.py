@@ -1,0 +1,208 @@
+"""From records to vectors and metadata, doing no work that the library has done before."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tagkin.batches import in_batches
+from tagkin.encoders import Encoder
+from tagkin.errors import PhotoError
+from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder, PhotoInput
+from tagkin.metadata import read_metadata
+from tagkin.records import Failure, Floats, Metadata, Record
+from tagkin.store import Store
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_LOOKUP = 256  # records checked against the library at once, and the most that wait in line
+_MOST_THREADS = 4096  # one waits for each task on a cluster; they start only as needed
+
+
+@dataclass(slots=True)
+class ScanResult:
+    """What looking at a record found. A field is None where the library's value still holds."""
+
+    record: Record
+    metadata: Metadata | None = None  # from the file and its sidecars
+    vector: Floats | None = None
+    pixel_digest: bytes | None = None
+    size: int = 0
+    encoded: bool = False
+    damage: str | None = None  # why the metadata could not be read
+
+
+class Scanner:
+    def __init__(self, store: Store, encoder: Encoder) -> None:
+        self._store = store
+        self._encoder = encoder
+        self._embedder = LocalEmbedder(encoder, self._recall)
+
+    def scan_all(
+        self, records: Iterable[Record | Failure], ray: str | None = None
+    ) -> Generator[ScanResult | Failure]:
+        """Look at records in order, here or on the Ray cluster with this address."""
+        with ExitStack() as stack:
+            pool, embedder = self._workers(stack, ray)
+            line: deque[Future[list[ScanResult | Failure]] | ScanResult | Failure] = deque()
+            running = 0
+            for job in self._jobs(records, embedder.batch_size):
+                if isinstance(job, list):
+                    line.append(pool.submit(self._scan_batch, job, embedder))
+                    running += 1
+                elif line:
+                    line.append(job)
+                else:
+                    yield job
+                while line and (
+                    not isinstance(line[0], Future)
+                    or running > embedder.read_ahead
+                    or len(line) > _LOOKUP + running
+                ):
+                    running -= isinstance(line[0], Future)
+                    yield from _results(line.popleft())
+            while line:
+                yield from _results(line.popleft())
+
+    def scan_picture(self, picture: bytes | Image) -> ScanResult:
+        """Look at a photo that has no file."""
+        scan = ScanResult(Record("", ""), Metadata())
+        (embedding,) = self._embedder.embed([picture])
+        if isinstance(embedding, PhotoError):
+            raise embedding
+        return _filled_in(scan, picture, embedding)
+
+    def checked(self, vector: ArrayLike) -> Floats:
+        """A vector from outside, refused unless it could be this encoder's."""
+        try:
+            numbers = np.asarray(vector, np.float32)
+        except (TypeError, ValueError):
+            raise PhotoError("expected a path, bytes, a PIL image or a vector") from None
+        if numbers.ndim > 1:
+            raise PhotoError(f"expected one vector, but got an array of shape {numbers.shape}")
+        if numbers.shape != (self._encoder.dimensions,):
+            raise PhotoError(
+                f"its vector has {numbers.size} numbers where {self._encoder.name} gives "
+                f"{self._encoder.dimensions}; vectors of another model need a library of their "
+                f"own, made with --encoder vectors:{numbers.size}"
+            )
+        # The first test is quicker, but the squares of sound numbers may overflow or vanish.
+        if not (0 < np.vdot(numbers, numbers) < np.inf or 0 < np.abs(numbers).max() < np.inf):
+            raise PhotoError("its vector is all zeros, or holds something that is not a number")
+        return numbers
+
+    def _workers(self, stack: ExitStack, ray: str | None) -> tuple[ThreadPoolExecutor, Embedder]:
+        """Threads that read ahead, so that reading and decoding overlap with inference."""
+        threads = self._encoder.streams + 1 if ray is None else _MOST_THREADS
+        pool = ThreadPoolExecutor(threads, "tagkin-look")
+        stack.callback(pool.shutdown, cancel_futures=True)
+        if ray is None:
+            return pool, self._embedder
+        from tagkin.ingest.cluster import cluster_embedder
+
+        return pool, stack.enter_context(cluster_embedder(ray, self._encoder))
+
+    def _jobs(
+        self, records: Iterable[Record | Failure], batch_size: int
+    ) -> Iterator[list[ScanResult] | ScanResult | Failure]:
+        """Finished looks where nothing has to be read, and batches of unfinished ones."""
+        for some in in_batches(records, _LOOKUP):
+            files = [
+                r.file for r in some if isinstance(r, Record) and (r.stamp or r.vector is None)
+            ]
+            with self._store.reading() as reader:
+                stamps = reader.stamps(files)
+            batch: list[ScanResult] = []
+            for record in some:
+                scan = (
+                    record if isinstance(record, Failure) else self._compare_stamp(record, stamps)
+                )
+                unread = isinstance(scan, ScanResult) and scan.metadata is not None
+                if batch and (not unread or len(batch) == batch_size):
+                    yield batch
+                    batch = []
+                if isinstance(scan, ScanResult) and unread:
+                    batch.append(scan)
+                else:
+                    yield scan
+            if batch:
+                yield batch
+
+    def _compare_stamp(self, record: Record, stamps: dict[str, str]) -> ScanResult | Failure:
+        """Decide without opening the file. Blank metadata marks a look that has to read it."""
+        try:
+            vector = None if record.vector is None else self.checked(record.vector)
+        except PhotoError as error:
+            return Failure(record.name, str(error))
+        stored = stamps.get(record.file)
+        changed = record.stamp and record.stamp != stored
+        if changed or (stored is None and vector is None):
+            return ScanResult(record, Metadata(), vector)
+        return ScanResult(record, None, vector)
+
+    def _scan_batch(
+        self, batch: list[ScanResult], embedder: Embedder
+    ) -> list[ScanResult | Failure]:
+        sources = [*map(_source, batch)]
+        unseen = {
+            at: source
+            for at, (scan, source) in enumerate(zip(batch, sources, strict=True))
+            if scan.vector is None and not isinstance(source, PhotoError)
+        }
+        embeddings = (
+            dict(zip(unseen, embedder.embed([*unseen.values()]), strict=True)) if unseen else {}
+        )
+        results: list[ScanResult | Failure] = []
+        for at, (scan, source) in enumerate(zip(batch, sources, strict=True)):
+            embedding = embeddings.get(at)
+            if isinstance(source, PhotoError):
+                results.append(Failure(scan.record.name, str(source)))
+            elif isinstance(embedding, PhotoError):
+                results.append(Failure(scan.record.name, str(embedding)))
+            else:
+                results.append(_filled_in(scan, source, embedding))
+        return results
+
+    def _recall(self, pixel_digest: bytes) -> Floats | None:
+        with self._store.reading() as reader:
+            same = reader.photos_with_digest(pixel_digest, limit=1)
+            return reader.vector(same[0].id) if same else None
+
+
+def _source(scan: ScanResult) -> Path | bytes | PhotoError:
+    try:
+        return scan.record.fetch() if scan.record.fetch else Path(scan.record.file)
+    except PhotoError as error:
+        return error
+
+
+def _filled_in(scan: ScanResult, source: PhotoInput, embedding: Embedding | None) -> ScanResult:
+    if embedding:
+        scan.pixel_digest, scan.vector, scan.encoded = (
+            embedding.pixel_digest,
+            embedding.vector,
+            embedding.encoded,
+        )
+    if isinstance(source, Path | bytes):
+        try:
+            scan.metadata = read_metadata(source)
+            scan.size = len(source) if isinstance(source, bytes) else os.path.getsize(source)
+        except (PhotoError, OSError) as error:
+            scan.metadata, scan.damage = None, str(error)
+    return scan
+
+
+def _results(
+    entry: Future[list[ScanResult | Failure]] | ScanResult | Failure,
+) -> list[ScanResult | Failure]:
+    return entry.result() if isinstance(entry, Future) else [entry]

@@ -1,0 +1,121 @@
+"""Finding damage, and repairing what can be worked out again or read from the photos."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from tagkin.batches import in_batches
+from tagkin.errors import TagkinError
+from tagkin.maintenance.check_files import (
+    ADD_AGAIN,
+    CheckReport,
+    check_database,
+    check_other_files,
+)
+from tagkin.maintenance.purge import purge_derived
+from tagkin.maintenance.reencode import scan_again
+from tagkin.progress import Progress
+from tagkin.records import Failure
+from tagkin.store import Damaged, StoredPhoto, Transaction
+from tagkin.store.index.building import Builder
+from tagkin.store.index.segments import forget_index
+from tagkin.store.repair.audit import Audit
+from tagkin.store.repair.staging import finish_switch
+from tagkin.workspace.encoder import GivenVectors
+from tagkin.workspace.settings import Settings, settings_from
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+_SETTINGS_LOST = "lost, with any blocked words; originals is now never. See `tagkin settings`"
+
+
+def check(library: Library) -> CheckReport:
+    """Look for damage, and repair it. Other writers wait meanwhile, and readers go on."""
+    report = CheckReport()
+    with library.store.explained("check"):
+        check_database(library, report)
+        library.require_stored()
+        check_other_files(library, report)
+        finish_switch(library.store)
+        audit, indexed = _audit(library, report)
+        for photo in _photos(library, audit.harmed):
+            report.fail(photo.file, f"a keyword or another field is lost; {ADD_AGAIN}")
+        if audit.unseen:
+            _encode_again(library, _photos(library, audit.unseen), len(audit.unseen), report)
+        with library.store.reading() as reader:
+            pending = reader.meta("settled") is None
+        if report.encoded or indexed or pending:
+            library.refresh(library.progress)
+        if indexed:  # settling leaves a small library without an index
+            Builder(library.store).force()
+        report.tidied += Builder(library.store).tidy()
+    return report
+
+
+def _audit(library: Library, report: CheckReport) -> tuple[Audit, bool]:
+    """Also whether an index had to be discarded."""
+    store = library.store
+    try:
+        index_damage = Builder(store).damage()
+    except Damaged as error:
+        index_damage = [error.cause]
+    with store.locked() as writer:
+        # Not `writing`, which counts as a change even if nothing is changed.
+        mending = Transaction(writer.database, writer.vector_file, writer.codec)
+        audit = Audit(mending, library.encoder.dimensions)
+        if (recorded := writer.encoder()) and recorded.dimensions != library.encoder.dimensions:
+            audit.found["wrong counts and sums"] += 1  # `writing` records it anew
+        audit.run(lambda done: library.progress(Progress("photos checked", done, None)))
+        report.photos = audit.photos
+        report.found += [*(f"{kind}: {n:,}" for kind, n in audit.found.items()), *index_damage]
+        if "settings" in audit.lost_meta or not _are_settings(writer.meta("settings", {})):
+            report.found.append("the settings are unreadable")
+            report.fail("the settings", _SETTINGS_LOST)
+            mending.put_meta("settings", asdict(Settings(originals="never")))
+        if not (audit.found or index_damage):
+            return audit, False
+        with library.writing() as transaction:
+            indexed = bool(transaction.meta("segments")) or "segments" in audit.lost_meta
+            forget_index(transaction)
+            if audit.found:
+                purge_derived(library, transaction)
+    return audit, indexed
+
+
+def _are_settings(stored: object) -> bool:
+    with suppress(TagkinError):
+        return bool(settings_from(stored))
+    return False
+
+
+def _photos(library: Library, ids: Iterable[int]) -> Iterator[StoredPhoto]:
+    for batch in in_batches(ids):
+        with library.store.reading() as reader:
+            photos = reader.photos_by_id(batch)
+        yield from photos.values()
+
+
+def _encode_again(
+    library: Library, photos: Iterable[StoredPhoto], total: int, report: CheckReport
+) -> None:
+    report.found.append(f"photos without a vector: {total:,}")
+    if isinstance(library.encoder, GivenVectors):
+        for photo in photos:
+            report.fail(photo.file, "its vector is lost; add its manifest or a dump again")
+        return
+    done = 0
+    for batch in scan_again(library, library.encoder, photos):
+        for photo, scan in batch:
+            if isinstance(scan, Failure):
+                report.fail(photo.file, f"it keeps its keywords, but has no vector: {scan.cause}")
+        if seen := {photo.id: scan for photo, scan in batch if not isinstance(scan, Failure)}:
+            with library.writing() as transaction:
+                for photo in transaction.photos_by_id([*seen]).values():  # as they are by now
+                    scan = seen[photo.id]
+                    transaction.put(replace(photo, pixel_digest=scan.pixel_digest), scan.vector)
+                    report.encoded += 1
+        library.progress(Progress("photos", done := done + len(batch), total))

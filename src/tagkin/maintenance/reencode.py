@@ -1,0 +1,150 @@
+"""Changing a library's encoder. Until the last step, the library is as it was and can be used."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import compress, tee
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagkin.encoders import Encoder
+from tagkin.errors import TagkinError
+from tagkin.ingest.scan import Scanner, ScanResult
+from tagkin.maintenance.purge import purge_derived
+from tagkin.maintenance.report import Outcome
+from tagkin.progress import Progress
+from tagkin.records import Failure, Record
+from tagkin.store import Store, StoredPhoto
+from tagkin.store.index.building import Builder
+from tagkin.store.index.segments import forget_index
+from tagkin.store.repair.staging import Staging, finish_switch
+from tagkin.workspace.encoder import GivenVectors, encoder_for, record_of
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+_SYNC_SECONDS = 2.0  # the most work that a crash can lose
+_FEW = 100  # photos that may be left to encode while other writers wait
+_IN_USE = "Another program has the old vectors open. Close it, and run this again."
+
+_log = logging.getLogger("tagkin")
+
+
+@dataclass
+class ReencodeReport(Outcome):
+    encoded: int = 0  # in this run
+    switched: bool = False  # whether the library now has the new encoder
+
+
+def reencode(library: Library, encoder: str, *, anyway: bool = False) -> ReencodeReport:
+    """Encode every photo with another model, then switch to it. Run again, it carries on.
+
+    If some photos' files cannot be read there is no switch, unless it is wanted `anyway`. They
+    then keep their keywords, and get a vector once `add` or `check` finds their files.
+    """
+    from filelock import FileLock, Timeout
+
+    library.require_stored()
+    new = encoder_for(None, encoder) if encoder else None
+    if new is None or isinstance(new, GivenVectors):
+        raise TagkinError("Name a model to encode with: siglip2, classic, a hub id or a folder.")
+    report = ReencodeReport()
+    with library.store.explained("re-encode"):
+        try:
+            turn = FileLock(library.path / "reencode.lock", timeout=0).acquire()
+        except Timeout:
+            raise TagkinError("Another program is re-encoding this library.") from None
+        with turn:
+            if not finish_switch(library.store):
+                raise TagkinError(_IN_USE)
+            staging = Staging(library.store, record_of(new))
+            staging.drop_others()
+            same = new.identity == library.encoder.identity
+            report.switched = same or _ReencodeJob(library, new, staging, report).run(anyway)
+            if not report.switched:
+                return report
+            library.reopen(encoder)
+            if not finish_switch(library.store):
+                _log.warning(_IN_USE)
+    with library.writing():  # records the encoder's name, since a model's folder may have moved
+        pass
+    Builder(library.store).tidy()
+    library.refresh(library.progress)
+    return report
+
+
+def scan_again(
+    library: Library, encoder: Encoder, photos: Iterable[StoredPhoto]
+) -> Iterator[list[tuple[StoredPhoto, ScanResult | Failure]]]:
+    """Encode these photos from their files, and yield a few seconds' work at a time."""
+    photos, ahead = tee(photos)
+    records = (Record(photo.file, photo.file) for photo in ahead)
+    scans = Scanner(Store(library.path / "none"), encoder).scan_all(records)  # it knows no photo
+    batch, due = [], time.monotonic() + _SYNC_SECONDS
+    try:
+        for pair in zip(photos, scans, strict=True):
+            batch.append(pair)
+            if time.monotonic() > due or len(batch) == 5000:
+                yield batch
+                batch, due = [], time.monotonic() + _SYNC_SECONDS
+        yield batch
+    finally:
+        scans.close()
+
+
+class _ReencodeJob:
+    def __init__(
+        self, library: Library, encoder: Encoder, staging: Staging, report: ReencodeReport
+    ) -> None:
+        self._library, self._encoder = library, encoder
+        self._staging, self._report = staging, report
+        self._tried = -1  # ids only grow, so whatever is added or edited meanwhile comes after it
+        self._earlier = 0  # photos that an earlier run has done
+
+    def run(self, anyway: bool) -> bool:
+        library = self._library
+        self._encoder.load()
+        while self._catch_up() > _FEW:
+            pass
+        with library.store.locked():
+            self._catch_up()
+            if self._report.failed and not anyway:
+                return False
+            with library.store.writing() as transaction:
+                self._staging.switch(transaction)
+                forget_index(transaction)
+                purge_derived(library, transaction)
+        return True
+
+    def _catch_up(self) -> int:
+        """Returns how many photos it encoded."""
+        library, report, before = self._library, self._report, self._report.encoded
+        with library.store.reading() as reader:
+            total = reader.meta("photos", 0)
+        for batch in scan_again(library, self._encoder, self._waiting()):
+            seen = [(photo, scan) for photo, scan in batch if isinstance(scan, ScanResult)]
+            if seen:
+                ids = np.array([photo.id for photo, _ in seen])
+                vectors = np.array([scan.vector for _, scan in seen])
+                self._staging.put(ids, vectors, [scan.pixel_digest or b"" for _, scan in seen])
+            for photo, scan in batch:
+                if isinstance(scan, Failure):
+                    report.fail(photo.file, scan.cause)
+            report.encoded += len(seen)
+            left = max(total - self._earlier - report.failed, report.encoded)
+            library.progress(Progress("photos", report.encoded, left))
+        return report.encoded - before
+
+    def _waiting(self) -> Iterator[StoredPhoto]:
+        while True:
+            with self._library.store.reading() as reader:
+                photos = reader.photos_after(self._tried)
+                done = self._staging.has(reader, np.array([p.id for p in photos], np.int64))
+            if not photos:
+                return
+            self._tried, self._earlier = photos[-1].id, self._earlier + int(done.sum())
+            yield from compress(photos, ~done)

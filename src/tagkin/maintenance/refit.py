@@ -1,0 +1,55 @@
+"""Keeping the blend fitted to the library, with no training step for the user to remember."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagkin.blas import one_blas_thread
+from tagkin.progress import OnProgress, Progress
+from tagkin.ranking.blend.fit import Examples, examples_of, fit, leave_one_out
+from tagkin.ranking.blend.model import PROFILE, WEIGHTS, Model, shipped_weights
+from tagkin.ranking.blend.profile import Profile
+from tagkin.store import Arrays
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+HELD_OUT_PHOTOS = 1000
+REGULARISATION = 15.0
+# The share of the photos that may change before each is worked out again.
+_DRIFT = {PROFILE: 0.01, WEIGHTS: 0.2}
+
+
+def refit(library: Library, progress: OnProgress) -> None:
+    with one_blas_thread():
+        if _is_due(library, PROFILE):
+            _save(library, PROFILE, Profile.of(library.collection()).as_arrays())
+        if _is_due(library, WEIGHTS):
+            _save(library, WEIGHTS, {"weights": _fitted_weights(library, progress)})
+
+
+def _fitted_weights(library: Library, progress: OnProgress) -> np.ndarray:
+    collection, start = library.collection(), shipped_weights("evidence")
+    ids = np.random.default_rng(0).permutation(Model.of(collection).profile.ids)[:HELD_OUT_PHOTOS]
+    examples = []
+    for held_out in leave_one_out(collection, ids):
+        examples.append(examples_of(collection, held_out))
+        progress(Progress("photos studied", len(examples), len(ids)))
+    return fit(Examples.joined(examples), start, REGULARISATION) if examples else start
+
+
+def _is_due(library: Library, name: str) -> bool:
+    with library.store.reading() as reader:
+        changes, voters = reader.meta("changes", 0), reader.meta("voters", 0)
+        then = reader.meta(name)
+    if then is None:
+        return bool(voters)
+    return bool(changes - then["changes"] > _DRIFT[name] * min(voters, then["voters"]))
+
+
+def _save(library: Library, name: str, arrays: Arrays) -> None:
+    with library.writing() as transaction:
+        transaction.put_derived(name, arrays)
+        transaction.put_meta(name, {key: transaction.meta(key, 0) for key in ("changes", "voters")})

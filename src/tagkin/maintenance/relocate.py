@@ -1,0 +1,147 @@
+"""Following photos that the user has moved to another folder, drive or system."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from tagkin.batches import in_batches
+from tagkin.errors import TagkinError
+from tagkin.ingest.drives import Drives, folder_spellings
+from tagkin.maintenance.join import joined
+from tagkin.maintenance.report import Outcome
+from tagkin.maintenance.reviews import REVIEWS, relocate_reviews
+from tagkin.progress import Progress
+from tagkin.sources.files import Locator
+from tagkin.store import StoredPhoto, Transaction
+from tagkin.store.repair.moves import Moves, rename
+from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library, PathLike
+
+_SAME_PICTURE = 0.98  # cosine; systems decode a photo slightly differently
+
+
+@dataclass
+class RelocateReport(Outcome):
+    moved: int = 0
+    merged: int = 0  # with their copies, which the library had at the new place already
+    pending: int = 0  # entries of the undo journal, unsaved reviews and past saves
+
+
+class _Move:
+    """What becomes of each name. The old ones may be in another system's spelling."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self.prefixes = folder_spellings(old)
+        self.refused: set[str] = set()  # since another picture has their new name
+        self._new = os.path.abspath(new)
+        self._locator = Locator()
+
+    def target(self, file: str) -> tuple[str, bool] | None:
+        """The new name, and whether something is there. None if the move does not concern it."""
+        for prefix in self.prefixes:
+            if (file + prefix[-1]).startswith(prefix):
+                rest = file[len(prefix) :].replace(prefix[-1], os.sep)
+                # Copying between macOS and other systems may compose accents, or take them apart.
+                forms = (rest, *(unicodedata.normalize(form, rest) for form in ("NFC", "NFD")))
+                paths = [
+                    os.path.join(self._new, f) if f else self._new for f in dict.fromkeys(forms)
+                ]
+                there = next(filter(os.path.exists, paths), None)
+                if there and os.path.isdir(there):
+                    return os.path.realpath(there), True
+                return self._locator.locate(there or paths[0])[0], bool(there)
+        return None
+
+    def found(self, file: str) -> str | None:
+        new, there = self.target(file) or (file, False)
+        return new if there and new != file and file not in self.refused else None
+
+
+def relocate(library: Library, old: PathLike, new: PathLike) -> RelocateReport:
+    """Tell the library that a folder or a photo is now somewhere else. No file is touched.
+
+    A photo whose file is not at the new place keeps its old name, and is among the failures.
+    """
+    old, new = os.path.expanduser(old), os.path.expanduser(new)
+    if not (old and new):
+        raise TagkinError("An empty name is no folder, so nothing was relocated.")
+    library.require_stored(UNDO_LOG, REVIEWS)
+    move, report = _Move(old, new), RelocateReport()
+    with closing(Moves()) as moves, library.store.explained("relocate"):
+        mounts, concerned = _plan(library, move, moves, report)
+        if report.failed and report.failed == concerned:
+            first = report.failures[0]
+            raise TagkinError(f"No photo of {old} is in {new}. {first.file}: {first.cause}.")
+        journalled = (library.path / UNDO_LOG).exists()
+        with (
+            open_undo_log(library.path) if journalled else nullcontext() as journal,
+            library.store.locked(),
+        ):
+            for batch in in_batches(moves):
+                with library.writing() as transaction:
+                    transaction.put_drives(mounts)
+                    move.refused.update(
+                        names[0] for names in batch if not _carry_out(transaction, *names, report)
+                    )
+                library.progress(Progress("photos moved", report.moved + report.merged, concerned))
+            # Before the commit, after which a second run would find nothing to do.
+            report.pending += journal.relocate(move.found) if journal else 0
+            report.pending += relocate_reviews(library.path, move.found)
+    if not (concerned or report.pending):
+        raise TagkinError(f"{old}: the library has no photo there.{_hint(library)}")
+    library.refresh(library.progress)
+    return report
+
+
+def _plan(
+    library: Library, move: _Move, moves: Moves, report: RelocateReport
+) -> tuple[set[str], int]:
+    """The drives that the photos are on now, and how many photos were at the old place."""
+    drives, mounts, concerned = Drives(()), set(), 0
+    with library.store.reading() as reader:
+        single = reader.photos([prefix[:-1] for prefix in move.prefixes]).values()
+    for concerned, photo in enumerate(chain(single, *map(library.photos, move.prefixes)), 1):
+        file, there = move.target(photo.file) or (photo.file, True)
+        if photo.stamp and not there:
+            report.fail(photo.file, f"there is no {file}")
+        elif there and os.path.isdir(file):
+            report.fail(photo.file, f"{file} is a folder, and not the photo's new name")
+        elif file != photo.file:
+            moves.add(photo.file, file)
+            if photo.stamp:
+                mounts.add(drives.mount_of(os.path.dirname(file)))
+        library.progress(Progress("photos", concerned, None))
+    return mounts, concerned
+
+
+def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateReport) -> bool:
+    if rename(transaction, old, new):
+        report.moved += 1
+    elif len(photos := transaction.photos([old, new])) == 2:
+        if _is_same(transaction, photos[old], photos[new]):
+            transaction.delete(photos[old].id)
+            transaction.put(joined(photos[new], photos[old]))
+            report.merged += 1
+        else:
+            report.fail(old, f"the library has another picture as {new}; remove one of the two")
+            return False
+    return True
+
+
+def _is_same(transaction: Transaction, old: StoredPhoto, new: StoredPhoto) -> bool:
+    if old.pixel_digest and old.pixel_digest == new.pixel_digest:
+        return True
+    before, now = transaction.vectors([old.id, new.id])
+    return bool(before @ now > _SAME_PICTURE or not before.any())  # or its vector was lost
+
+
+def _hint(library: Library) -> str:
+    photo = next(library.photos(), None)
+    return f" Its names are like {photo.file}" if photo else ""

@@ -1,0 +1,57 @@
+"""Which of a library's stored spellings may be listed, or sent to a search engine."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.papers.statistics import uses
+from tagkin.vocabulary import PRIVATE_REASONS
+from tagkin.vocabulary.builtin import builtin_by_key
+from tagkin.vocabulary.keys import list_key
+from tagkin.vocabulary.withheld import mentions, withheld_ancestors
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+
+class Public:
+    """Get one from `Public.of`. Words are judged as they come up, since there may be millions."""
+
+    def __init__(self, library: Library, raw: Collection) -> None:
+        self._raw, self._pooled = raw, library.collection().lexicon
+        self._barred, self._names = _barred(raw)
+        blocked = library.settings.blocked
+        self._barred.update(map(list_key, blocked))
+        self._blocked = {*self._pooled.find_all(blocked).tolist()}
+
+    @classmethod
+    def of(cls, library: Library, raw: Collection) -> Public:
+        return raw.kept("public", lambda: cls(library, raw))
+
+    def admits(self, word: int) -> bool:
+        """Whether a word is in use, not held back or blocked in any spelling, and names nobody."""
+        if not uses(self._raw)[word]:
+            return False
+        text = self._raw.lexicon.texts[word]
+        idea = self._pooled.find(text)
+        if idea is None or self._pooled.withheld[idea] or idea in self._blocked:
+            return False
+        return not (list_key(text) in self._barred or (self._names and mentions(text, self._names)))
+
+
+def _barred(raw: Collection) -> tuple[set[str], set[str]]:
+    """The keys of all withheld keywords, and of those that must not be part of a keyword either.
+
+    Programs write a hierarchy a second time as flat keywords, so withheld ancestors count too.
+    """
+    barred, names = set(), set()
+    for term in raw.snapshot.withheld_terms():
+        if term.withheld:
+            keyword = term.keyword
+            texts = (keyword.text, term.spelling, *keyword.synonyms, *withheld_ancestors(keyword))
+            keys = {*map(list_key, texts)}
+            barred |= keys
+            if term.withheld in PRIVATE_REASONS:
+                names |= keys
+    return barred, names - builtin_by_key().keys()

@@ -1,0 +1,53 @@
+"""The keywords that go with a word."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagkin.errors import TagkinError
+from tagkin.query.public_words import Public
+from tagkin.ranking.feedback import Feedback
+from tagkin.ranking.options import MAX_RELATED, Options, RelationSource
+from tagkin.ranking.papers.queries import stand_ins
+from tagkin.ranking.papers.statistics import signals, uses
+from tagkin.relations.relatives import leading, relatedness
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+
+@dataclass(frozen=True)
+class Related:
+    keyword: str
+    score: float
+
+
+def related(
+    library: Library, word: str, n: int = 15, relations: RelationSource = "offline"
+) -> list[Related]:
+    """The library's keywords that are most like `word`, each spelling by itself, best first."""
+    Options(n=n, relations=relations)
+    Feedback.of(word)
+    if n > MAX_RELATED:
+        raise TagkinError(f"At most {MAX_RELATED} related words can be listed.")
+    collection = library.collection(raw=True)
+    if not uses(collection).any():
+        return []
+    admits, sources = Public.of(library, collection).admits, signals(collection, relations)
+    known = collection.lexicon.find(word)
+    if known is not None and uses(collection)[known]:
+        starts = {known: 1.0}
+    else:
+        (starts,) = stand_ins(collection, [word], admits)
+    if not starts:
+        return []
+    words, closeness = np.array([*starts]), np.array([*starts.values()], np.float32)
+    pairs = relatedness(sources, words)
+    pairs.data *= np.repeat(closeness, np.diff(pairs.indptr))
+    # A stand-in is a relative too.
+    scores = np.concatenate([closeness * (words != known), pairs.data])
+    found = leading(np.concatenate([words, pairs.indices]), scores, admits, n)
+    return [Related(collection.lexicon.texts[other], score) for other, score in found.items()]

@@ -1,0 +1,92 @@
+"""Finding photos of the library by words or by likeness."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagkin.ingest.photo import Photo
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.lexicon import Lexicon
+from tagkin.ranking.matrices import narrowed
+from tagkin.records import Floats, Ints, Origin
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+_LONGEST_PHRASE = 5
+_MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
+_MOST_ALIKE = 500  # photos found by looks, where there are more carriers than that
+_SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a text
+
+
+@dataclass(frozen=True)
+class Match:
+    file: str
+    score: float
+    keywords: tuple[str, ...]
+
+
+def search_like(library: Library, photo: Photo, n: int) -> list[Match]:
+    """Scores are cosines."""
+    return _matches(library, *library.collection().snapshot.nearest_photos(photo.vector, n))
+
+
+def search_words(library: Library, text: str, n: int) -> list[Match]:
+    """Photos that carry the words come first; looks order them, and find the photos without any.
+
+    The score is the share of the query's keywords that the photo carries, plus the text cosine.
+    """
+    collection = library.collection()
+    words = _words_in(collection.lexicon, text)
+    ids, counts = collection.postings.carrying(words, max(_MOST_CARRIERS, n))
+    step, looks = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
+    if collection.encode_words and collection.snapshot.photos:
+        vector = collection.encode_words([text])[0]
+        # Looks cannot lift a photo over `n` others that carry far more of the words.
+        reach = counts > (counts[n - 1] if len(ids) >= n else 0) - _SPREAD_OF_LOOKS / step
+        ids, counts = _with_alike(collection, words, vector, n, ids[reach], counts[reach])
+        looks = collection.snapshot.cosines(ids, vector)
+    score = counts * step + looks
+    order = np.lexsort((ids, -score))[:n]
+    return _matches(library, ids[order], score[order])
+
+
+def _with_alike(
+    collection: Collection, words: Ints, vector: Floats, n: int, ids: Ints, counts: Ints
+) -> tuple[Ints, Ints]:
+    """These carriers and the photos most like the text, with how many of the words each has."""
+    too_many = len(ids) >= _MOST_CARRIERS
+    alike, _ = collection.snapshot.nearest_photos(vector, max(n, _MOST_ALIKE * too_many))
+    carried = np.diff(narrowed(collection.postings.words_of(alike), words).indptr)
+    if too_many and np.count_nonzero(carried == counts[0]) >= n:
+        return alike, carried  # no other carrier is as like the text, so none needs reading
+    others = ~np.isin(ids, alike)
+    return np.concatenate([ids[others], alike]), np.concatenate([counts[others], carried])
+
+
+def _words_in(lexicon: Lexicon, text: str) -> Ints:
+    words = []
+    for part in text.split(","):
+        rest = part.split()
+        while rest:  # "new york night" is "new york" and "night"
+            for length in range(min(len(rest), _LONGEST_PHRASE), 0, -1):
+                word = lexicon.find(" ".join(rest[:length]))
+                if word is not None and lexicon.counts[word]:
+                    words.append(word)
+                    break
+            rest = rest[length:]
+    return np.unique(np.array(words, np.int64))
+
+
+def _matches(library: Library, ids: Ints, scores: Floats) -> list[Match]:
+    with library.store.reading() as reader:
+        photos = reader.photos_by_id(ids.tolist())
+    matches = []
+    for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):
+        if photo := photos.get(photo_id):
+            texts = (word.text for word in photo.metadata.keywords if word.origin != Origin.GUESS)
+            matches.append(Match(photo.file, score, tuple(dict.fromkeys(texts))))
+    return matches

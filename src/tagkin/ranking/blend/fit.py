@@ -1,0 +1,115 @@
+"""Fitting the blend's weights: each photo is keyworded as if it were new, and then marked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagkin.ranking.blend.model import Model, logistic
+from tagkin.ranking.blend.signals import SAME_FRAME, closeness, gather_evidence
+from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.matrices import narrowed
+from tagkin.records import Flags, Floats, Ints
+from tagkin.store.nearest import commonest
+
+NEIGHBOURS = 200
+_SAME_SHOOT = 6 * 3600  # seconds
+_FEWEST_KIN = 10
+_LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the rest
+
+
+@dataclass(frozen=True)
+class HeldOutPhoto:
+    """A library photo seen as a new one."""
+
+    vector: Floats
+    neighbours: Neighbours
+    hidden: frozenset[int]  # the photo and the rest of its shoot
+    own: Ints  # the words that it carries
+    weight: float  # a burst counts as one photo
+
+
+@dataclass(frozen=True)
+class Examples:
+    design: Floats
+    right: Flags
+    weight: Floats  # how many words each row stands for
+
+    @classmethod
+    def joined(cls, some: list[Examples]) -> Examples:
+        columns = zip(*(vars(examples).values() for examples in some), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+
+def leave_one_out(collection: Collection, ids: Ints) -> Iterator[HeldOutPhoto]:
+    """A new photo arrives without the rest of its shoot, so those are hidden along with it."""
+    snapshot = collection.snapshot
+    photos = snapshot.rows(ids)
+    carried = collection.lexicon.pool(photos.terms)
+    owns = np.split(carried.indices, carried.indptr[1:-1])
+    for photo_id, vector, taken, own in zip(
+        photos.ids.tolist(), snapshot.vectors(photos.ids), photos.taken, owns, strict=False
+    ):
+        found = collection.nearest(vector, NEIGHBOURS + 20, {photo_id})
+        burst = snapshot.vectors(found.photos.ids) @ vector > SAME_FRAME
+        mates = burst | (np.abs(found.photos.taken - taken) < _SAME_SHOOT)
+        if np.count_nonzero(~mates) >= _FEWEST_KIN:
+            neighbours = found.take(np.flatnonzero(~mates)[:NEIGHBOURS])
+            hidden = frozenset({photo_id, *found.photos.ids[mates].tolist()})
+            yield HeldOutPhoto(vector, neighbours, hidden, own, 1 / (1 + int(burst.sum())))
+
+
+def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Floats]:
+    """The words to learn from, ascending, and how many each stands for.
+
+    No right one is passed over.
+    """
+    weight = (eligible & right).astype(np.float32)
+    weight[commonest(promise * eligible, _LEADERS)] = 1
+    (rest,) = np.nonzero(eligible & (weight == 0))
+    random = np.random.default_rng([len(rest), *np.flatnonzero(right)])
+    others = random.choice(rest, min(_OTHERS, len(rest)), replace=False)
+    weight[others] = len(rest) / max(len(others), 1)
+    return np.flatnonzero(weight), weight[weight > 0]
+
+
+def examples_of(collection: Collection, held_out: HeldOutPhoto) -> Examples:
+    """The words are chosen by plain votes, so that only a few need weighing up."""
+    lexicon, neighbours = collection.lexicon, held_out.neighbours
+    words = Model.of(collection).candidates(neighbours)
+    votes = closeness(neighbours.similarity) @ narrowed(neighbours.words, words)
+    right = np.isin(words, held_out.own)
+    chosen, weight = sampled(votes, (lexicon.counts[words] > 0) & ~lexicon.withheld[words], right)
+    evidence = gather_evidence(
+        collection, held_out.vector, neighbours, held_out.hidden, words[chosen]
+    )
+    used = evidence.counts > 0
+    return Examples(evidence.design()[used], right[chosen][used], weight[used] * held_out.weight)
+
+
+def fit(
+    examples: Examples, start: Floats, regularisation: float, offset: Floats | float = 0
+) -> Floats:
+    """Logistic regression that leaves `start` only as far as the examples outweigh `caution`."""
+    design, weight = examples.design, examples.weight
+    pull = regularisation * (np.square(design).mean(axis=0, dtype=np.float64) + 0.05)
+
+    def loss(weights: Floats) -> float:
+        log_odds = design @ weights + offset
+        misfit = np.logaddexp(0, log_odds) - log_odds * examples.right
+        return float(weight @ misfit + pull @ np.square(weights - start) / 2)
+
+    weights, lowest = start, loss(start)
+    for _ in range(30):
+        chance = logistic(design @ weights + offset)
+        slope = design.T @ (weight * (chance - examples.right)) + pull * (weights - start)
+        scaled = design * np.sqrt(weight * chance * (1 - chance))[:, None]
+        step = np.linalg.solve(scaled.T @ scaled + np.diag(pull), slope).astype(np.float32)
+        while (reached := loss(weights - step)) > lowest and np.abs(step).max() > 1e-6:
+            step /= 2
+        weights, gain, lowest = weights - step, lowest - reached, reached
+        if gain < 0.01:
+            break
+    return weights

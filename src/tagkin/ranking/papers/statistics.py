@@ -1,0 +1,124 @@
+"""What the papers' methods need to know of the whole library, each worked out on first use."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tagkin.errors import TagkinError
+from tagkin.ranking.blend.model import Model
+from tagkin.ranking.blend.profile import MOST_PHOTOS
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.options import RelationSource
+from tagkin.ranking.wordspace import WordSpace
+from tagkin.records import Flags, Floats, Ints
+from tagkin.relations.relatives import Relations, Signal, Signals
+from tagkin.relations.signals import DOUBT, closeness, cooccurrence
+from tagkin.relations.snippets import SnippetCache
+from tagkin.relations.spelling import Spellings
+from tagkin.store.nearest import commonest
+from tagkin.store.postings import Postings, compacted
+from tagkin.store.vectors import unit
+from tagkin.vocabulary import idea_key
+
+WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
+
+_WORDS_WITH_SPELLINGS = 50_000
+_WORDS_WITH_LOOKS = 10_000
+_PHOTOS_A_LOOK = 32
+
+
+def uses(collection: Collection) -> Ints:
+    """How many photos, and keyword lists without a photo, have each word."""
+    return collection.kept("uses", lambda: collection.postings.counts + _lists(collection).counts)
+
+
+def spellings(collection: Collection) -> Spellings:
+    def build() -> Spellings:
+        words = commonest(uses(collection), _WORDS_WITH_SPELLINGS)
+        return Spellings(collection.lexicon.texts, np.sort(words))
+
+    return collection.kept("spellings", build)
+
+
+def text_space(collection: Collection) -> WordSpace:
+    if collection.encode_words is None:
+        raise TagkinError("This needs an encoder that reads words, such as the default one.")
+    return collection.space
+
+
+def meanings(collection: Collection) -> tuple[Ints, Floats]:
+    """The words in use that have a text vector, and their meanings."""
+
+    def build() -> tuple[Ints, Floats]:
+        space = text_space(collection)
+        used = uses(collection)[space.words] > 0
+        return space.words[used], space.meanings(space.vectors[used])
+
+    return collection.kept("meanings", build)
+
+
+def relations(collection: Collection, source: RelationSource, depth: int) -> Relations:
+    state = SnippetCache(collection.snapshot.folder).state() if source == "snippets" else None
+
+    def build() -> Relations:
+        eligible: Flags = (uses(collection) > 0) & ~collection.lexicon.withheld
+        return Relations(signals(collection, source), eligible, depth)
+
+    return collection.kept(("relations", source, depth, state), build)
+
+
+def signals(collection: Collection, source: RelationSource) -> Signals:
+    if source == "snippets":
+        return [(SnippetCache(collection.snapshot.folder).signal(collection.lexicon.texts), 1)]
+    if source == "text":
+        return [(_text(collection), 1)]
+    photos, lists = collection.postings, _lists(collection)
+    found: dict[str, Signal] = {
+        "spelling": spellings(collection),
+        "cooccurrence": cooccurrence(
+            lambda words: photos.together(words) + lists.together(words), uses(collection)
+        ),
+        "looks": collection.kept("looks", lambda: _looks(collection)),
+    }
+    if collection.encode_words:
+        found["text"] = _text(collection)
+    return [(signal, WEIGHTS[name]) for name, signal in found.items()]
+
+
+def _lists(collection: Collection) -> Postings:
+    def build() -> Postings:
+        lists = collection.lexicon.pool(collection.snapshot.list_terms)
+        return Postings(lists, collection.word_weights)
+
+    return collection.kept("list postings", build)
+
+
+def _text(collection: Collection) -> Signal:
+    return collection.kept(
+        "text", lambda: closeness(*meanings(collection), len(collection.lexicon))
+    )
+
+
+def _looks(collection: Collection) -> Signal:
+    """Words are alike if the photos that carry them are, on average."""
+    words = commonest(collection.postings.counts, _WORDS_WITH_LOOKS)
+    large = collection.snapshot.voters > MOST_PHOTOS
+    words, means, photos = (_profiled_looks if large else _sampled_looks)(collection, words)
+    trust = np.sqrt(photos / (photos + DOUBT), dtype=np.float32)
+    return closeness(words, unit(means) * trust[:, None], len(collection.lexicon))
+
+
+def _sampled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+    """The words that have a look, those looks, and the photos behind each."""
+    snapshot, index = collection.snapshot, collection.postings
+    ids, shares = compacted(index.sample(words, _PHOTOS_A_LOOK))
+    return words, shares @ snapshot.centred(snapshot.vectors(ids)), index.counts[words]
+
+
+def _profiled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+    """From the blend's profile, since each photo of a large library may cost a read."""
+    profile, texts = Model.of(collection).profile, collection.lexicon.texts
+    column_of = {idea_key(text): column for column, text in enumerate(profile.texts.tolist())}
+    columns = np.array([column_of.get(idea_key(texts[word]), -1) for word in words.tolist()])
+    words, columns = words[columns >= 0], columns[columns >= 0]
+    return words, profile.sums[columns], np.diff(profile.starts)[columns]

@@ -1,0 +1,128 @@
+"""Holding back words that belong to another time or place.
+
+Two beaches look alike, but only one of them is in Brighton, and only one was shot in 2019.
+"""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.context import RankingContext
+from tagkin.records import Flags, Floats
+from tagkin.vocabulary import needs_context
+from tagkin.vocabulary.context import is_landmark
+
+DAY = 86_400
+SAME_OCCASION = 3 * DAY
+SAME_TRIP = 21 * DAY
+SAME_TOWN = 30.0  # km
+
+# How far a word's cosine may trail that of the best built-in word, for the model to see it in the
+# photo, as it sees "Strand" on a beach. A name such as "Smith wedding" has to do better than any.
+_SEEN, _SEEN_AS_A_NAME = -0.02, 0.005
+_SEEN_AT_ALL = 0.09
+# The model reads other languages less well, so a word may trail further if few built-in words are
+# ahead of it. Beaches also look like "Whitby", but a town's meaning is close to some landmark's.
+_MOST_AHEAD, _GLIMPSED = 100, 0.06
+_CLEAR_OF_LANDMARKS = 0.1
+
+_EARTH_RADIUS = 6371.0  # km
+_YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?!\d)")
+
+
+class TimePlaceFilter:
+    """Compares a photo's time and place with those of the neighbours that carry a word.
+
+    Where either side has no time or place there is nothing to compare, and looks decide.
+    """
+
+    def __init__(self, context: RankingContext, neighbours: Neighbours) -> None:
+        self._context = context
+        self._neighbours = neighbours
+        self._taken, self._place = context.query.metadata.taken, context.query.metadata.place
+
+    def rule_out(self, word: int) -> bool:
+        lexicon = self._context.collection.lexicon
+        if self._taken is None and self._place is None:
+            return False
+        text = lexicon.texts[word]
+        need = needs_context(text, lexicon.paths[word])
+        if need is None and lexicon.commonness[word]:
+            return False
+        if need == "time" and self._taken is not None and (years := _YEAR.findall(text)):
+            year = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=self._taken)).year
+            if text in years:
+                return int(text) != year
+
+        photos, words = self._neighbours.photos, self._neighbours.words
+        carriers = np.searchsorted(words.indptr, np.nonzero(words.indices == word)[0], "right") - 1
+        if not len(carriers):
+            # Its photos are all far away in looks. That counts only if times or places are known.
+            known = not (np.isnan(photos.taken).all() and np.isnan(photos.places).all())
+            return need is not None and known and bool(lexicon.counts[word])
+        times, places = photos.taken[carriers], photos.places[carriers]
+        times, places = times[~np.isnan(times)], places[~np.isnan(places[:, 0])]
+        waited = None if self._taken is None or not len(times) else abs(times - self._taken).min()
+        away = None if self._place is None or not len(places) else _km(places, self._place).min()
+        extent = 0.0 if away is None else float(np.median(_km(places, places[0])))
+        elsewhere = away is not None and away > max(SAME_TOWN, extent)
+
+        if need == "time":
+            return bool(elsewhere if waited is None else waited > SAME_OCCASION)
+        if need == "place":
+            return bool(
+                elsewhere if away is not None else waited is not None and waited > SAME_TRIP
+            )
+        # Nothing in the word says what it is. It is suspect if it only ever came up on one trip
+        # or in one town, and the model cannot see it for itself.
+        one_trip = waited is not None and np.ptp(times) <= SAME_TRIP and waited > SAME_OCCASION
+        one_town = elsewhere and extent <= SAME_TOWN
+        return bool(one_trip or one_town) and not self._is_visible(word)
+
+    def _is_visible(self, word: int) -> bool:
+        collection = self._context.collection
+        (row,) = collection.space.rows(np.array([word]))
+        if row < 0:
+            return False
+        text = collection.lexicon.texts[word]
+        is_name = " " in text and text != text.lower()
+        cosine = collection.space.vectors[row] @ self._context.query.vector
+        margin = _SEEN_AS_A_NAME if is_name else _SEEN
+        if cosine >= max(self._built_in.max() + margin, _SEEN_AT_ALL):
+            return True
+        if is_name or cosine < _GLIMPSED or (self._built_in > cosine).sum() >= _MOST_AHEAD:
+            return False
+        return collection.kept(("general", word), lambda: _is_general(collection, row))
+
+    @cached_property
+    def _built_in(self) -> Floats:
+        """The photo's cosine to each built-in word."""
+        space, lexicon = self._context.collection.space, self._context.collection.lexicon
+        cosines: Floats = space.vectors @ self._context.query.vector
+        return cosines[lexicon.commonness[space.words] > 0]
+
+
+def _is_general(collection: Collection, row: int) -> bool:
+    """Whether a word is clearly closer in meaning to an everyday word than to a landmark."""
+    space, lexicon = collection.space, collection.lexicon
+
+    def find_landmarks() -> Flags:
+        words = lexicon.builtin.tolist()
+        return np.isin(space.words, [word for word in words if is_landmark(lexicon.texts[word])])
+
+    landmarks = collection.kept("landmarks", find_landmarks)
+    ordinary = (lexicon.commonness[space.words] > 0) & ~landmarks
+    (likeness,) = space.likeness(space.vectors[[row]])
+    return bool(likeness[ordinary].max() - likeness[landmarks].max() > _CLEAR_OF_LANDMARKS)
+
+
+def _km(places: np.ndarray, origin: np.ndarray | tuple[float, float]) -> np.ndarray:
+    """Great-circle distances from one latitude and longitude to many."""
+    (latitudes, longitudes), (latitude, longitude) = np.radians(places).T, np.radians(origin)
+    cosine = np.sin(latitude) * np.sin(latitudes)
+    cosine += np.cos(latitude) * np.cos(latitudes) * np.cos(longitudes - longitude)
+    distances: np.ndarray = _EARTH_RADIUS * np.arccos(np.clip(cosine, -1, 1))
+    return distances

@@ -1,0 +1,114 @@
+"""Rows of the database that SQLite can read, but that tagkin cannot have written."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tagkin.records import Flags, Keyword
+from tagkin.store.photos import UNREAD, file_key, file_name
+from tagkin.store.repair.unused import erase_terms, is_erased
+from tagkin.store.transaction import Transaction
+
+_NUMBER = ("real", "null")
+# For each column of a photo: the types that it may have, and what takes the place of any other.
+_COLUMNS = {
+    "file": (("blob",), "CAST(file AS BLOB)"),
+    "stamp": (("text",), "''"),
+    "size": (("integer",), "0"),
+    "pixels": (("blob", "null"), "NULL"),
+    "votes": (("integer",), "0"),
+    "keywords": (("blob",), "x''"),
+    "owner": (("text",), "''"),
+    "taken": (_NUMBER, "NULL"),
+    "latitude": (_NUMBER, "NULL"),
+    "longitude": (_NUMBER, "NULL"),
+    "borrowed": (("integer",), "0"),
+    "details": (("text", "null"), "NULL"),
+}
+_FITS = {
+    name: f"typeof({name}) IN ({','.join(map(repr, types))})"
+    for name, (types, _) in _COLUMNS.items()
+}
+_TEXTS = ", ".join(f"CAST({name} AS BLOB)" for name in ("file", "stamp", "owner", "details"))
+_LISTS = ("people", "listed", "rejected")
+READ_AGAIN = f"stamp = CASE stamp WHEN '' THEN '' ELSE '{UNREAD}' END"  # by the next `add`
+
+
+def repair_meta(transaction: Transaction) -> list[str]:
+    """Delete the facts that cannot be read, and return their names."""
+    rows = "SELECT rowid, CAST(name AS BLOB), CAST(value AS BLOB) FROM facts"
+    garbled = [row for row in transaction.database.execute(rows) if _parsed(row[2]) is ...]
+    transaction.database.executemany("DELETE FROM facts WHERE rowid = ?", [r[:1] for r in garbled])
+    return [(name or b"").decode(errors="replace") for _, name, _ in garbled]
+
+
+def repair_terms(transaction: Transaction) -> tuple[Flags, Flags, int]:
+    """By id, the terms that stand for a keyword and those that vote; and how many were garbled."""
+    real, voting, erased = np.zeros((3, transaction.term_count()), bool)
+    rows = "SELECT id, CAST(keyword AS BLOB), CAST(withheld AS BLOB), CAST(spelling AS BLOB)"
+    for term_id, stored, withheld, spelling in transaction.database.execute(f"{rows} FROM terms"):
+        if _is_keyword(fields := _parsed(stored)) and _is_text(withheld) and _is_text(spelling):
+            erased[term_id] = is_erased(Keyword(tuple(fields[0])), term_id)
+            real[term_id], voting[term_id] = not erased[term_id], not withheld
+    if garbled := np.flatnonzero(~real & ~erased).tolist():
+        erase_terms(transaction, garbled)
+    return real, voting, len(garbled)
+
+
+def repair_photos(transaction: Transaction, first: int, last: int) -> Iterator[int]:
+    """Blank the garbled fields of the photos in this range of ids, and yield those ids."""
+    execute = transaction.database.execute
+    query = f"SELECT id, {' AND '.join(_FITS.values())}, {_TEXTS} FROM photos"
+    rows = execute(f"{query} WHERE id BETWEEN ? AND ?", (first, last)).fetchall()
+    readable = {details: _is_details(details) for details in {row[-1] for row in rows}}
+    for photo_id, fits, file, stamp, owner, details in rows:
+        name = _name(file)
+        if fits and name == file and _is_text(stamp + b" " + owner) and readable[details]:
+            continue
+        garbled = {"owner": not _is_text(owner), "details": not readable[details]}
+        for column, (_, blank) in _COLUMNS.items():
+            condition = "1" if garbled.get(column) else f"NOT {_FITS[column]}"
+            execute(f"UPDATE photos SET {column} = {blank} WHERE id = {photo_id} AND {condition}")
+        execute(f"UPDATE photos SET {READ_AGAIN}, file = ? WHERE id = ?", (name, photo_id))
+        yield photo_id
+
+
+def _name(key: bytes) -> bytes:
+    try:
+        file_name(key)
+    except UnicodeDecodeError:
+        return file_key(key.decode(errors="backslashreplace"))
+    return key
+
+
+def _parsed(stored: bytes | None) -> Any:
+    """The value, or `...` for what is not JSON."""
+    try:
+        return json.loads((stored or b"").decode())
+    except (ValueError, RecursionError):
+        return ...
+
+
+def _is_text(stored: bytes | None) -> bool:
+    return not stored or stored.decode(errors="ignore").encode() == stored
+
+
+def _are_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(text, str) for text in value)
+
+
+def _is_keyword(fields: object) -> bool:
+    match fields:
+        case [[_, *_] as path, int(), int(), synonyms]:
+            return _are_texts(path) and _are_texts(synonyms)
+    return False
+
+
+def _is_details(stored: bytes | None) -> bool:
+    details = {} if stored is None else _parsed(stored)
+    return isinstance(details, dict) and all(
+        _are_texts(value) if name in _LISTS else isinstance(value, str)
+        for name, value in details.items()
+    )

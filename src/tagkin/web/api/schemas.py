@@ -1,0 +1,163 @@
+"""What the API takes and gives."""
+
+import unicodedata
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS
+from tagkin.web.names import readable
+
+
+def _plain(text: str) -> str:
+    if any(unicodedata.category(c) == "Cc" and c not in "\t\n\r" for c in text):
+        raise ValueError("control characters are not allowed")
+    if "\ufffe" in text or "\uffff" in text:
+        raise ValueError("U+FFFE and U+FFFF are not characters")
+    return text
+
+
+def _keyword(text: str) -> str:
+    levels = [" ".join(level.split()) for level in text.split("|")]
+    if not any(levels):
+        raise ValueError("a keyword cannot be blank")
+    return "|".join(filter(None, levels))
+
+
+Shown = Annotated[str, BeforeValidator(readable)]
+Text = Annotated[str, AfterValidator(_plain)]
+Word = Annotated[
+    str,
+    Field(min_length=1, max_length=MAX_KEYWORD_LENGTH),
+    AfterValidator(_plain),
+    AfterValidator(_keyword),
+]
+Words = Annotated[list[Word], Field(max_length=MAX_KEYWORDS)]
+Grade = Annotated[float, Field(ge=0, le=1)]
+PhotoId = Annotated[str, Field(min_length=1, max_length=64)]
+MAX_LIBRARY_ID = 2**53
+LibraryId = Annotated[int, Field(ge=0, le=MAX_LIBRARY_ID)]
+
+
+class Sent(BaseModel):
+    """A misspelt field is an error, since ignoring it would give a wrong answer."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bounded(cls, sent: object) -> object:
+        """pydantic checks every entry of a mapping before it counts them, which takes seconds."""
+        parts = [sent, *sent.values()] if isinstance(sent, dict) else []
+        if any(isinstance(part, dict) and len(part) > MAX_KEYWORDS for part in parts):
+            raise ValueError(f"an object may have at most {MAX_KEYWORDS:,} entries")
+        return sent
+
+
+class Given(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Verdicts(Sent):
+    accept: Words | Annotated[dict[Word, Grade], Field(max_length=MAX_KEYWORDS)] = []
+    """Right words, or a grade from 0 to 1 for each word."""
+    reject: Words = []
+    """Wrong words, which never come back."""
+
+
+class Companion(Verdicts):
+    photo: PhotoId
+
+
+class Question(Verdicts):
+    n: int = Field(default=30, ge=1, le=MAX_KEYWORDS + 200)
+    """How many keywords to return, the accepted ones included."""
+    without: list[LibraryId] = Field(default=[], max_length=1000)
+    """Library photos that may not vote."""
+    shoot: list[Companion] = Field(default=[], max_length=20)
+    """Other uploads of the same shoot, whose verdicts help this photo."""
+    ignore_existing: bool = False
+    """Do not count the keywords that the photo carries as accepted."""
+    method: str = Field(default="blend", max_length=40)
+    """As for `tagkin suggest --method`."""
+    refine: str = Field(default="auto", max_length=40)
+    """As for `tagkin suggest --refine`."""
+    vocabulary: Literal["open", "library"] = "open"
+    """`library` leaves out the built-in words."""
+    why: Word | None = None
+    """A word whose voters are wanted."""
+
+
+class Suggested(Given):
+    keyword: Shown
+    score: float
+    accepted: bool
+    path: list[Shown]
+    """The keyword after its ancestors."""
+
+
+class Match(Given):
+    id: int
+    """The photo's number in the library."""
+    name: Shown
+    score: float
+    """How alike the photos are, or how well the photo fits the words."""
+    keywords: list[Shown]
+    """Less the private ones."""
+
+
+class Answer(Given):
+    photo: str
+    """The id to ask further questions with."""
+    keywords: list[Suggested]
+    """The accepted words, then suggestions from the best down."""
+    voters: list[Match]
+    """The neighbours that carry the word named in `why`, the best first."""
+
+
+class NewPhoto(Sent):
+    photo: PhotoId
+    """The id of an upload."""
+    name: Text = Field(min_length=1, max_length=500)
+    """Your own name for it. Using a name again replaces that entry."""
+    keywords: Words = []
+    """They join those embedded in the upload. A bar parts levels, as in `Animals|cat`."""
+    rejected: Words = []
+
+
+class AddedPhoto(Given):
+    id: int
+    name: Shown
+
+
+class Location(Sent):
+    path: Text = Field(min_length=1, max_length=4096)
+    """A folder or a photo on the server."""
+
+
+class LeftOut(Given):
+    name: Shown
+    cause: Shown
+
+
+class Added(Given):
+    added: int
+    updated: int
+    renamed: int
+    unchanged: int
+    failures: list[LeftOut]
+
+
+class Summary(Given):
+    photos: int
+    keyworded: int
+    keywords: int
+    """Spellings of one word count once."""
+    encoder: str
+
+
+class Completion(Given):
+    keyword: Shown
+    path: list[Shown]
+    photos: int
+    """How many of the library's photos carry it."""

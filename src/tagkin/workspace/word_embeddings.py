@@ -1,0 +1,119 @@
+"""Word vectors, with the text tower as the last resort: it is large and slow."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from tagkin.encoders import DEFAULT_IDENTITY, Encoder
+from tagkin.folders import cache_folder
+from tagkin.progress import OnProgress, Progress, silent
+from tagkin.records import Floats
+from tagkin.store.vectors import Packed, pack, row_type, unpack
+from tagkin.vocabulary import identity
+
+PROMPT = "a photo of {}."
+SHIPPED = files("tagkin.workspace") / "builtin_words.npz"
+_BATCH = 32
+
+
+def prompt(word: str) -> str:
+    return PROMPT.format(identity(word))
+
+
+@dataclass(frozen=True)
+class _Shipped:
+    rows: dict[str, int]
+    vectors: Packed
+    centre: Floats
+
+
+@cache
+def _shipped() -> _Shipped:
+    with SHIPPED.open("rb") as file, np.load(file) as arrays:
+        rows = {word: row for row, word in enumerate(arrays["words"].tolist())}
+        return _Shipped(rows, arrays["vectors"], arrays["centre"])
+
+
+class WordEmbeddings:
+    """Looks in the package, then in the user's cache. All three ways give the same vector."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._row = row_type(encoder.dimensions)
+
+    @property
+    def usual_centre(self) -> Floats:
+        """The mean vector of photos at large, where it is known."""
+        if self._encoder.identity != DEFAULT_IDENTITY:
+            return np.zeros(self._encoder.dimensions, np.float32)
+        return _shipped().centre
+
+    @property
+    def _shipped_rows(self) -> dict[str, int]:
+        return _shipped().rows if self._encoder.identity == DEFAULT_IDENTITY else {}
+
+    def load(self) -> None:
+        """Get the text tower ready, so that a new word does not have to wait for it."""
+        if self._encoder.reads_words:
+            self._encoder.encode_words([prompt("word")])
+
+    def is_shipped(self, word: str) -> bool:
+        return identity(word) in self._shipped_rows
+
+    def encode(self, words: Sequence[str], progress: OnProgress = silent) -> Floats:
+        packed = np.empty(len(words), self._row)
+        rows = np.array([self._shipped_rows.get(identity(word), -1) for word in words], np.int64)
+        (others,) = np.nonzero(rows < 0)
+        if len(others) < len(words):
+            packed[rows >= 0] = _shipped().vectors[rows[rows >= 0]]
+        if len(others):
+            packed[others] = self.encode_unshipped(
+                [words[other] for other in others.tolist()], progress
+            )
+        return unpack(packed)
+
+    def encode_unshipped(self, words: Sequence[str], progress: OnProgress) -> Packed:
+        prompts = [*map(prompt, words)]
+        # Keys are digests, so that the cache does not list anyone's keywords.
+        keys = {text: self._key(text) for text in prompts}
+        found: dict[str, bytes] = {}
+        with _cache() as saved:
+            for text, key in keys.items():
+                for (row,) in saved.execute("SELECT vector FROM words WHERE key = ?", (key,)):
+                    found[text] = row
+        missing = [text for text in keys if text not in found]
+        for start in range(0, len(missing), _BATCH):
+            batch = missing[start : start + _BATCH]
+            rows = [row.tobytes() for row in pack(self._encoder.encode_words(batch))]
+            found |= zip(batch, rows, strict=True)
+            with _cache() as saved:
+                saved.executemany(
+                    "REPLACE INTO words VALUES (?, ?)",
+                    [(keys[text], found[text]) for text in batch],
+                )
+            progress(Progress("words", start + len(batch), len(missing)))
+        return np.frombuffer(b"".join(found[text] for text in prompts), self._row)
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.sha256(f"{self._encoder.identity}\n{text!a}".encode()).digest()[:16]
+
+
+@contextmanager
+def _cache() -> Iterator[sqlite3.Connection]:
+    """The cache of word vectors. One that cannot be used costs time and nothing else."""
+    schema = "CREATE TABLE IF NOT EXISTS words (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(cache_folder() / "words.sqlite")
+        database.execute(schema)
+    except (OSError, sqlite3.Error):
+        database = sqlite3.connect(":memory:")
+        database.execute(schema)
+    with closing(database), suppress(sqlite3.Error), database:
+        yield database

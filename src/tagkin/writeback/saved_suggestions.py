@@ -1,0 +1,65 @@
+"""The JSON Lines of `tagkin suggest`, read back as the keywords to write."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from tagkin.json_lines import fields_of, is_file_name, read_lines
+from tagkin.records import Keyword, Origin, Record, levels
+from tagkin.textfiles import open_text
+
+_SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'
+
+
+def read_suggestions(
+    path: str | os.PathLike[str], *, min_score: float | None = None, top: int | None = None
+) -> list[tuple[Record, list[Keyword]]]:
+    """Each photo with its accepted keywords. `path` may be "-" for standard input.
+
+    With `min_score` or `top`, the other keywords that reach the score and stand among the first
+    `top` come too, as guesses. One bad line refuses the whole file.
+    """
+
+    def parse(written: object) -> tuple[Record, list[Keyword]]:
+        fields = fields_of(written)
+        return _record(fields, Path(path).parent), _keywords(fields, min_score, top)
+
+    # Standard input is read as bytes, since JSON is UTF-8 whatever the terminal's encoding is.
+    with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
+        return read_lines(path, lines, parse, "make it with `tagkin suggest --format jsonl`")
+
+
+def _record(fields: dict[str, Any], folder: Path) -> Record:
+    file = fields.get("location") or fields.get("file")
+    if not isinstance(file, str) or not file:
+        raise ValueError(_SHAPE)
+    if not is_file_name(file):
+        raise ValueError("no file can have this name")
+    name = str(fields.get("file") or file)
+    return Record(file if os.path.lexists(file) else str(folder / file), name)
+
+
+def _keywords(fields: dict[str, Any], min_score: float | None, top: int | None) -> list[Keyword]:
+    if not isinstance(entries := fields.get("keywords"), list):
+        raise ValueError(_SHAPE)
+    keywords = []
+    for place, given in enumerate(entries):
+        entry = {"keyword": given, "accepted": True} if isinstance(given, str) else fields_of(given)
+        word, path = entry.get("keyword"), entry.get("path") or []
+        accepted, score = entry.get("accepted", False), entry.get("score", 0)
+        if not (isinstance(path, list) and all(isinstance(text, str) for text in (word, *path))):
+            raise ValueError(_SHAPE)
+        if not isinstance(accepted, bool) or not isinstance(score, int | float):
+            raise ValueError('"accepted" must be true or false, and "score" a number')
+        asked = min_score is not None or top is not None
+        good = (min_score is None or score >= min_score) and (top is None or place < top)
+        # A blank is no choice: with --replace it would stand for an empty list.
+        if levels(str(word)) and (accepted or (asked and good)):
+            keywords.append(
+                Keyword((*path[:-1], str(word)), Origin.TICK if accepted else Origin.GUESS)
+            )
+    return keywords

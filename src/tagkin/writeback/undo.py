@@ -1,0 +1,107 @@
+"""Taking back the latest batch of writes."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagkin.errors import PhotoError
+from tagkin.ingest.drives import has_files
+from tagkin.metadata import (
+    Edit,
+    Placement,
+    exact_undo,
+    inverse,
+    is_as_before,
+    make_changes,
+    plan_write,
+    read_metadata,
+    sync_folders,
+)
+from tagkin.progress import Progress
+from tagkin.records import Failure, Metadata
+from tagkin.workspace.settings import Settings
+from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
+from tagkin.writeback.undo_log import UndoEntry, open_undo_log
+
+if TYPE_CHECKING:
+    from tagkin.library.library import Library
+
+
+def undo(library: Library, *, give_up: bool = False) -> list[Written | Failure]:
+    """Take back the latest batch, and return what became of each photo; nothing if none is left.
+
+    A file that nobody has touched since comes back byte for byte. In any other, only the words and
+    texts that the batch changed are changed back. A photo that fails stays in its batch for the
+    next call, unless it has been deleted or `give_up` is set.
+    """
+    if not library.path.exists():
+        return []
+    results: list[Written | Failure] = []
+    settings, update = library.settings, LibraryUpdate(library)
+    with open_undo_log(library.path) as undo_log:
+        batch = undo_log.last_batch()
+        numbered = ((number, undo_log.entry(number)) for number in batch)
+        for group in groups(numbered, lambda pair: pair[1].photo):
+            entries = [entry for _, entry in group]
+            update.expect([str(entry.photo) for entry in entries])
+            undo_log.reopen(number for number, _ in group)
+            outcomes = in_parallel(partial(_take_back, settings, undo_log.token), entries)
+            sync_folders(path for entry in entries for path in entry.paths)
+            ended, edits = [], []
+            for (number, entry), outcome in zip(group, outcomes, strict=True):
+                if isinstance(outcome, Written):
+                    edits.append((str(entry.photo), Edit(remove=_brought(entry))))
+                if isinstance(outcome, Written) or give_up or _is_deleted(entry.photo):
+                    ended.append(number)
+                results.append(
+                    Failure(str(entry.photo), str(outcome))
+                    if isinstance(outcome, PhotoError)
+                    else outcome
+                )
+            update.untick(edits)
+            undo_log.finish(ended)
+            library.progress(Progress("photos", len(results), len(batch)))
+    update.finish()
+    return results[::-1]
+
+
+def _take_back(settings: Settings, token: str, entry: UndoEntry) -> Written:
+    now = read_metadata(entry.photo)
+    exact = {file.path: exact_undo(file) for file in entry.files if not is_as_before(file)}
+    if (
+        settings.originals == "never"
+        and entry.photo in exact
+        and entry.photo.suffix.lower() != ".xmp"
+    ):
+        raise PhotoError("the library is now set never to modify originals")
+    make_changes([*filter(None, exact.values())], token, keep_mtime=entry.keep_mtime)
+    changed = [path for path, change in exact.items() if change]
+    edited = exact.keys() - changed
+    after = read_metadata(entry.photo)
+    # A sidecar made since, as darktable does on import, holds a copy of the batch's words.
+    if edited or (exact and _words(after) != _words(entry.before)):
+        placement: Placement = "auto" if entry.photo in edited else "sidecar"
+        edit = inverse(entry.before, entry.after, now)
+        plan = plan_write(entry.photo, edit, placement, settings.sidecars)
+        make_changes(plan.changes, token, keep_mtime=entry.keep_mtime)
+        changed += (change.path for change in plan.changes if change.path not in changed)
+        after = plan.after
+    note = "another program has changed it since, and its changes stay" if edited else ""
+    return Written(str(entry.photo), now, after, tuple(changed), note)
+
+
+def _brought(entry: UndoEntry) -> list[str]:
+    """The words that a write added or confirmed."""
+    old = {(keyword.text, keyword.origin) for keyword in entry.before.keywords}
+    return [k.text for k in entry.after.keywords if (k.text, k.origin) not in old]
+
+
+def _words(metadata: Metadata) -> object:
+    return [(k.path, k.origin) for k in metadata.keywords], metadata.title, metadata.description
+
+
+def _is_deleted(photo: Path) -> bool:
+    return has_files(photo.parent) and not os.path.lexists(photo)

@@ -1,0 +1,223 @@
+"""The record of past writes, from which `undo` works.
+
+An entry is on disk before its files are touched, and is pending until they are all in place. So
+after a crash the journal knows of every change that was made, and of every copy left behind.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from tagkin.errors import PhotoError, TagkinError
+from tagkin.metadata import Reversal, Splice, is_as_before, remove_copies
+from tagkin.records import Keyword, Metadata, Origin
+from tagkin.store.connection import BUSY_ATTEMPT, is_corrupt, retry_while_busy
+from tagkin.store.damage import Damaged, decoding
+
+UNDO_LOG = "undo.sqlite"
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    id INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL,
+    pending TEXT,  -- while its files are being replaced: the token in their copies' names
+    entry BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS entries_by_batch ON entries (batch);
+CREATE INDEX IF NOT EXISTS pending_entries ON entries (pending) WHERE pending IS NOT NULL;
+"""
+
+
+@dataclass(frozen=True)
+class UndoEntry:
+    """One photo's part in a batch."""
+
+    photo: Path
+    before: Metadata
+    after: Metadata
+    files: tuple[Reversal, ...]
+    keep_mtime: bool
+    mark: int = 0  # tells a recorded entry from others, also after its photo has been relocated
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.photo, *(file.path for file in self.files)]
+
+
+class UndoLog:
+    """Get one from `open_journal`. All that it is told goes into one new batch."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.token = os.urandom(4).hex()
+        self._database = database
+        self._recover()
+        (last,) = database.execute("SELECT coalesce(max(batch), 0) FROM entries").fetchone()
+        self._last: int = last
+
+    def announce(self, entries: Sequence[UndoEntry]) -> list[int]:
+        """Record changes that are about to be made, and return their numbers."""
+        insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?)"
+        rows = [(self._last + 1, self.token, _pack(entry)) for entry in entries]
+        with self._database:
+            return [self._database.execute(insert, row).lastrowid or 0 for row in rows]
+
+    def reopen(self, numbers: Iterable[int]) -> None:
+        """Record that these entries are about to be undone."""
+        with self._database:
+            rows = [(self.token, number) for number in numbers]
+            self._database.executemany("UPDATE entries SET pending = ? WHERE id = ?", rows)
+
+    def finish(self, drop: Iterable[int]) -> None:
+        """End what is pending, and forget the entries that leave nothing to undo."""
+        with self._database:
+            self._database.executemany("DELETE FROM entries WHERE id = ?", [(n,) for n in drop])
+            self._database.execute("UPDATE entries SET pending = NULL WHERE pending IS NOT NULL")
+
+    def last_batch(self) -> list[int]:
+        """The numbers of the latest batch's entries, last first."""
+        query = "SELECT id FROM entries WHERE batch = ? ORDER BY id DESC"
+        return [number for (number,) in self._database.execute(query, (self._last,))]
+
+    def entry(self, number: int) -> UndoEntry:
+        query = "SELECT entry FROM entries WHERE id = ?"
+        return _unpack(self._database.execute(query, (number,)).fetchone()[0])
+
+    def relocate(self, moved: Callable[[str], str | None]) -> int:
+        """Follow the photos to which `moved` gives a new name, and return how many entries did."""
+        count = 0
+        with self._database:
+            for number, packed in self._database.execute("SELECT id, entry FROM entries"):
+                fields = _fields(packed)
+                if photo := moved(fields["photo"]):
+                    fields["mark"] = _unpack(packed).mark
+                    for file in fields["files"]:
+                        file[0] = _beside(photo, fields["photo"], file[0])
+                    row = _packed(fields | {"photo": photo}), number
+                    self._database.execute("UPDATE entries SET entry = ? WHERE id = ?", row)
+                    count += 1
+        return count
+
+    def _recover(self) -> None:
+        query = "SELECT id, pending FROM entries WHERE pending IS NOT NULL"
+        pending = dict(self._database.execute(query).fetchall())
+        entries = {number: self.entry(number) for number in pending}
+        for token in set(pending.values()):
+            remove_copies((path for entry in entries.values() for path in entry.paths), token)
+        self.finish(number for number, entry in entries.items() if _left_no_trace(entry))
+
+
+def _beside(new_photo: str, old_photo: str, file: str) -> str:
+    """The photo itself or a sidecar, in the photo's new place. Old names may be of any system."""
+    old, name = PureWindowsPath(old_photo), PureWindowsPath(file).name
+    new = Path(new_photo)
+    if name.startswith(old.name):
+        return str(new.with_name(new.name + name.removeprefix(old.name)))
+    return str(new.with_name(new.stem + name.removeprefix(old.stem)))
+
+
+def _left_no_trace(entry: UndoEntry) -> bool:
+    with suppress(PhotoError):
+        # On an unplugged drive a new sidecar would seem never to have been made.
+        return os.path.exists(entry.photo) and all(map(is_as_before, entry.files))
+    return False
+
+
+@contextmanager
+def open_undo_log(folder: Path) -> Iterator[UndoLog]:
+    """Wait for any other write or undo of this library, and clear up after one that crashed."""
+    with _database(folder) as database:
+        yield UndoLog(database)
+
+
+@contextmanager
+def _database(folder: Path) -> Iterator[sqlite3.Connection]:
+    from filelock import FileLock, Timeout
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with (
+            retry_while_busy(FileLock(folder / "undo.lock", timeout=BUSY_ATTEMPT).acquire),
+            closing(sqlite3.connect(folder / UNDO_LOG)) as database,
+        ):
+            database.executescript(f"PRAGMA fullfsync = ON; BEGIN; {_SCHEMA} COMMIT;")
+            yield database
+    except Timeout:
+        raise TagkinError("Another write or undo is under way; try again when it ends.") from None
+    except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        if is_corrupt(error):
+            raise Damaged(f"{folder / UNDO_LOG} cannot be read") from error
+        cause = getattr(error, "strerror", None) or error
+        raise TagkinError(f"Cannot keep the undo journal in {folder}: {cause}.") from error
+
+
+def drop_garbled_entries(folder: Path) -> int:
+    """Returns how many there were."""
+    garbled = []
+    with _database(folder) as database, database:
+        for number, packed in database.execute("SELECT id, CAST(entry AS BLOB) FROM entries"):
+            try:
+                _fields(packed)
+            except Damaged:
+                garbled.append((number,))
+        database.executemany("DELETE FROM entries WHERE id = ?", garbled)
+    return len(garbled)
+
+
+def _pack(entry: UndoEntry) -> bytes:
+    states = [
+        [
+            [[keyword.path, keyword.origin] for keyword in state.keywords],
+            state.title,
+            state.description,
+        ]
+        for state in (entry.before, entry.after)
+    ]
+    files = [
+        [
+            str(file.path),
+            [[a, b, b64encode(data).decode()] for a, b, data in file.splices],
+            file.before,
+            file.after,
+        ]
+        for file in entry.files
+    ]
+    fields = {
+        "photo": str(entry.photo),
+        "states": states,
+        "files": files,
+        "keep_mtime": entry.keep_mtime,
+    }
+    return _packed(fields)
+
+
+def _packed(fields: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(fields).encode())
+
+
+def _fields(packed: bytes) -> Any:
+    with decoding("an entry of its undo journal"):
+        return json.loads(zlib.decompress(packed))
+
+
+def _unpack(packed: bytes) -> UndoEntry:
+    fields = _fields(packed)
+    before, after = (
+        Metadata(tuple(Keyword(tuple(path), Origin(origin)) for path, origin in keywords), *texts)
+        for keywords, *texts in fields["states"]
+    )
+    files = tuple(
+        Reversal(
+            Path(path), tuple(Splice(a, b, b64decode(data)) for a, b, data in splices), *prints
+        )
+        for path, splices, *prints in fields["files"]
+    )
+    mark = fields.get("mark", zlib.crc32(ascii((fields["photo"], after)).encode()))
+    return UndoEntry(Path(fields["photo"]), before, after, files, fields["keep_mtime"], mark)
