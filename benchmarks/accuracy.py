@@ -66,7 +66,7 @@ def full_library(trial, targets):
 
 
 def cut_libraries(library, photos):
-    ids = np.random.default_rng(0).permutation(library.collection().snapshot.voter_ids)
+    ids = np.random.default_rng(0).permutation(library.workspace.collection().snapshot.voter_ids)
     for size in (size for size in CUTS if size < len(ids)):
         pool = Pool(library, ids[:size])
         with pool.library_of(range(size)) as cut, open_trial(cut, photos) as trial:

@@ -16,10 +16,10 @@ from PIL import Image
 from tagkin import Library, TagkinError
 from tagkin.cli import program
 from tagkin.ingest import add
-from tagkin.maintenance import refit
 from tagkin.metadata import read_metadata
 from tagkin.sources.dumps import Dump
 from tagkin.store.index.building import Builder
+from tagkin.workspace import refit
 
 PARTS, VECTORS, PICTURES = range(3), 400, 5  # photos in each part
 WORDS = [f"{a}{b}" for a in ("mar", "sol", "ven", "tor") for b in ("ina", "ado", "ula", "esk")]
@@ -184,7 +184,7 @@ class Index(Job):
     def is_finished(self) -> bool:
         with Library(self.library) as library:
             found = library.search(like=library.look(np.ones(32)), n=3)
-            return library.collection().snapshot.is_indexed and len(found) == 3
+            return library.workspace.collection().snapshot.is_indexed and len(found) == 3
 
 
 class Reencode(Job):

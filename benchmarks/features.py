@@ -190,7 +190,7 @@ def changing(library, api, scratch):
 
 def lengthy(library, scratch, queries):
     def refit(_):
-        with library.writing() as transaction:
+        with library.workspace.writing() as transaction:
             transaction.put_meta(WEIGHTS, None)
         library.add()
 
@@ -244,7 +244,7 @@ def measure(data, source, scratch, is_wanted):
     files = [Path(shutil.copy(file, scratch)) for file in sorted(data.glob("camera/*.jpg"))]
     with Library(folder) as library:
         library.add()  # makes whatever another release has left out of date
-        photos = library.collection().snapshot.photos
+        photos = library.workspace.collection().snapshot.photos
         options = {"vocabulary": "library", "ignore_existing": True}
         # The command line has a photo of its own, since it adds and removes that.
         spare, *shots = (Shot(file, library.suggest(file, **options)) for file in files)

@@ -19,7 +19,7 @@ MOST_LOST = 0.005
 
 
 def figures(library, photos):
-    snapshot = library.collection().snapshot
+    snapshot = library.workspace.collection().snapshot
     with open_trial(library, photos) as trial:
         results = [measure(trial, method, n=5, vocabulary="library") for method in METHODS]
     found = [snapshot.nearest_voters(photo.vector, 2 * JUDGED)[0] for photo in photos]
@@ -35,7 +35,7 @@ def main(argv=None):
             shutil.copytree(library.path, folder, dirs_exist_ok=True)
             with Library(folder) as copy:
                 Builder(copy.store).force()
-                assert copy.collection().snapshot.is_indexed
+                assert copy.workspace.collection().snapshot.is_indexed
                 forced, found = figures(copy, photos)
         changes = (f"{one:.4f} to {other:.4f}" for one, other in zip(exact, forced, strict=True))
         verdict = f"<= {MOST_LOST} {'met' if max(exact - forced) <= MOST_LOST else 'MISSED'}"

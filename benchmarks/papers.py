@@ -212,7 +212,7 @@ def times(arguments):
             opened(arguments, name, encoder) as (library, photos),
             open_trial(library, photos) as trial,
         ):
-            pool = Pool(library, library.collection().snapshot.voter_ids)
+            pool = Pool(library, library.workspace.collection().snapshot.voter_ids)
             with pool.library_of(range(len(pool))) as whole:
                 whole.add(
                     Record(p.file, p.name, listed=p.metadata, vector=p.vector) for p in photos

@@ -67,12 +67,12 @@ def true_neighbours(source, centre, photos, plain):
 
 def search(arguments, source, folder):
     with Library(folder) as library:
-        centre = library.collection().snapshot.centre
+        centre = library.workspace.collection().snapshot.centre
     photos, _ = source.queries(arguments.queries)
     some = photos[: len(photos) // 4 + 1]
     words = np.random.default_rng(0).choice([word.text for word in builtin_words()], len(some))
     with Library(arguments.real[0]) as real:
-        texts = real.words.encode(words.tolist())
+        texts = real.workspace.words.encode(words.tolist())
     true, others = true_neighbours(source, centre, photos, np.vstack([some, texts]))
     kinds = {
         "Neighbours": (photos, true),

@@ -14,9 +14,9 @@ import numpy as np
 from tagkin import Library
 from tagkin.cli import program
 from tagkin.cli.common import opened
-from tagkin.maintenance import refresh
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import builtin_words
+from tagkin.workspace import refresh
 from tagkin.workspace.word_embeddings import WordEmbeddings
 
 RESULTS = 500
@@ -148,7 +148,7 @@ def _rounds(firsts, words):
 
 def searching(folder, kinds):
     """`kinds` gives each kind's queries and their true ids. Returns the first one's figures."""
-    snapshot = Library(folder).collection().snapshot
+    snapshot = Library(folder).workspace.collection().snapshot
     figures = []
     for name, (queries, true) in kinds.items():
         search = snapshot.nearest_photos if figures else snapshot.nearest_voters

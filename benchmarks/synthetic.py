@@ -32,7 +32,7 @@ def real_vectors(folders):
     vectors = []
     for folder in folders:
         with Library(folder) as library:
-            snapshot = library.collection().snapshot
+            snapshot = library.workspace.collection().snapshot
             vectors.append(snapshot.vectors(snapshot.voter_ids))
     return np.concatenate(vectors)
 

@@ -18,7 +18,7 @@ from tagkin.workspace.word_embeddings import SHIPPED, WordEmbeddings
 
 
 def mean_photo(folder: str) -> np.ndarray:
-    snapshot = Library(folder).collection().snapshot
+    snapshot = Library(folder).workspace.collection().snapshot
     return snapshot.vectors(snapshot.voter_ids).mean(axis=0)
 
 

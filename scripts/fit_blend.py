@@ -40,14 +40,14 @@ random = np.random.default_rng(0)
 
 
 def rehearsed(library: Library, most: int) -> Iterator[tuple[Collection, HeldOutPhoto]]:
-    collection = library.collection()
+    collection = library.workspace.collection()
     ids = random.permutation(collection.snapshot.voter_ids)[:most]
     return ((collection, held_out) for held_out in fit.leave_one_out(collection, ids))
 
 
 def cut_records(library: Library, size: int, in_shoots: bool, scrambled: bool) -> list[Record]:
     """Some of the photos: at random or in look-alike groups, perhaps under meaningless words."""
-    collection = library.collection()
+    collection = library.workspace.collection()
     snapshot = collection.snapshot
     ids = random.choice(snapshot.voter_ids, size, replace=False)
     if in_shoots:

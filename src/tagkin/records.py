@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 Floats: TypeAlias = "NDArray[np.float32]"
 Ints: TypeAlias = "NDArray[np.int64]"
 Flags: TypeAlias = "NDArray[np.bool_]"
+PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_KEYWORDS = 1000  # on one photo; agencies take 50
 MAX_KEYWORD_LENGTH = 500  # characters, ancestors included

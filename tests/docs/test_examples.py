@@ -15,8 +15,8 @@ from manual_pages import PAGES, blocks
 from web_servers import TOKEN, serving
 
 from tagkin import Library
+from tagkin.sources.saved_suggestions import read_suggestions
 from tagkin.web.app import api_app
-from tagkin.writeback.saved_suggestions import read_suggestions
 
 # These need a web service, a cluster or a drive of the user's, and are only parsed.
 ELSEWHERE = re.compile(r"--ray|\bray=|flickr:|starter:|--wikipedia|--searxng|[ \"=](/\w|[A-Z]:)")

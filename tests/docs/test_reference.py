@@ -16,7 +16,7 @@ from tagkin.workspace.settings import Settings
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")
 OVERVIEW = {"--help", "--version", "--install-completion", "--show-completion"}
 # For tagkin's own packages, though their names have no underscore.
-INNER = {"check_encoder", "collection", "reopen", "require_stored", "refresh", "writing"}
+INNER = {"encoder", "store"}
 
 
 @pytest.mark.parametrize("page", [page.name for page in PAGES])

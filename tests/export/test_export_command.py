@@ -9,7 +9,6 @@ from stock_shoots import SEVEN, TITLE, config, exiftool, keyworded, rows, tags  
 
 from tagkin import Library
 from tagkin.library import Ticks
-from tagkin.library.exporting import export
 
 FACE = (
     "-RegionInfo={AppliedToDimensions={W=451,H=300,Unit=pixel},"
@@ -102,7 +101,7 @@ def test_saved_listed_ticked_and_accepted_words_leave_but_no_guess(tagkin, libra
 def test_a_raw_file_and_its_jpeg_are_one_row(library, shoot):
     (shoot / "cat.dng").write_bytes(dng(cat()))
     exiftool("-XMP-dc:Subject=raw word", shoot / "cat.dng.xmp")
-    result = export(library, shoot, agency="vecteezy")
+    result = library.export(shoot, agency="vecteezy")
     assert [(e.name, e.keywords[-1]) for e in result.entries] == [("cat.jpg", "raw word")]
     assert [problem.cause for problem in result.problems] == [
         "Vecteezy needs 4 megapixels: upload a larger version"
@@ -211,6 +210,6 @@ def test_without_a_model_for_words_the_keywords_choose_the_category(tmp_path):
         record(f"/{word}.jpg", vector(word), [word], title=word) for word in ("dogs", "Zierfisch")
     ]
     with Library(tmp_path / "given", encoder="vectors:768") as library:
-        result = export(library, photos, agency="adobe")
+        result = library.export(photos, agency="adobe")
     assert [row["Category"] for row in rows(result.sheets[0])] == ["1", ""]
     assert "no category fits" in result.problems[-1].cause

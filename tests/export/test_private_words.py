@@ -3,7 +3,7 @@ from scenes import record, vector
 from stock_shoots import SEVEN, causes, config, keyworded, rows  # noqa: F401
 
 from tagkin.export import profiles
-from tagkin.library.exporting import Draft, export, export_drafts
+from tagkin.library.exporting import Draft, export_drafts
 from tagkin.records import Keyword, Origin
 
 
@@ -12,7 +12,7 @@ def photo(keywords, **facts):
 
 
 def row_for(library, source):
-    result = export(library, source, agency="vecteezy")
+    result = library.export(source, agency="vecteezy")
     return rows(result.sheets[0])[0]
 
 
@@ -20,7 +20,7 @@ def test_a_family_member_reaches_no_csv(library, tmp_path):
     flat = ["People", "Family", "Anna", *SEVEN]
     path = keyworded(tmp_path / "a.jpg", flat, "Cat", "-HierarchicalSubject=People|Family|Anna")
     for profile in profiles():
-        result = export(library, path, agency=profile)
+        result = library.export(path, agency=profile)
         assert result.entries[0].keywords == tuple(SEVEN)
         assert len(result.sheets) == bool(profile.columns)
         assert "anna" not in "".join(result.sheets).lower()
@@ -38,7 +38,7 @@ def test_faces_flags_and_housekeeping_stay_behind(library):
 
 def test_a_camera_tag_is_left_out_with_a_note_unless_allowed(library):
     source = photo(["camera", "Nikon D90"], title="An old camera")
-    notes = causes(export(library, source, agency="vecteezy"), "note")
+    notes = causes(library.export(source, agency="vecteezy"), "note")
     assert notes == ["camera and award tags are left out: Nikon D90"]
     library.configure(allowed=("nikon d90",))
     assert row_for(library, source)["Keywords"] == "camera,Nikon D90"
@@ -70,14 +70,14 @@ def test_a_name_that_is_private_on_another_photo_stays_behind_unless_allowed(lib
 )
 def test_a_caption_with_a_private_name_is_flagged_and_left_out(library, person, title, leaves):
     source = photo(["sea", f"People|{person}"], title=title, description=title)
-    result = export(library, source, agency="vecteezy")
+    result = library.export(source, agency="vecteezy")
     assert result.sheets[0].count(title) == 2 * leaves
     assert sum("private name" in note for note in causes(result, "note")) == 2 * (not leaves)
 
 
 def test_a_private_name_in_a_file_name_keeps_the_photo_back(library):
     source = record("/shoot/anna_01.jpg", vector("beach"), ["sea", "People|Anna"], title="Sea")
-    result = export(library, source, agency="vecteezy")
+    result = library.export(source, agency="vecteezy")
     (cause,) = causes(result, "omitted")
     assert cause.endswith("in its file name: anna")
     assert not result.entries and not result.sheets
@@ -110,7 +110,7 @@ def test_drafts_replace_the_saved_words_and_pass_the_same_filter(library, tmp_pa
     ],
 )
 def test_a_private_branch_is_as_private_as_what_it_holds(library, keyword, text, leaves):
-    result = export(library, photo(["sea", keyword, text], title=text), agency="vecteezy")
+    result = library.export(photo(["sea", keyword, text], title=text), agency="vecteezy")
     assert result.sheets[0].count(text) == 3 * leaves
 
 

@@ -48,7 +48,7 @@ def test_adobes_categories_are_numbered_without_a_gap():
 
 def test_category_words_need_no_text_model(library):
     words = {word for p in profiles() for category in p.categories for word in category.words}
-    assert [word for word in words if not library.words.is_shipped(word)] == []
+    assert [word for word in words if not library.workspace.words.is_shipped(word)] == []
 
 
 @pytest.mark.parametrize(

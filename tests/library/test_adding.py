@@ -121,7 +121,7 @@ def test_an_unplugged_drive_is_not_a_deletion(library, folder, tmp_path):
         library.remove(missing=True)
 
     library.add(record("/another/drive.jpg", vector("beach"), ["beach"]))
-    with library.writing() as transaction:
+    with library.workspace.writing() as transaction:
         transaction.put_drives([str(folder)])  # as if the folder had been a mount point
     assert library.remove(missing=True) == 0
     assert tally(library.add(tmp_path / "elsewhere")) == {"added": 2}
@@ -184,8 +184,8 @@ def test_guesses_neither_vote_nor_count_until_confirmed(library):
 
 
 def test_only_the_commonest_words_get_a_text_score(library, monkeypatch):
-    monkeypatch.setattr("tagkin.maintenance.refresh.MAX_ENCODED_WORDS", 1)
-    library.words.encode(["zweiter hund"])  # a full cache must not change the answer
+    monkeypatch.setattr("tagkin.workspace.refresh.MAX_ENCODED_WORDS", 1)
+    library.workspace.words.encode(["zweiter hund"])  # a full cache must not change the answer
     library.add(
         record("/a.jpg", vector("beach"), ["erster strand", "zweiter hund"]),
         record("/b.jpg", vector("beach", 1), ["erster strand"]),

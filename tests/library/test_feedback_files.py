@@ -11,7 +11,7 @@ from scenes import record, words
 
 from tagkin import Library, TagkinError
 from tagkin.query.feedback_files import MAX_ROUNDS, read_rounds
-from tagkin.writeback.saved_suggestions import read_suggestions
+from tagkin.sources.saved_suggestions import read_suggestions
 
 LOOK = np.ones(8, np.float32)
 NEW = record("/new.jpg", LOOK)

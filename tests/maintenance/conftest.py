@@ -5,7 +5,7 @@ from tiny_siglip import write_tiny_siglip
 
 @pytest.fixture(autouse=True)
 def _quick_fit(monkeypatch):
-    monkeypatch.setattr("tagkin.maintenance.refit.HELD_OUT_PHOTOS", 3)
+    monkeypatch.setattr("tagkin.workspace.refit.HELD_OUT_PHOTOS", 3)
 
 
 @pytest.fixture(scope="session")

@@ -127,7 +127,7 @@ def test_lost_vectors_are_encoded_again(files, tagkin, damage):
     status, printed, _ = tagkin("check")
     assert status == 0 and "Encoded" in printed
     assert knowledge(files, but=["stamp"]) == before
-    assert files.collection().snapshot.is_indexed
+    assert files.workspace.collection().snapshot.is_indexed
     assert_sound(files)
 
 
@@ -169,7 +169,7 @@ def test_the_index_is_built_again(vectors, damage):
             file.unlink() if damage == "missing" else os.truncate(file, size // 2)
     report = vectors.check()
     assert len(report.found) == 2 and not report.failed
-    assert answers(vectors) == expected and vectors.collection().snapshot.is_indexed
+    assert answers(vectors) == expected and vectors.workspace.collection().snapshot.is_indexed
     assert_sound(vectors)
 
 

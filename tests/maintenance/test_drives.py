@@ -70,7 +70,7 @@ def test_drive_letters(tmp_path, monkeypatch):
     names = ["C:\\Users\\kept.jpg", "C:\\Users\\Old\\deleted.jpg", "E:\\Photos\\unplugged.jpg"]
     names += ["F:\\Photos\\Trip\\swapped.jpg", "\\\\nas\\share\\away.jpg", "/home/linux.jpg"]
     library = Library(tmp_path / "library", encoder="vectors:2")
-    with library.writing() as transaction:
+    with library.workspace.writing() as transaction:
         transaction.put_drives(["C:\\", "E:\\", "F:\\", "\\\\nas\\share\\"])
         for name in names:
             transaction.put(StoredPhoto(name, Metadata(), "stamp"), [1.0, 0.0])

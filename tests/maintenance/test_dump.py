@@ -47,16 +47,16 @@ def test_dump_add_dump_is_the_identity(tmp_path_factory, kind, photos, lists, bl
     first, second = folder / f"first.{kind}", folder / f"second.{kind}"
     with Library(folder / "a", encoder="vectors:8") as library, Library(folder / "b") as restored:
         library.configure(blocked=blocked, originals="never")
-        with library.writing() as transaction:
+        with library.workspace.writing() as transaction:
             gone = transaction.put(StoredPhoto("/gone", Metadata((ANNA,))), direction(50))
             for number, photo in enumerate(photos):
                 transaction.put(photo, direction(number))
             for number, listed in enumerate(lists):
                 transaction.put_keyword_list("/lists.csv", number, listed)
             transaction.put_drives(["/mnt/\udcff"])
-        with library.writing() as transaction:
+        with library.workspace.writing() as transaction:
             transaction.delete(gone)
-        library.refresh(library.progress)
+        library.confirm()
         assert library.dump(first).photos == len(photos)
         report = restored.add(first)
         assert (report.added, report.keyword_lists) == (len(photos), len(lists))
@@ -220,7 +220,7 @@ def test_a_removal_encodes_no_word_again(files, pictures, tmp_path, monkeypatch)
     files.confirm(Ticks(files.look(pictures / "1.jpg"), ["Zanzibar do"]))
     files.confirm(Ticks(files.look(pictures / "2.jpg"), ["Quaywater"]))
     monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "another machine's"))
-    asked, encode = [], files.words.encode_unshipped
+    asked, encode = [], files.workspace.words.encode_unshipped
     monkeypatch.setattr(
         files.words,
         "encode_unshipped",

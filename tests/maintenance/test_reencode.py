@@ -18,7 +18,7 @@ def as_if_added(library, pictures, encoder):
     fresh = Library(library.path.with_name("fresh"), encoder=encoder)
     looks = {photo.file: fresh.look(photo.file) for photo in library.photos()}
     return all(
-        (photo.pixel_digest, vector) == (looks[file].pixels, looks[file].vector.tolist())
+        (photo.pixel_digest, vector) == (looks[file].pixel_digest, looks[file].vector.tolist())
         for file, (photo, vector) in knowledge(library).items()
     )
 

@@ -23,7 +23,7 @@ def texts(photo):
 
 
 def give_names(library, name_of):
-    with library.writing() as transaction:
+    with library.workspace.writing() as transaction:
         for photo in transaction.photos_after(-1):
             rename(transaction, photo.file, name_of(os.path.basename(photo.file)))
 

@@ -56,7 +56,7 @@ def test_every_command_refuses_a_newer_format(vectors, tagkin, tmp_path, monkeyp
 def test_readers_go_on_and_a_second_writer_says_that_it_waits(impatient, vectors, caplog):
     other = Library(vectors.path)
     writer = threading.Thread(target=other.add, args=[record("/new.jpg", direction(50), ["sea"])])
-    with vectors.writing() as transaction:
+    with vectors.workspace.writing() as transaction:
         transaction.delete(0)
         assert other.info()["photos"] == 40 and other.suggest(direction(1)).keywords
         writer.start()
@@ -69,7 +69,10 @@ def test_readers_go_on_and_a_second_writer_says_that_it_waits(impatient, vectors
 
 def test_waiting_has_an_end(impatient, vectors, monkeypatch, caplog):
     monkeypatch.setattr(connection, "BUSY_TIMEOUT", 0.05)
-    with vectors.writing(), pytest.raises(TagkinError, match="another program is using it"):
+    with (
+        vectors.workspace.writing(),
+        pytest.raises(TagkinError, match="another program is using it"),
+    ):
         Library(vectors.path).remove("/photos")
     caplog.clear()
     with open_undo_log(vectors.path), pytest.raises(TagkinError, match="Another write or undo"):

@@ -65,7 +65,10 @@ def test_a_photo_leaves_no_trace_in_its_own_evidence(tmp_path):
     for own in (["sea", "sand"], ["car", "moss", "snow"]):
         library = Library(tmp_path / own[0])
         library.add(scene_records(5), record("/own.jpg", BEACH, own))
-        collection, exclude = library.collection(), frozenset({library.photo("/own.jpg").id})
+        collection, exclude = (
+            library.workspace.collection(),
+            frozenset({library.photo("/own.jpg").id}),
+        )
         found = collection.nearest(BEACH, 200, exclude)
         evidence = gather_evidence(collection, BEACH, found, exclude)
         known = sorted({word for some in SCENES.values() for word in some})
@@ -76,7 +79,7 @@ def test_a_photo_leaves_no_trace_in_its_own_evidence(tmp_path):
 
 
 def test_a_few_words_are_weighed_up_as_they_are_among_all(scenes):
-    collection = scenes.collection()
+    collection = scenes.workspace.collection()
     exclude = frozenset(scenes.photo(f"/photos/{name}-0.jpg").id for name in SCENES)
     found = collection.nearest(BEACH, 200, exclude)
     whole = gather_evidence(collection, BEACH, found, exclude)
@@ -95,21 +98,23 @@ def test_other_signals_get_another_name_for_the_fitted_weights():
 
 def test_weights_that_were_fitted_to_other_signals_are_not_used(library):
     library.add(scene_records(5))
-    fitted = Model.of(library.collection()).weights
-    with library.writing() as transaction:
+    fitted = Model.of(library.workspace.collection()).weights
+    with library.workspace.writing() as transaction:
         for table in "derived", "facts":
             query = f"UPDATE {table} SET name = 'other weights' WHERE name = ?"
             transaction.database.execute(query, (WEIGHTS,))
-    assert np.array_equal(Model.of(library.collection()).weights, shipped_weights("evidence"))
+    assert np.array_equal(
+        Model.of(library.workspace.collection()).weights, shipped_weights("evidence")
+    )
     library.add()
-    assert Model.of(library.collection()).weights == pytest.approx(fitted)
+    assert Model.of(library.workspace.collection()).weights == pytest.approx(fitted)
     assert fitted != pytest.approx(shipped_weights("evidence"))
 
 
 def test_a_profile_of_another_shape_is_not_used(library):
     library.add(scene_records(3))
     before = scores(library, vocabulary="library")
-    with library.writing() as transaction:
+    with library.workspace.writing() as transaction:
         transaction.put_derived(PROFILE, {"ids": np.arange(3)})
     assert scores(library, vocabulary="library") == pytest.approx(before, abs=0.01)
 
@@ -120,7 +125,9 @@ def test_scores_are_the_share_of_such_photos_that_get_the_word(library):
     drawn = {n: [w for w, p in shares.items() if chance.random() < p] for n in range(1, 160)}
     beaches = [record(f"/{n}.jpg", vector("beach", n), ["beach", *drawn[n]]) for n in drawn]
     library.add(scene_records(10, {"city": ["city"]}), beaches)
-    assert not np.array_equal(Model.of(library.collection()).weights, shipped_weights("evidence"))
+    assert not np.array_equal(
+        Model.of(library.workspace.collection()).weights, shipped_weights("evidence")
+    )
     found = [scores(library, vector("beach", n), vocabulary="library") for n in range(500, 520)]
     for word, share in shares.items():
         assert np.mean([some[word] for some in found]) == pytest.approx(share, abs=0.12)

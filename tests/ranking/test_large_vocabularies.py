@@ -5,11 +5,11 @@ import pytest
 from scenes import record, vector
 
 from tagkin import Library
-from tagkin.maintenance import refit
 from tagkin.query import completion, search
 from tagkin.ranking.papers import consistency, statistics
 from tagkin.relations import relatives
 from tagkin.store.index.building import Builder
+from tagkin.workspace import refit
 
 CENTRES = np.random.default_rng(0).normal(size=(4, 32)).astype(np.float32)
 
@@ -43,7 +43,7 @@ def test_consistency_needs_only_the_strongest_words_relatives(folder, monkeypatc
     monkeypatch.setattr(consistency, "_LEADERS", 0)
     fresh, used = Library(folder), Library(folder)
     assert ranked(fresh, 0) == pytest.approx(exact)
-    assert statistics.relations(fresh.collection(), "offline", 20)._known.sum() < 30
+    assert statistics.relations(fresh.workspace.collection(), "offline", 20)._known.sum() < 30
     for subject in 1, 2, 3:
         ranked(used, subject)
     assert ranked(used, 0) == pytest.approx(ranked(fresh, 0))
@@ -84,7 +84,7 @@ def test_two_spellings_of_one_word_are_not_two_words_of_a_search(tmp_path, index
 def test_the_best_carriers_are_found_among_more_than_are_read(library, monkeypatch, text):
     """The later a photo, the more it looks like a beach, and only early ones are tagged "sea"."""
     monkeypatch.setattr(refit, "HELD_OUT_PHOTOS", 0)
-    (beach,) = library.words.encode(["beach"])
+    (beach,) = library.workspace.words.encode(["beach"])
     library.add(
         record(f"/{n}.jpg", vector("any", n) + n / 99 * beach, ["beach", "sea"][: 1 + (n < 9)])
         for n in range(30)

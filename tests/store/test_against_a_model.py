@@ -58,7 +58,7 @@ class LibraryAndModel(RuleBasedStateMachine):
 
     @invariant()
     def agrees(self):
-        collection = self.library.collection()
+        collection = self.library.workspace.collection()
         snapshot, lexicon = collection.snapshot, collection.lexicon
         assert [photo.file for photo in self.library.photos()] == sorted(self.model)
         for photo in self.library.photos():

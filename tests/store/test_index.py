@@ -53,7 +53,7 @@ def contents(library):
 
 def assert_complete(library):
     """Every photo is found, by looks and by its words of today, and nothing else is."""
-    collection, held = library.collection(), [*library.photos()]
+    collection, held = library.workspace.collection(), [*library.photos()]
     snapshot, lexicon, everything = collection.snapshot, collection.lexicon, len(held) + 5
     (query,) = vectors(1, 9)
     voters = [photo.id for photo in held if photo.metadata.keywords]
@@ -82,15 +82,15 @@ def _small_limits(monkeypatch):
     limits = {"MOST_UNINDEXED": 100, "MOST_IN_TAIL": 8, "MOST_EDITS": 4, "FULL_SEGMENT": 200}
     for name, limit in limits.items():
         monkeypatch.setattr(building, name, limit)
-    monkeypatch.setattr("tagkin.maintenance.refresh._SMALL_CHANGE", 10)
-    monkeypatch.setattr("tagkin.maintenance.refit.HELD_OUT_PHOTOS", 5)
+    monkeypatch.setattr("tagkin.workspace.refresh._SMALL_CHANGE", 10)
+    monkeypatch.setattr("tagkin.workspace.refit.HELD_OUT_PHOTOS", 5)
 
 
 def test_a_library_gets_its_index_by_growing(library):
     library.add(photos(range(100)))
     assert not (library.path / "index").exists()
     library.add(photos([100]))
-    assert library.collection().snapshot.is_indexed
+    assert library.workspace.collection().snapshot.is_indexed
     assert_complete(library)
 
 
@@ -98,7 +98,7 @@ def test_a_library_gets_its_index_by_growing(library):
 def test_recall_against_brute_force(tmp_path, dimensions):
     library = Library(tmp_path, encoder=f"vectors:{dimensions}")
     library.add(photos(range(4000), dimensions=dimensions))
-    snapshot = library.collection().snapshot
+    snapshot = library.workspace.collection().snapshot
     stored, voters = snapshot.vectors(np.arange(4000)), snapshot.voter_ids
     shares = []
     for query in vectors(10, 5, dimensions):
@@ -150,7 +150,7 @@ def test_small_segments_merge_but_never_for_one_photo(library):
 def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
     monkeypatch.setattr("tagkin.ingest.add._COMMIT_PHOTOS", 100)
     monkeypatch.setattr(building, "LARGEST_SEGMENT", 300)
-    monkeypatch.setattr("tagkin.library.library.refresh", lambda *arguments: None)
+    monkeypatch.setattr("tagkin.ingest.add.refresh", lambda *arguments: None)
     library.add(photos(range(500)))
     assert [len(segment) for segment in contents(library).segments] == [300]
     assert_complete(library)
@@ -179,7 +179,7 @@ def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeyp
 
 
 def test_a_slow_import_gets_its_first_segment_sooner(library, monkeypatch):
-    monkeypatch.setattr("tagkin.library.library.refresh", lambda *arguments: None)
+    monkeypatch.setattr("tagkin.ingest.add.refresh", lambda *arguments: None)
     library.add(photos(range(250)))
     for slow, indexed in (False, 0), (True, building.FULL_SEGMENT):
         with Indexer(library.store) as indexer:
@@ -205,7 +205,7 @@ def test_an_edit_made_while_a_segment_is_written_is_not_lost(library, monkeypatc
 def test_a_reader_keeps_answering_when_its_files_are_replaced(library):
     library.add(photos(range(120)))
     reader = Library(library.path)
-    used, unused = reader.collection(), Library(library.path).collection()
+    used, unused = reader.workspace.collection(), Library(library.path).workspace.collection()
     (query,) = vectors(1, 9)
     before = used.nearest(query, 200).photos.files
     library.add(photos(range(120, 300)))
@@ -226,7 +226,7 @@ def test_an_interrupted_build_leaves_nothing_behind(library, monkeypatch):
             library.add(photos(range(150)))
     assert_complete(library)
     assert library.add(photos(range(150))).unchanged == 150
-    assert library.collection().snapshot.is_indexed
+    assert library.workspace.collection().snapshot.is_indexed
     assert len([*library.path.glob("index/*.*")]) == 2
 
 
@@ -309,7 +309,7 @@ def test_erased_rows_are_left_out_of_the_codes(tmp_path, erased, dimensions):
 def test_a_query_that_all_photos_are_square_to_finds_them(library):
     sides = np.eye(DIMENSIONS, dtype=np.float32)
     library.add(record(f"/{n}.jpg", sides[n % 2], ["sea"]) for n in range(150))
-    assert len(library.collection().snapshot.nearest_photos(sides[100], 150)[0]) == 150
+    assert len(library.workspace.collection().snapshot.nearest_photos(sides[100], 150)[0]) == 150
 
 
 def test_where_nothing_can_be_written_search_is_exact(library, caplog):
@@ -352,7 +352,7 @@ def test_identical_photos_and_a_single_one_can_be_indexed(library):
 def test_indexed_postings_agree_with_those_in_memory(library):
     library.add(photos(range(240)))
     library.add(photos([3, 4, 240, 241], seed=1))
-    collection = library.collection(raw=True)
+    collection = library.workspace.collection(raw=True)
     indexed, plain = collection.postings, Postings(collection.photo_words, collection.word_weights)
     words, ids = collection.lexicon.find_all(WORDS), np.array([241, 3, 7, 3, 0])
     assert np.array_equal(indexed.counts, plain.counts)

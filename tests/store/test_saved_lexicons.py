@@ -5,10 +5,9 @@ import pytest
 from scenes import record, words
 
 from tagkin import Library
-from tagkin.maintenance import refresh
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Keyword, Origin
-from tagkin.workspace import lexicon_cache
+from tagkin.workspace import lexicon_cache, refresh
 
 LOOK = np.ones(8, np.float32)
 
@@ -36,7 +35,7 @@ def test_a_small_change_counts_without_pooling_again(library, monkeypatch, raw):
     person = Keyword(("quimby",), Origin.LISTING, person=True)
     library.add(record("/new.jpg", LOOK, ["tree", "Boats|zorbing", person, "nikon d90"]))
     library.remove("/0.jpg")
-    collection = Library(library.path).collection(raw)
+    collection = Library(library.path).workspace.collection(raw)
     assert "terms" not in vars(collection.snapshot)
     assert described(collection.lexicon) == described(Lexicon(collection.snapshot.terms, raw=raw))
     offered = words(library.suggest(LOOK, method="votes", vocabulary="library"), 3)
@@ -45,16 +44,16 @@ def test_a_small_change_counts_without_pooling_again(library, monkeypatch, raw):
 
 def test_enough_changes_pool_the_words_again(library):
     library.add(record(f"/more{n}.jpg", LOOK, ["tree"]) for n in range(50))
-    lexicon = library.collection().lexicon
+    lexicon = library.workspace.collection().lexicon
     assert lexicon.texts[lexicon.find("trees")] == "tree"
 
 
 def test_what_another_release_saved_is_made_again(library, monkeypatch):
-    expected = described(library.collection().lexicon)
+    expected = described(library.workspace.collection().lexicon)
     monkeypatch.setattr(lexicon_cache, "_edition", lambda: 0)
     other = Library(library.path)
-    assert described(other.collection().lexicon) == expected
-    assert "terms" in vars(other.collection().snapshot)
+    assert described(other.workspace.collection().lexicon) == expected
+    assert "terms" in vars(other.workspace.collection().snapshot)
     other.add()
-    assert described(other.collection().lexicon) == expected
-    assert "terms" not in vars(other.collection().snapshot)
+    assert described(other.workspace.collection().lexicon) == expected
+    assert "terms" not in vars(other.workspace.collection().snapshot)

@@ -40,7 +40,7 @@ def test_any_name_and_any_text_come_back_as_they_went_in(tmp_path_factory, file,
     keywords = tuple(Keyword(tuple(path), Origin.TICK, synonyms=(text,)) for path in paths)
     metadata = Metadata(keywords, text, text, text, 1.5, (-1.0, 2.0), ("Anna",), text, text, True)
     folder = tmp_path_factory.mktemp("library")
-    with Library(folder) as library, library.writing() as transaction:
+    with Library(folder) as library, library.workspace.writing() as transaction:
         transaction.put(StoredPhoto(file, metadata, rejected=(text,)), vector("beach"))
     with Library(folder) as library:
         assert [*library.photos()] == [StoredPhoto(file, metadata, rejected=(text,), id=0)]
@@ -54,7 +54,7 @@ def test_nothing_is_created_until_something_is_stored(library):
 
 def test_a_failed_transaction_leaves_no_trace(library):
     library.add(record("/a.jpg", vector("beach"), ["beach"]))
-    with pytest.raises(ZeroDivisionError), library.writing() as transaction:
+    with pytest.raises(ZeroDivisionError), library.workspace.writing() as transaction:
         transaction.put(StoredPhoto("/b.jpg", Metadata((Keyword(("snow",)),))), vector("snow"))
         transaction.finish()  # the vector is on disk, and its row never commits
         raise ZeroDivisionError

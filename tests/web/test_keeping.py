@@ -144,7 +144,9 @@ def test_a_full_disk_refuses_an_edit_and_keeps_the_earlier_ones(library, folder)
 def test_a_save_does_not_wait_for_the_librarys_upkeep(library, folder, monkeypatch):
     library.add(folder / "a.jpg")
     released, runs = threading.Event(), []
-    monkeypatch.setattr(library, "refresh", lambda _: runs.append(released.wait(60)))
+    monkeypatch.setattr(
+        "tagkin.workspace.refresh._refresh", lambda *_: runs.append(released.wait(60))
+    )
     with reviewing(library, folder) as review:
         for name in ("a.jpg", "b.jpg"):
             review.edit(name, accept=["home"])

@@ -128,7 +128,7 @@ def test_look_alikes_are_grouped_and_their_ticks_reach_each_other(library, folde
 
 
 def test_the_text_tower_is_loaded_once_typing_starts(review, library):
-    with patch.object(library.words, "load") as load:
+    with patch.object(library.workspace.words, "load") as load:
         review.ask("a.jpg")
         assert not load.called
         for typed in ("m", "mi"):

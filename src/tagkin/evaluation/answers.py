@@ -65,7 +65,7 @@ def ask(
 def commonest(library: Library, options: Options) -> Answer:
     """The library's commonest words whatever the photo, scored by the share that carry them."""
     started = perf_counter()
-    collection, allowed_words = library.collections.for_options(options)
+    collection, allowed_words = library.workspace.collections.for_options(options)
     counts = np.where(allowed_words.offered, collection.lexicon.counts, 0)
     names = PrivateNames.of(collection)
     while True:

@@ -30,7 +30,7 @@ class Pool:
         self._library = library
         classic = library.encoder.name == CLASSIC_ENCODER
         self._near = CLASSIC_NEAR_DUPLICATE if classic else NEAR_DUPLICATE
-        snapshot = library.collection().snapshot
+        snapshot = library.workspace.collection().snapshot
         with library.store.reading() as reader:
             self.photos = [photo for _, photo in sorted(reader.photos_by_id(ids.tolist()).items())]
         self._ids = np.array([photo.id for photo in self.photos], np.int64)

@@ -80,7 +80,7 @@ def evaluate(
         }
     return Report(
         library.encoder.identity,
-        library.collection().snapshot.voters,
+        library.workspace.collection().snapshot.voters,
         len(trial.cases),
         matching,
         {"n": Options.n} | options,

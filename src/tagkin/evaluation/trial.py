@@ -75,7 +75,7 @@ class _Planner:
         self._scratch = scratch
         self._random = random
         self._library = trial.library
-        collection = trial.library.collection()
+        collection = trial.library.workspace.collection()
         self._snapshot, self._lexicon = collection.snapshot, collection.lexicon
 
     def hold_out_own(self, sample: int) -> None:

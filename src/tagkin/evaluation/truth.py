@@ -21,7 +21,7 @@ def key_for(library: Library, matching: str) -> Key:
     """What two spellings must share to match."""
     if matching not in ("exact", "pooled"):
         raise TagkinError(f"Matching must be exact or pooled, not {matching!r}.")
-    return cache(identity if matching == "exact" else library.collection().lexicon.key)
+    return cache(identity if matching == "exact" else library.workspace.collection().lexicon.key)
 
 
 class Truth:

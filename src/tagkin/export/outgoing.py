@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tagkin.errors import PhotoError
 from tagkin.export import Profile
@@ -16,9 +15,7 @@ from tagkin.photos import is_raw, photo_size
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
 @dataclass
@@ -56,13 +53,13 @@ def one_for_each_pair(photos: list[Outgoing], profile: Profile) -> list[Outgoing
     return kept
 
 
-def saved_words(library: Library, photo: Outgoing) -> tuple[Metadata, Metadata]:
+def saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metadata]:
     """All that is known of a photo, which tells what is private, and the part meant for export.
 
     The file is always read again. Damage raises PhotoError, as it might hide a private name.
     """
     files = dict.fromkeys(record.file for record in photo.records)
-    with library.store.reading() as reader:
+    with workspace.store.reading() as reader:
         known = reader.photos([*files])
     merged = {file: known.get(file) or StoredPhoto(file, BLANK) for file in files}
     people: list[str] = []

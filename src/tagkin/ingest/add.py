@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,17 +16,15 @@ from tagkin.collector import collector_paused
 from tagkin.errors import PhotoError
 from tagkin.ingest.drives import Drives, is_respelt
 from tagkin.ingest.merge import BLANK, newly_listed, with_file, with_listing
-from tagkin.ingest.scan import ScanResult
+from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.ingest.streams import Stream
-from tagkin.maintenance.refresh import INDEXED
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Floats
 from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.store.index.background import Indexer
 from tagkin.store.vectors import as_stored
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.refresh import INDEXED, refresh
+from tagkin.workspace.workspace import Workspace
 
 _COMMIT_SECONDS = 2.0  # the most work that a crash can lose
 _COMMIT_PHOTOS = 50_000
@@ -48,27 +45,37 @@ class AddReport:
 class AddJob:
     """One run of `add`. It commits as it goes, so a run that is cut short can be run again."""
 
-    def __init__(self, library: Library, progress: OnProgress) -> None:
+    def __init__(self, workspace: Workspace, progress: OnProgress) -> None:
         self.report = AddReport()
-        self._library = library
+        self._workspace = workspace
         self._progress = progress
         self._done = self._skipped = 0
         self._listed = bytearray()  # by photo id: whether this run has had a listing for it
-        with library.store.reading() as reader:
+        with workspace.store.reading() as reader:
             self._drives = Drives(reader.drives())
 
-    def add_photos(self, stream: Stream, ray: str | None = None) -> None:
-        scans = self._library.scanner.scan_all(stream.records(), ray)
-        with Indexer(self._library.store) as indexer, closing(scans):
+    def run(self, stream: Stream, ray: str | None = None) -> AddReport:
+        """Store what `stream` offers, encoding here or on the Ray cluster at `ray`."""
+        for name, lists in stream.take_keyword_lists().items():
+            self._add_keyword_lists(name, lists.lists())
+        self._add_photos(stream, ray)
+        refresh(self._workspace, self._progress)
+        return self.report
+
+    def _add_photos(self, stream: Stream, ray: str | None) -> None:
+        scans = Scanner(self._workspace.store, self._workspace.encoder).scan_all(
+            stream.records(), ray
+        )
+        with Indexer(self._workspace.store) as indexer, closing(scans):
             while self._add_batch(scans, stream):
                 # What is left near the end is indexed sooner with all the cores.
                 if self._done and (left := self._left(stream)) > _COMMIT_PHOTOS:
                     indexer.keep_up(left, slow=self.report.encoded > 0)
             indexer.finish(lambda done: self._progress(Progress(INDEXED, done, None)))
 
-    def add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:
+    def _add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:
         for some in in_batches(enumerate(lists), _COMMIT_PHOTOS):
-            with self._library.writing() as transaction:
+            with self._workspace.writing() as transaction:
                 for number, words in some:
                     self.report.keyword_lists += transaction.put_keyword_list(source, number, words)
 
@@ -79,7 +86,7 @@ class AddJob:
     def _add_batch(self, scans: Iterator[ScanResult | Failure], stream: Stream) -> bool:
         """Whether there may be more."""
         pending = []
-        most = min(_COMMIT_NUMBERS // self._library.encoder.dimensions, _COMMIT_PHOTOS)
+        most = min(_COMMIT_NUMBERS // self._workspace.encoder.dimensions, _COMMIT_PHOTOS)
         due = time.monotonic() + _COMMIT_SECONDS
         try:
             for scan in scans:
@@ -105,7 +112,7 @@ class AddJob:
     def _commit(self, scans: list[ScanResult]) -> None:
         if not scans:
             return
-        with self._library.writing() as transaction:
+        with self._workspace.writing() as transaction:
             stored = transaction.photos([scan.record.file for scan in scans])
             met = set()
             for scan in scans:

@@ -8,12 +8,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING
 
 from tagkin.store import StoredPhoto
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
 class Drives:
@@ -48,10 +45,10 @@ class Deletions:
     has to be a sign that this is the very place where the photo was.
     """
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.doubtful, self.example = 0, ""
-        self._library = library
-        with library.store.reading() as reader:
+        self._workspace = workspace
+        with workspace.store.reading() as reader:
             self._drives = Drives(reader.drives())
         self._is_here = lru_cache(maxsize=4096)(self._is_the_place)
         self._has_a_photo = lru_cache(maxsize=4096)(self._holds_a_photo)
@@ -81,7 +78,7 @@ class Deletions:
         return any(
             os.path.lexists(photo.file)
             and mount_of(os.path.dirname(photo.file)) == mount_of(folder)
-            for photo in self._library.photos(os.path.join(folder, ""))
+            for photo in self._workspace.photos(os.path.join(folder, ""))
         )
 
 

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+from PIL.Image import Image
 
 from tagkin.errors import PhotoError
 from tagkin.ingest.drives import Drives
 from tagkin.ingest.merge import BLANK, with_file, with_listing
-from tagkin.ingest.scan import ScanResult
+from tagkin.ingest.scan import Scanner, ScanResult
+from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
-from tagkin.records import Floats, Metadata
-from tagkin.store import Reader, Snapshot, StoredPhoto
+from tagkin.records import Failure, Floats, Metadata, PathLike
+from tagkin.sources.folder import PhotoSource
+from tagkin.store import Reader, Snapshot, Store, StoredPhoto
 from tagkin.store.vectors import as_stored
-
-if TYPE_CHECKING:
-    from tagkin.store import Store
+from tagkin.workspace.encoder import check_encoder
+from tagkin.workspace.workspace import Workspace
 
 log = logging.getLogger("tagkin")
 
@@ -34,7 +38,37 @@ class Photo:
     encoder: str = ""  # the identity of the one that made the vector, where that is known
 
 
-def photo_from(store: Store, scan: ScanResult, encoder: str) -> Photo:
+Picture = Photo | PathLike | bytes | Image | ArrayLike
+
+
+def look(workspace: Workspace, photo: Picture) -> Photo:
+    """Read and encode one photo, unless it is a `Photo` or a vector already."""
+    store, identity = workspace.store, workspace.encoder.identity
+    if isinstance(photo, Photo):
+        if photo.encoder not in ("", identity):
+            name = photo.name or "A photo"
+            raise PhotoError(f"{name} was looked at with another encoder. Look at it again.")
+        return photo
+    if isinstance(photo, str | os.PathLike):
+        (result,) = look_all(workspace, PhotoSource(os.fspath(photo)))
+        if isinstance(result, Failure):
+            raise PhotoError(f"{result.file}: {result.cause}")
+        return result
+    scanner = Scanner(store, workspace.encoder)
+    if isinstance(photo, bytes | Image):
+        return _photo_from(store, scanner.scan_picture(photo), identity)
+    check_encoder(store, workspace.encoder)
+    return Photo(as_stored(scanner.checked(photo)), encoder=identity)
+
+
+def look_all(workspace: Workspace, *sources: Locations) -> Iterator[Photo | Failure]:
+    """Read and encode all the photos of `sources`, in order."""
+    store, encoder = workspace.store, workspace.encoder
+    for scan in Scanner(store, encoder).scan_all(Stream(sources).records()):
+        yield scan if isinstance(scan, Failure) else _photo_from(store, scan, encoder.identity)
+
+
+def _photo_from(store: Store, scan: ScanResult, encoder: str) -> Photo:
     """Join what was just read with what the library knows of the same file."""
     record = scan.record
     with store.reading() as reader:

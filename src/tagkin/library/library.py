@@ -4,61 +4,56 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import ArrayLike
-from PIL.Image import Image
-
-from tagkin.errors import PhotoError, TagkinError
+from tagkin.encoders import Encoder
+from tagkin.errors import TagkinError
+from tagkin.export import Export, Profile
+from tagkin.export.library_photos import export
 from tagkin.folders import library_folder
 from tagkin.ingest.add import AddJob, AddReport
 from tagkin.ingest.confirm import Ticks, confirm
-from tagkin.ingest.photo import Photo, photo_from
-from tagkin.ingest.scan import Scanner
+from tagkin.ingest.photo import Photo, Picture, look, look_all
 from tagkin.ingest.streams import Approve, Locations, Stream
-from tagkin.library import exporting, snippets
 from tagkin.maintenance.check import check
-from tagkin.maintenance.dump import dump
-from tagkin.maintenance.reencode import reencode
-from tagkin.maintenance.refresh import refresh
-from tagkin.maintenance.relocate import relocate
+from tagkin.maintenance.check_files import CheckReport
+from tagkin.maintenance.dump import DumpReport, dump
+from tagkin.maintenance.reencode import ReencodeReport, reencode
+from tagkin.maintenance.relocate import RelocateReport, relocate
 from tagkin.maintenance.remove import remove, remove_lists
 from tagkin.maintenance.restore import restore
+from tagkin.metadata import Edit, Placement
 from tagkin.progress import OnProgress, silent
-from tagkin.query import completion, related
 from tagkin.query.batch import suggest_all
+from tagkin.query.completion import Completion, complete
 from tagkin.query.feedback_files import Round, read_rounds
+from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
-from tagkin.query.suggest import Shoot, Suggestions
-from tagkin.ranking.collection import Collection
+from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
+from tagkin.query.suggest import Shoot, Suggestions, ticks_of
 from tagkin.ranking.feedback import Accepted, Feedback, Rejected
 from tagkin.ranking.methods import parts_for
-from tagkin.ranking.options import Options, word_list
-from tagkin.records import Failure
-from tagkin.sources import locate
-from tagkin.sources.folder import PhotoSource
-from tagkin.store import FORMAT_VERSION, Damaged, Store, StoredPhoto, Transaction
-from tagkin.store.vectors import as_stored
-from tagkin.workspace.collection_cache import CollectionCache
-from tagkin.workspace.encoder import encoder_for, record_of, require_same, unknown_encoder
-from tagkin.workspace.settings import Settings, settings_from
-from tagkin.workspace.word_embeddings import WordEmbeddings
-from tagkin.writeback import undo
-from tagkin.writeback.write import write
-
-PathLike = str | os.PathLike[str]
-Picture = Photo | PathLike | bytes | Image | ArrayLike
+from tagkin.ranking.options import Options, RelationSource, word_list
+from tagkin.records import Failure, PathLike
+from tagkin.relations.snippets import SnippetSource
+from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
+from tagkin.workspace.refresh import refresh
+from tagkin.workspace.settings import Settings
+from tagkin.workspace.workspace import Workspace
+from tagkin.writeback.results import Written
+from tagkin.writeback.undo import undo
+from tagkin.writeback.write import Target, write
 
 
 class Library:
     """Keyworded photos in a folder on disk, and the suggestions that they give.
 
     The folder is made by the first change, so a new library can suggest from the built-in words
-    at once. `encoder` chooses the model of a new library, and `progress` is called during long
-    jobs. Threads may share a Library, and processes a folder.
+    at once. `encoder` chooses the model of a new library. `progress` is called during long jobs
+    that are not given one of their own. Threads may share a Library, and processes a folder.
     """
 
     def __init__(
@@ -70,36 +65,47 @@ class Library:
     ) -> None:
         self.path = Path(os.path.abspath(os.path.expanduser(path or library_folder())))
         self.progress = progress
-        self._open(encoder)
+        self.workspace = Workspace(self.path, encoder)
+
+    # Taking photos in
 
     def add(
         self,
         *sources: Locations,
         reroot: Mapping[str, str] | None = None,
-        progress: OnProgress | None = None,
         approve: Approve | None = None,
         ray: str | None = None,
+        progress: OnProgress | None = None,
     ) -> AddReport:
         """Take in folders, photos, manifests and catalogues; a second time, only what changed.
 
-        `approve` hears the name and the size in bytes of a large download before it starts.
+        `reroot` maps the folders that a catalogue names to where they are now. `approve` is
+        given the name and the size in bytes of a large download, and says whether to start it.
         `ray` is the address of a Ray cluster, which then decodes and encodes the photos.
+        Returns counts, and the photos that failed.
         """
-        stream = Stream(sources, reroot)
-        stream.announce_downloads(approve, progress or self.progress)
-        adding = AddJob(self, progress or self.progress)
+        progress = progress or self.progress
+        stream, job = Stream(sources, reroot), AddJob(self.workspace, progress)
+        stream.announce_downloads(approve, progress)
         for dumped in stream.take_dumps():
-            restore(self, dumped, adding.report, progress or self.progress)
-        for name, lists in stream.take_keyword_lists().items():
-            adding.add_keyword_lists(name, lists.lists())
-        adding.add_photos(stream, ray)
-        self.refresh(progress or self.progress)
-        return adding.report
+            restore(self.workspace, dumped, job.report, progress)
+        return job.run(stream, ray)
 
-    def confirm(self, *reviewed: Suggestions | Ticks) -> None:
+    def confirm(self, *reviewed: Suggestions | Ticks, progress: OnProgress | None = None) -> None:
         """Make reviewed photos part of the library, with their ticks. No photo file changes."""
-        confirm(self, reviewed)
-        self.refresh(self.progress)
+        ticks = [ticks_of(one) if isinstance(one, Suggestions) else one for one in reviewed]
+        confirm(self.workspace, ticks)
+        refresh(self.workspace, progress or self.progress)
+
+    def look(self, photo: Picture) -> Photo:
+        """Read and encode a path, bytes or a PIL image once, for any number of queries."""
+        return look(self.workspace, photo)
+
+    def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
+        """Like `look` for all the photos of folders and manifests, in order and at full speed."""
+        return look_all(self.workspace, *sources)
+
+    # Asking
 
     def suggest(
         self,
@@ -112,14 +118,15 @@ class Library:
         without: Iterable[str] = (),
         **options: Any,
     ) -> Suggestions:
-        """Keywords for a path, bytes, a PIL image or a vector. `options` are those of `Options`.
+        """`n` keywords for a path, bytes, a PIL image or a vector. `options` are as in `Options`.
 
         `shoot` holds the reviewed suggestions of other photos, whose ticks then help this one.
+        `without` names the files of library photos that may not vote.
         """
         chosen = Options(n=n, **options)
         feedback = Feedback.of(accept, reject, raw=chosen.raw)
         parts_for(chosen)
-        return Suggestions(self, self.look(photo), chosen, feedback, shoot, without)
+        return Suggestions(self.workspace, self.look(photo), chosen, feedback, shoot, without)
 
     def suggest_all(
         self,
@@ -138,74 +145,137 @@ class Library:
         for_all = Round(Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
         parts_for(chosen)
         rounds = read_rounds(Path(feedback), chosen.raw) if feedback else ()
-        return suggest_all(self, Stream(sources), chosen, for_all, rounds)
-
-    def look(self, photo: Picture) -> Photo:
-        """Read and encode a photo once, for any number of suggestions or searches."""
-        identity = self.encoder.identity
-        if isinstance(photo, Photo):
-            if photo.encoder not in ("", identity):
-                name = photo.name or "A photo"
-                raise PhotoError(f"{name} was looked at with another encoder. Look at it again.")
-            return photo
-        if isinstance(photo, str | os.PathLike):
-            (result,) = self.look_all(PhotoSource(os.fspath(photo)))
-            if isinstance(result, Failure):
-                raise PhotoError(f"{result.file}: {result.cause}")
-            return result
-        if isinstance(photo, bytes | Image):
-            return photo_from(self.store, self.scanner.scan_picture(photo), identity)
-        self.check_encoder()
-        return Photo(as_stored(self.scanner.checked(photo)), encoder=identity)
-
-    def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
-        """Like `look` for all the photos of folders and manifests, in order and at full speed."""
-        store, identity = self.store, self.encoder.identity
-        for look in self.scanner.scan_all(Stream(sources).records()):
-            yield look if isinstance(look, Failure) else photo_from(store, look, identity)
+        return suggest_all(self.workspace, Stream(sources), chosen, for_all, rounds)
 
     def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:
-        """The library's photos that match some words, or that look like a photo."""
+        """The `n` photos of the library that best match `words`, or look most `like` a photo."""
         if bool(words.strip()) == (like is not None):
             raise TagkinError("Search either by words or by a photo.")
         Options(n=n)
-        return (
-            search_words(self, words, n) if like is None else search_like(self, self.look(like), n)
+        if like is None:
+            return search_words(self.workspace, words, n)
+        return search_like(self.workspace, self.look(like), n)
+
+    def complete(self, typed: str, n: int = 8) -> list[Completion]:
+        """Up to `n` keywords with a word that starts as `typed`, the commonest first."""
+        return complete(self.workspace, typed, n)
+
+    def related(
+        self, word: str, n: int = 15, relations: RelationSource = "offline"
+    ) -> list[Related]:
+        """The `n` keywords of the library that are most like `word`, best first."""
+        return related(self.workspace, word, n, relations)
+
+    def snippet_queries(self, source: SnippetSource, most: int | None = None) -> list[str]:
+        """The words that `fetch_snippets` would send to `source`."""
+        return snippet_queries(self.workspace, source, most)
+
+    def fetch_snippets(
+        self, source: SnippetSource, most: int | None = None, *, progress: OnProgress | None = None
+    ) -> SnippetReport:
+        """Search `source` for the `most` commonest public words that have not been searched yet."""
+        return fetch_snippets(self.workspace, source, most, progress or self.progress)
+
+    # Saving and exporting
+
+    def write(
+        self,
+        edits: Mapping[Any, Edit] | Iterable[tuple[Target, Edit]],
+        *,
+        placement: Placement = "auto",
+        dry_run: bool = False,
+        keep_mtime: bool = False,
+        progress: OnProgress | None = None,
+    ) -> list[Written | Failure]:
+        """Make the edit that each photo or folder is paired with. Returns a result for each photo.
+
+        `placement` is "auto", "embed" or "sidecar", as the library's settings allow. A photo that
+        fails is left as it was, and the rest go on.
+        """
+        return write(
+            self.workspace, edits, placement, dry_run, keep_mtime, progress or self.progress
         )
 
-    # Each of these is a function in its own module, with the library as its first argument.
-    write = write
-    undo = undo.undo
-    export = exporting.export
-    related = related.related
-    fetch_snippets = snippets.fetch_snippets
-    complete = completion.complete
-    remove = remove
-    remove_lists = remove_lists
-    check = check
-    relocate = relocate
-    reencode = reencode
-    dump = dump
+    def undo(
+        self, *, give_up: bool = False, progress: OnProgress | None = None
+    ) -> list[Written | Failure]:
+        """Take back the latest write. Returns a result for each photo; none if no write is left.
+
+        A photo that fails stays for the next call, unless it has been deleted or `give_up` is set.
+        """
+        return undo(self.workspace, give_up, progress or self.progress)
+
+    def export(
+        self,
+        *sources: Locations,
+        agency: str | Profile,
+        accepted: PathLike | None = None,
+        progress: OnProgress | None = None,
+    ) -> Export:
+        """Fit the photos' saved keywords to an agency, and return the rows. Nothing is written.
+
+        `accepted` names JSON Lines from `suggest`, whose accepted words follow the saved ones.
+        With no sources, that file's photos are exported.
+        """
+        return export(self.workspace, sources, agency, accepted, progress or self.progress)
+
+    # Maintenance
+
+    def remove(
+        self, *locations: PathLike, missing: bool = False, progress: OnProgress | None = None
+    ) -> int:
+        """Forget photos by file, folder or manifest, or the `missing` ones. Returns how many."""
+        return remove(self.workspace, locations, missing, progress or self.progress)
+
+    def remove_lists(self, *files: PathLike, progress: OnProgress | None = None) -> int:
+        """Forget the keyword lists that these files brought, or all of them. Returns how many."""
+        return remove_lists(self.workspace, files, progress or self.progress)
+
+    def check(self, *, progress: OnProgress | None = None) -> CheckReport:
+        """Look for damage and repair it. Returns what was found, and what is lost."""
+        return check(self.workspace, progress or self.progress)
+
+    def relocate(
+        self, old: PathLike, new: PathLike, *, progress: OnProgress | None = None
+    ) -> RelocateReport:
+        """Follow a folder or a photo that has moved from `old` to `new`. No file is touched."""
+        return relocate(self.workspace, old, new, progress or self.progress)
+
+    def reencode(
+        self, encoder: str, *, anyway: bool = False, progress: OnProgress | None = None
+    ) -> ReencodeReport:
+        """Encode every photo with another model and switch to it, `anyway` if some files fail."""
+        return reencode(self.workspace, encoder, anyway, progress or self.progress)
+
+    def dump(self, file: PathLike, *, progress: OnProgress | None = None) -> DumpReport:
+        """Back the library up to a .jsonl or .parquet file, which `add` reads back whole."""
+        return dump(self.workspace, file, progress or self.progress)
+
+    def refreshing_in_background(self) -> AbstractContextManager[None]:
+        """Inside this block, a change returns before new words are encoded and the blend refitted.
+
+        A photo votes as soon as it is stored. What the block's end breaks off is picked up after
+        the next change.
+        """
+        return self.workspace.scheduler.background()
+
+    def wait_for_refresh(self) -> None:
+        """Return once the background has caught up with all changes so far."""
+        self.workspace.scheduler.wait()
+
+    # What is stored
 
     def photo(self, file: PathLike) -> StoredPhoto | None:
-        """What the library holds for one file."""
-        names = [locate(os.fspath(file))[0], os.fspath(file)]
-        with self.store.reading() as reader:
-            return next(iter(reader.photos(names).values()), None)
+        """The stored record of this file, if there is one."""
+        return self.workspace.photo(file)
 
     def photos(self, prefix: str = "") -> Iterator[StoredPhoto]:
         """The photos whose absolute names start with `prefix`, in the order of their names."""
-        after = ""
-        while True:
-            with self.store.reading() as reader:
-                page = reader.photos_from(prefix, after)
-            if not page:
-                return
-            yield from page
-            after = page[-1].file
+        return self.workspace.photos(prefix)
 
     def info(self) -> dict[str, Any]:
-        collection = self.collection(raw=True)
+        """The counts, encoder, format and size that `tagkin info` prints."""
+        collection = self.workspace.collection(raw=True)
         return {
             "path": str(self.path),
             "photos": collection.snapshot.photos,
@@ -218,74 +288,33 @@ class Library:
         }
 
     @property
+    def encoder(self) -> Encoder:
+        return self.workspace.encoder
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
     def settings(self) -> Settings:
-        with self.store.reading() as reader:
-            stored = reader.meta("settings", {})
-        try:
-            return settings_from(stored)
-        except TagkinError as error:
-            raise Damaged(str(error)) from None
+        return self.workspace.settings
 
     def configure(self, **changes: Any) -> None:
-        """Change some of the `Settings`."""
+        """Give new values to some fields of `Settings`."""
         for name in changes.keys() & {"blocked", "allowed"}:
             changes[name] = word_list(name, changes[name])
-        with self.writing() as transaction:
-            changed = replace(self.settings, **changes)
-            transaction.put_meta("settings", asdict(changed))
+        with self.workspace.writing() as transaction:
+            transaction.put_meta("settings", asdict(replace(self.settings, **changes)))
 
     def close(self) -> None:
-        self.store.close()
-        self.collections = CollectionCache(self)
+        """Let go of the library's files."""
+        self.workspace.close()
 
     def __enter__(self) -> Library:
         return self
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-    def refresh(self, progress: OnProgress) -> None:
-        """The slow work after a change of photos. A server puts it off until it has answered."""
-        refresh(self, progress)
-
-    def collection(self, raw: bool = False) -> Collection:
-        return self.collections.collection(raw)
-
-    def check_encoder(self) -> None:
-        """Another program may have started this library with another encoder meanwhile."""
-        with self.store.reading() as reader:
-            require_same(reader.encoder(), self.encoder)
-
-    @contextmanager
-    def writing(self) -> Iterator[Transaction]:
-        encoder = self.encoder
-        with self.store.writing() as transaction:
-            require_same(transaction.encoder(), encoder)
-            transaction.put_meta("encoder", asdict(record_of(encoder)))
-            yield transaction
-
-    def require_stored(self, *or_files: str) -> None:
-        """For the jobs in which an empty result would hide a slip in the library's name."""
-        if not (self.store.exists() or any((self.path / name).exists() for name in or_files)):
-            raise TagkinError(f"There is no library in {self.path}.")
-
-    def reopen(self, encoder: str | None) -> None:
-        """After a change of encoder or of database. Earlier suggestions keep the old store."""
-        self.store.close()
-        self._open(encoder)
-
-    def _open(self, encoder: str | None) -> None:
-        self.store, self.asked_encoder = Store(self.path), encoder
-        try:
-            with self.store.reading() as reader:
-                recorded = reader.encoder()
-        except Damaged as damage:  # any use raises it again, but `check` can be called
-            self.encoder = encoder_for(None, encoder) if encoder else unknown_encoder(damage)
-        else:
-            self.encoder = encoder_for(recorded, encoder)
-        self.scanner = Scanner(self.store, self.encoder)
-        self.words = WordEmbeddings(self.encoder)
-        self.collections = CollectionCache(self)
 
 
 def _size_on_disk(folder: Path) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,12 +11,10 @@ from pathlib import Path
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Problem
+from tagkin.export.copy_list import COPY_LIST, file_digest, listed_copies
 from tagkin.export.sheets import header
-from tagkin.metadata import open_content, pieces, replace_file, write_upload_copy
+from tagkin.metadata import open_content, replace_file, write_upload_copy
 from tagkin.progress import OnProgress, Progress, silent
-
-# The digests of the copies made in a folder: only a file that is listed there may be replaced.
-_COPY_LIST = ".tagkin-copies"
 
 
 @dataclass(frozen=True)
@@ -64,56 +61,28 @@ def make_copies(export: Export, folder: Path, progress: OnProgress = silent) -> 
     made, problems = [], []
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        ours = _copy_list(folder)
+        ours = listed_copies(folder)
         for done, entry in enumerate(export.entries, 1):
             try:
                 made.append(_copy(entry, folder / entry.name, ours))
             except PhotoError as error:
                 problems.append(Problem(entry.file, "refused", f"it has no upload copy: {error}"))
             else:
-                with (folder / _COPY_LIST).open("a", encoding="ascii") as listed:
-                    listed.write(f"{_digest(made[-1])}\n")
+                with (folder / COPY_LIST).open("a", encoding="ascii") as listed:
+                    listed.write(f"{file_digest(made[-1])}\n")
             progress(Progress("copies", done, len(export.entries)))
     except OSError as error:
         raise TagkinError(f"Cannot make copies in {folder}: {error.strerror}.") from None
     return Copies(tuple(made), tuple(problems))
 
 
-def upload_copies(files: Iterable[str]) -> set[str]:
-    """Those of these files that `make_copies` made, and that are unchanged since."""
-    copy_lists: dict[Path, set[str]] = {}
-    found = set()
-    for file in files:
-        path = Path(file)
-        if path.parent not in copy_lists:
-            copy_lists[path.parent] = _copy_list(path.parent)
-        if copy_lists[path.parent] and _digest(path) in copy_lists[path.parent]:
-            found.add(file)
-    return found
-
-
 def _copy(entry: ExportRow, target: Path, ours: set[str]) -> Path:
     if entry.needs_converting:
         raise PhotoError("tagkin does not convert photos")
-    if os.path.lexists(target) and (target.is_symlink() or _digest(target) not in ours):
+    if os.path.lexists(target) and (target.is_symlink() or file_digest(target) not in ours):
         raise PhotoError(f"{target} is in the way, and only an earlier copy is ever replaced")
     write_upload_copy(Path(entry.source), target, entry.keywords, entry.title, entry.description)
     return target
-
-
-def _copy_list(folder: Path) -> set[str]:
-    with suppress(PhotoError), open_content(folder / _COPY_LIST) as listed:
-        return set(listed[:].decode("ascii", "ignore").split())
-    return set()
-
-
-def _digest(path: Path) -> str | None:
-    digest = hashlib.sha256()
-    with suppress(PhotoError), open_content(path) as content:
-        for piece in pieces(content):
-            digest.update(piece)
-        return digest.hexdigest()
-    return None
 
 
 def _part(path: Path, number: int) -> Path:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
 
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
@@ -15,9 +14,8 @@ from tagkin.maintenance.check_files import (
     check_database,
     check_other_files,
 )
-from tagkin.maintenance.purge import purge_derived
 from tagkin.maintenance.reencode import scan_again
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure
 from tagkin.store import Damaged, StoredPhoto, Transaction
 from tagkin.store.index.building import Builder
@@ -25,40 +23,42 @@ from tagkin.store.index.segments import forget_index
 from tagkin.store.repair.audit import Audit
 from tagkin.store.repair.staging import finish_switch
 from tagkin.workspace.encoder import GivenVectors
+from tagkin.workspace.purge import purge_derived
+from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings, settings_from
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 _SETTINGS_LOST = "lost, with any blocked words; originals is now never. See `tagkin settings`"
 
 
-def check(library: Library) -> CheckReport:
+def check(workspace: Workspace, progress: OnProgress) -> CheckReport:
     """Look for damage, and repair it. Other writers wait meanwhile, and readers go on."""
     report = CheckReport()
-    with library.store.explained("check"):
-        check_database(library, report)
-        library.require_stored()
-        check_other_files(library, report)
-        finish_switch(library.store)
-        audit, indexed = _audit(library, report)
-        for photo in _photos(library, audit.harmed):
+    with workspace.store.explained("check"):
+        check_database(workspace, report, progress)
+        workspace.require_stored()
+        check_other_files(workspace, report, progress)
+        finish_switch(workspace.store)
+        audit, indexed = _audit(workspace, report, progress)
+        for photo in _photos(workspace, audit.harmed):
             report.fail(photo.file, f"a keyword or another field is lost; {ADD_AGAIN}")
         if audit.unseen:
-            _encode_again(library, _photos(library, audit.unseen), len(audit.unseen), report)
-        with library.store.reading() as reader:
+            _encode_again(
+                workspace, _photos(workspace, audit.unseen), len(audit.unseen), report, progress
+            )
+        with workspace.store.reading() as reader:
             pending = reader.meta("settled") is None
         if report.encoded or indexed or pending:
-            library.refresh(library.progress)
+            refresh(workspace, progress)
         if indexed:  # settling leaves a small library without an index
-            Builder(library.store).force()
-        report.tidied += Builder(library.store).tidy()
+            Builder(workspace.store).force()
+        report.tidied += Builder(workspace.store).tidy()
     return report
 
 
-def _audit(library: Library, report: CheckReport) -> tuple[Audit, bool]:
+def _audit(workspace: Workspace, report: CheckReport, progress: OnProgress) -> tuple[Audit, bool]:
     """Also whether an index had to be discarded."""
-    store = library.store
+    store = workspace.store
     try:
         index_damage = Builder(store).damage()
     except Damaged as error:
@@ -66,10 +66,10 @@ def _audit(library: Library, report: CheckReport) -> tuple[Audit, bool]:
     with store.locked() as writer:
         # Not `writing`, which counts as a change even if nothing is changed.
         mending = Transaction(writer.database, writer.vector_file, writer.codec)
-        audit = Audit(mending, library.encoder.dimensions)
-        if (recorded := writer.encoder()) and recorded.dimensions != library.encoder.dimensions:
+        audit = Audit(mending, workspace.encoder.dimensions)
+        if (recorded := writer.encoder()) and recorded.dimensions != workspace.encoder.dimensions:
             audit.found["wrong counts and sums"] += 1  # `writing` records it anew
-        audit.run(lambda done: library.progress(Progress("photos checked", done, None)))
+        audit.run(lambda done: progress(Progress("photos checked", done, None)))
         report.photos = audit.photos
         report.found += [*(f"{kind}: {n:,}" for kind, n in audit.found.items()), *index_damage]
         if "settings" in audit.lost_meta or not _are_settings(writer.meta("settings", {})):
@@ -78,11 +78,11 @@ def _audit(library: Library, report: CheckReport) -> tuple[Audit, bool]:
             mending.put_meta("settings", asdict(Settings(originals="never")))
         if not (audit.found or index_damage):
             return audit, False
-        with library.writing() as transaction:
+        with workspace.writing() as transaction:
             indexed = bool(transaction.meta("segments")) or "segments" in audit.lost_meta
             forget_index(transaction)
             if audit.found:
-                purge_derived(library, transaction)
+                purge_derived(workspace, transaction)
     return audit, indexed
 
 
@@ -92,30 +92,34 @@ def _are_settings(stored: object) -> bool:
     return False
 
 
-def _photos(library: Library, ids: Iterable[int]) -> Iterator[StoredPhoto]:
+def _photos(workspace: Workspace, ids: Iterable[int]) -> Iterator[StoredPhoto]:
     for batch in in_batches(ids):
-        with library.store.reading() as reader:
+        with workspace.store.reading() as reader:
             photos = reader.photos_by_id(batch)
         yield from photos.values()
 
 
 def _encode_again(
-    library: Library, photos: Iterable[StoredPhoto], total: int, report: CheckReport
+    workspace: Workspace,
+    photos: Iterable[StoredPhoto],
+    total: int,
+    report: CheckReport,
+    progress: OnProgress,
 ) -> None:
     report.found.append(f"photos without a vector: {total:,}")
-    if isinstance(library.encoder, GivenVectors):
+    if isinstance(workspace.encoder, GivenVectors):
         for photo in photos:
             report.fail(photo.file, "its vector is lost; add its manifest or a dump again")
         return
     done = 0
-    for batch in scan_again(library, library.encoder, photos):
+    for batch in scan_again(workspace, workspace.encoder, photos):
         for photo, scan in batch:
             if isinstance(scan, Failure):
                 report.fail(photo.file, f"it keeps its keywords, but has no vector: {scan.cause}")
         if seen := {photo.id: scan for photo, scan in batch if not isinstance(scan, Failure)}:
-            with library.writing() as transaction:
+            with workspace.writing() as transaction:
                 for photo in transaction.photos_by_id([*seen]).values():  # as they are by now
                     scan = seen[photo.id]
                     transaction.put(replace(photo, pixel_digest=scan.pixel_digest), scan.vector)
                     report.encoded += 1
-        library.progress(Progress("photos", done := done + len(batch), total))
+        progress(Progress("photos", done := done + len(batch), total))

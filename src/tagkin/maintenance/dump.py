@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagkin.batches import in_batches
 from tagkin.collector import collector_paused
 from tagkin.maintenance.report import Outcome
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
+from tagkin.records import PathLike
 from tagkin.sources.dumps import write_dump
 from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
 from tagkin.store.lists import lists_after
@@ -21,9 +21,7 @@ from tagkin.store.repair.rows import are_sound, read_rows
 from tagkin.store.repair.unused import all_terms, needed_terms
 from tagkin.store.vectors import row_type
 from tagkin.workspace.encoder import record_of
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library, PathLike
+from tagkin.workspace.workspace import Workspace
 
 _NO_VECTOR = "dumped without its vector, which is lost; run `tagkin check`"
 
@@ -35,22 +33,22 @@ class DumpReport(Outcome):
 
 
 @collector_paused()
-def dump(library: Library, file: PathLike) -> DumpReport:
+def dump(workspace: Workspace, file: PathLike, progress: OnProgress) -> DumpReport:
     """Back the library up to a .jsonl or .parquet file, which `add` reads back whole.
 
     Other programs may go on writing. What they change meanwhile may or may not be in the dump.
     """
-    library.require_stored()
+    workspace.require_stored()
     report = DumpReport()
-    write_dump(Path(os.path.expanduser(file)), _rows(library, report))
+    write_dump(Path(os.path.expanduser(file)), _rows(workspace, report, progress))
     return report
 
 
-def _rows(library: Library, report: DumpReport) -> Iterator[Row]:
-    store, encoder = library.store, record_of(library.encoder)
+def _rows(workspace: Workspace, report: DumpReport, progress: OnProgress) -> Iterator[Row]:
+    store, encoder = workspace.store, record_of(workspace.encoder)
     with store.reading() as reader:
         drives, total = tuple(sorted(reader.drives())), reader.meta("photos", 0)
-    yield header_row(Header(encoder, asdict(library.settings), drives, total))
+    yield header_row(Header(encoder, asdict(workspace.settings), drives, total))
     for terms in in_batches(all_terms(store, needed_terms(store)), 200):
         yield words_row(term.keyword for term in terms)
 
@@ -67,7 +65,7 @@ def _rows(library: Library, report: DumpReport) -> Iterator[Row]:
                 report.fail(photo.file, _NO_VECTOR)
             yield photo_row(photo, codes if sound else None)
         last, report.photos = photos[-1].id, report.photos + len(photos)
-        library.progress(Progress("photos", report.photos, max(total, report.photos)))
+        progress(Progress("photos", report.photos, max(total, report.photos)))
 
     digest = b""
     while True:

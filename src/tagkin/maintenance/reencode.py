@@ -7,25 +7,23 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress, tee
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 from tagkin.ingest.scan import Scanner, ScanResult
-from tagkin.maintenance.purge import purge_derived
 from tagkin.maintenance.report import Outcome
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.store import Store, StoredPhoto
 from tagkin.store.index.building import Builder
 from tagkin.store.index.segments import forget_index
 from tagkin.store.repair.staging import Staging, finish_switch
 from tagkin.workspace.encoder import GivenVectors, encoder_for, record_of
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.purge import purge_derived
+from tagkin.workspace.refresh import refresh
+from tagkin.workspace.workspace import Workspace
 
 _SYNC_SECONDS = 2.0  # the most work that a crash can lose
 _FEW = 100  # photos that may be left to encode while other writers wait
@@ -40,7 +38,9 @@ class ReencodeReport(Outcome):
     switched: bool = False  # whether the library now has the new encoder
 
 
-def reencode(library: Library, encoder: str, *, anyway: bool = False) -> ReencodeReport:
+def reencode(
+    workspace: Workspace, encoder: str, anyway: bool, progress: OnProgress
+) -> ReencodeReport:
     """Encode every photo with another model, then switch to it. Run again, it carries on.
 
     If some photos' files cannot be read there is no switch, unless it is wanted `anyway`. They
@@ -48,42 +48,44 @@ def reencode(library: Library, encoder: str, *, anyway: bool = False) -> Reencod
     """
     from filelock import FileLock, Timeout
 
-    library.require_stored()
+    workspace.require_stored()
     new = encoder_for(None, encoder) if encoder else None
     if new is None or isinstance(new, GivenVectors):
         raise TagkinError("Name a model to encode with: siglip2, classic, a hub id or a folder.")
     report = ReencodeReport()
-    with library.store.explained("re-encode"):
+    with workspace.store.explained("re-encode"):
         try:
-            turn = FileLock(library.path / "reencode.lock", timeout=0).acquire()
+            turn = FileLock(workspace.path / "reencode.lock", timeout=0).acquire()
         except Timeout:
             raise TagkinError("Another program is re-encoding this library.") from None
         with turn:
-            if not finish_switch(library.store):
+            if not finish_switch(workspace.store):
                 raise TagkinError(_IN_USE)
-            staging = Staging(library.store, record_of(new))
+            staging = Staging(workspace.store, record_of(new))
             staging.drop_others()
-            same = new.identity == library.encoder.identity
-            report.switched = same or _ReencodeJob(library, new, staging, report).run(anyway)
+            same = new.identity == workspace.encoder.identity
+            report.switched = same or _ReencodeJob(workspace, new, staging, report).run(
+                anyway, progress
+            )
             if not report.switched:
                 return report
-            library.reopen(encoder)
-            if not finish_switch(library.store):
+            workspace.reopen(encoder)
+            if not finish_switch(workspace.store):
                 _log.warning(_IN_USE)
-    with library.writing():  # records the encoder's name, since a model's folder may have moved
+    with workspace.writing():  # records the encoder's name, since a model's folder may have moved
         pass
-    Builder(library.store).tidy()
-    library.refresh(library.progress)
+    Builder(workspace.store).tidy()
+    refresh(workspace, progress)
     return report
 
 
 def scan_again(
-    library: Library, encoder: Encoder, photos: Iterable[StoredPhoto]
+    workspace: Workspace, encoder: Encoder, photos: Iterable[StoredPhoto]
 ) -> Iterator[list[tuple[StoredPhoto, ScanResult | Failure]]]:
     """Encode these photos from their files, and yield a few seconds' work at a time."""
     photos, ahead = tee(photos)
     records = (Record(photo.file, photo.file) for photo in ahead)
-    scans = Scanner(Store(library.path / "none"), encoder).scan_all(records)  # it knows no photo
+    scans = Scanner(Store(workspace.path / "none"), encoder).scan_all(records)  # it knows no photo
     batch, due = [], time.monotonic() + _SYNC_SECONDS
     try:
         for pair in zip(photos, scans, strict=True):
@@ -98,34 +100,34 @@ def scan_again(
 
 class _ReencodeJob:
     def __init__(
-        self, library: Library, encoder: Encoder, staging: Staging, report: ReencodeReport
+        self, workspace: Workspace, encoder: Encoder, staging: Staging, report: ReencodeReport
     ) -> None:
-        self._library, self._encoder = library, encoder
+        self._workspace, self._encoder = workspace, encoder
         self._staging, self._report = staging, report
         self._tried = -1  # ids only grow, so whatever is added or edited meanwhile comes after it
         self._earlier = 0  # photos that an earlier run has done
 
-    def run(self, anyway: bool) -> bool:
-        library = self._library
+    def run(self, anyway: bool, progress: OnProgress) -> bool:
+        workspace = self._workspace
         self._encoder.load()
-        while self._catch_up() > _FEW:
+        while self._catch_up(progress) > _FEW:
             pass
-        with library.store.locked():
-            self._catch_up()
+        with workspace.store.locked():
+            self._catch_up(progress)
             if self._report.failed and not anyway:
                 return False
-            with library.store.writing() as transaction:
+            with workspace.store.writing() as transaction:
                 self._staging.switch(transaction)
                 forget_index(transaction)
-                purge_derived(library, transaction)
+                purge_derived(workspace, transaction)
         return True
 
-    def _catch_up(self) -> int:
+    def _catch_up(self, progress: OnProgress) -> int:
         """Returns how many photos it encoded."""
-        library, report, before = self._library, self._report, self._report.encoded
-        with library.store.reading() as reader:
+        workspace, report, before = self._workspace, self._report, self._report.encoded
+        with workspace.store.reading() as reader:
             total = reader.meta("photos", 0)
-        for batch in scan_again(library, self._encoder, self._waiting()):
+        for batch in scan_again(workspace, self._encoder, self._waiting()):
             seen = [(photo, scan) for photo, scan in batch if isinstance(scan, ScanResult)]
             if seen:
                 ids = np.array([photo.id for photo, _ in seen])
@@ -136,12 +138,12 @@ class _ReencodeJob:
                     report.fail(photo.file, scan.cause)
             report.encoded += len(seen)
             left = max(total - self._earlier - report.failed, report.encoded)
-            library.progress(Progress("photos", report.encoded, left))
+            progress(Progress("photos", report.encoded, left))
         return report.encoded - before
 
     def _waiting(self) -> Iterator[StoredPhoto]:
         while True:
-            with self._library.store.reading() as reader:
+            with self._workspace.store.reading() as reader:
                 photos = reader.photos_after(self._tried)
                 done = self._staging.has(reader, np.array([p.id for p in photos], np.int64))
             if not photos:

@@ -7,7 +7,6 @@ import unicodedata
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
@@ -15,14 +14,14 @@ from tagkin.ingest.drives import Drives, folder_spellings
 from tagkin.maintenance.join import joined
 from tagkin.maintenance.report import Outcome
 from tagkin.maintenance.reviews import REVIEWS, relocate_reviews
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
+from tagkin.records import PathLike
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto, Transaction
 from tagkin.store.repair.moves import Moves, rename
+from tagkin.workspace.refresh import refresh
+from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library, PathLike
 
 _SAME_PICTURE = 0.98  # cosine; systems decode a photo slightly differently
 
@@ -64,7 +63,9 @@ class _Move:
         return new if there and new != file and file not in self.refused else None
 
 
-def relocate(library: Library, old: PathLike, new: PathLike) -> RelocateReport:
+def relocate(
+    workspace: Workspace, old: PathLike, new: PathLike, progress: OnProgress
+) -> RelocateReport:
     """Tell the library that a folder or a photo is now somewhere else. No file is touched.
 
     A photo whose file is not at the new place keeps its old name, and is among the failures.
@@ -72,42 +73,42 @@ def relocate(library: Library, old: PathLike, new: PathLike) -> RelocateReport:
     old, new = os.path.expanduser(old), os.path.expanduser(new)
     if not (old and new):
         raise TagkinError("An empty name is no folder, so nothing was relocated.")
-    library.require_stored(UNDO_LOG, REVIEWS)
+    workspace.require_stored(UNDO_LOG, REVIEWS)
     move, report = _Move(old, new), RelocateReport()
-    with closing(Moves()) as moves, library.store.explained("relocate"):
-        mounts, concerned = _plan(library, move, moves, report)
+    with closing(Moves()) as moves, workspace.store.explained("relocate"):
+        mounts, concerned = _plan(workspace, move, moves, report, progress)
         if report.failed and report.failed == concerned:
             first = report.failures[0]
             raise TagkinError(f"No photo of {old} is in {new}. {first.file}: {first.cause}.")
-        journalled = (library.path / UNDO_LOG).exists()
+        journalled = (workspace.path / UNDO_LOG).exists()
         with (
-            open_undo_log(library.path) if journalled else nullcontext() as journal,
-            library.store.locked(),
+            open_undo_log(workspace.path) if journalled else nullcontext() as journal,
+            workspace.store.locked(),
         ):
             for batch in in_batches(moves):
-                with library.writing() as transaction:
+                with workspace.writing() as transaction:
                     transaction.put_drives(mounts)
                     move.refused.update(
                         names[0] for names in batch if not _carry_out(transaction, *names, report)
                     )
-                library.progress(Progress("photos moved", report.moved + report.merged, concerned))
+                progress(Progress("photos moved", report.moved + report.merged, concerned))
             # Before the commit, after which a second run would find nothing to do.
             report.pending += journal.relocate(move.found) if journal else 0
-            report.pending += relocate_reviews(library.path, move.found)
+            report.pending += relocate_reviews(workspace.path, move.found)
     if not (concerned or report.pending):
-        raise TagkinError(f"{old}: the library has no photo there.{_hint(library)}")
-    library.refresh(library.progress)
+        raise TagkinError(f"{old}: the library has no photo there.{_hint(workspace)}")
+    refresh(workspace, progress)
     return report
 
 
 def _plan(
-    library: Library, move: _Move, moves: Moves, report: RelocateReport
+    workspace: Workspace, move: _Move, moves: Moves, report: RelocateReport, progress: OnProgress
 ) -> tuple[set[str], int]:
     """The drives that the photos are on now, and how many photos were at the old place."""
     drives, mounts, concerned = Drives(()), set(), 0
-    with library.store.reading() as reader:
+    with workspace.store.reading() as reader:
         single = reader.photos([prefix[:-1] for prefix in move.prefixes]).values()
-    for concerned, photo in enumerate(chain(single, *map(library.photos, move.prefixes)), 1):
+    for concerned, photo in enumerate(chain(single, *map(workspace.photos, move.prefixes)), 1):
         file, there = move.target(photo.file) or (photo.file, True)
         if photo.stamp and not there:
             report.fail(photo.file, f"there is no {file}")
@@ -117,7 +118,7 @@ def _plan(
             moves.add(photo.file, file)
             if photo.stamp:
                 mounts.add(drives.mount_of(os.path.dirname(file)))
-        library.progress(Progress("photos", concerned, None))
+        progress(Progress("photos", concerned, None))
     return mounts, concerned
 
 
@@ -142,6 +143,6 @@ def _is_same(transaction: Transaction, old: StoredPhoto, new: StoredPhoto) -> bo
     return bool(before @ now > _SAME_PICTURE or not before.any())  # or its vector was lost
 
 
-def _hint(library: Library) -> str:
-    photo = next(library.photos(), None)
+def _hint(workspace: Workspace) -> str:
+    photo = next(workspace.photos(), None)
     return f" Its names are like {photo.file}" if photo else ""

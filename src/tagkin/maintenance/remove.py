@@ -7,23 +7,21 @@ import os
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Deletions, folder_spellings
-from tagkin.maintenance.purge import note_removal
-from tagkin.progress import Progress
-from tagkin.records import Keyword, Record
+from tagkin.progress import OnProgress, Progress
+from tagkin.records import Keyword, PathLike, Record
 from tagkin.sources import Source, open_source
 from tagkin.store import StoredPhoto
 from tagkin.store.lists import delete_lists
 from tagkin.vocabulary import PRIVATE_REASONS, why_withheld
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library, PathLike
+from tagkin.workspace.purge import note_removal
+from tagkin.workspace.refresh import refresh
+from tagkin.workspace.workspace import Workspace
 
 _log = logging.getLogger("tagkin")
 
@@ -32,41 +30,43 @@ class _NotHeld(TagkinError):
     """As when a removal that was cut short after its commit is run again."""
 
 
-def remove(library: Library, *locations: PathLike, missing: bool = False) -> int:
+def remove(
+    workspace: Workspace, locations: tuple[PathLike, ...], missing: bool, progress: OnProgress
+) -> int:
     """Forget photos by file, folder or manifest; with `missing`, those whose files are gone."""
     names = _names(locations)
     if not names and not missing:
         raise TagkinError("Name the photos or folders to remove, or ask for the missing ones.")
     try:
-        ids, private = _ids_to_remove(library, names, missing)
+        ids, private = _ids_to_remove(workspace, names, missing, progress)
     except _NotHeld:
-        library.refresh(library.progress)
+        refresh(workspace, progress)
         raise
     if len(ids):
-        with library.store.locked():
+        with workspace.store.locked():
             for done, batch in enumerate(np.array_split(ids, steps := len(ids) // 5000 + 1), 1):
-                with library.writing() as transaction:
+                with workspace.writing() as transaction:
                     for photo_id in batch.tolist():
                         transaction.delete(photo_id)
                     note_removal(transaction, len(batch), private=private)
-                library.progress(Progress("photos removed", len(ids) * done // steps, len(ids)))
-    library.refresh(library.progress)
+                progress(Progress("photos removed", len(ids) * done // steps, len(ids)))
+    refresh(workspace, progress)
     return len(ids)
 
 
-def remove_lists(library: Library, *files: PathLike) -> int:
+def remove_lists(workspace: Workspace, files: tuple[PathLike, ...], progress: OnProgress) -> int:
     """Forget the keyword lists that these files brought or, with no file, all of them."""
     names, removed = _names(files), 0
-    if not (names or library.store.exists()):
+    if not (names or workspace.store.exists()):
         return 0
-    with library.writing() as transaction:
+    with workspace.writing() as transaction:
         for name in names:
             if not (count := delete_lists(transaction, os.path.realpath(name))):
                 raise TagkinError(f"{name}: no keyword list came from it, so nothing was removed.")
             removed += count
         removed += 0 if names else delete_lists(transaction, None)
         note_removal(transaction, removed, private=True)
-    library.refresh(library.progress)
+    refresh(workspace, progress)
     return removed
 
 
@@ -78,16 +78,16 @@ def _names(locations: tuple[PathLike, ...]) -> list[str]:
 
 
 def _ids_to_remove(
-    library: Library, locations: list[str], missing: bool
+    workspace: Workspace, locations: list[str], missing: bool, progress: OnProgress
 ) -> tuple[np.ndarray, bool]:
     """The ids to remove, and whether any of those photos carries something private."""
-    deletions, ids, private, seen = Deletions(library), array("q"), False, 0
-    for batch in in_batches(_named(library, locations) if locations else library.photos()):
+    deletions, ids, private, seen = Deletions(workspace), array("q"), False, 0
+    for batch in in_batches(_named(workspace, locations) if locations else workspace.photos()):
         for photo in filter(deletions.is_certain, batch) if missing else batch:
             ids.append(photo.id)
             metadata = photo.metadata
             private = private or bool(metadata.people) or any(map(_is_private, metadata.keywords))
-        library.progress(Progress("photos", seen := seen + len(batch), None))
+        progress(Progress("photos", seen := seen + len(batch), None))
     if deletions.doubtful:
         doubt = (
             f"{deletions.doubtful:,} missing photos stay in the library, since their drive may not "
@@ -105,27 +105,27 @@ def _is_private(keyword: Keyword) -> bool:
     return why_withheld(keyword) in PRIVATE_REASONS
 
 
-def _named(library: Library, locations: list[str]) -> Iterator[StoredPhoto]:
+def _named(workspace: Workspace, locations: list[str]) -> Iterator[StoredPhoto]:
     for location in locations:
         found = False
-        for photo in _at(library, location):
+        for photo in _at(workspace, location):
             found = True
             yield photo
         if not found:
             raise _NotHeld(f"{location}: the library has no photo there, so nothing was removed.")
 
 
-def _at(library: Library, location: str) -> Iterator[StoredPhoto]:
+def _at(workspace: Workspace, location: str) -> Iterator[StoredPhoto]:
     """The photo of that name, else those in that folder, else those that the listing names."""
-    if photo := library.photo(location):
+    if photo := workspace.photo(location):
         yield photo
     elif not os.path.isfile(location):
         for prefix in folder_spellings(location):
-            yield from library.photos(prefix)
+            yield from workspace.photos(prefix)
     elif isinstance(source := open_source(location), Source):
         files = (record.file for record in source.records() if isinstance(record, Record))
         for batch in in_batches(files):
-            with library.store.reading() as reader:
+            with workspace.store.reading() as reader:
                 photos = reader.photos(batch)
             yield from photos.values()
     else:

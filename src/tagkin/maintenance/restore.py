@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,25 +19,23 @@ from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.store.lists import put_list
 from tagkin.workspace.encoder import encoder_for, is_built_in, record_of
 from tagkin.workspace.settings import Settings, settings_from
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
-def restore(library: Library, dump: Dump, report: AddReport, progress: OnProgress) -> None:
+def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnProgress) -> None:
     """It commits as it goes. A photo that the library has already gains what it lacks."""
     try:
         theirs = settings_from(dump.header.settings)
     except TagkinError as error:
         raise TagkinError(f"{dump.path}: {error}") from None
-    _take_encoder(library, dump)
-    with library.writing() as transaction:  # first, so that no blocked word is ever suggested
+    _take_encoder(workspace, dump)
+    with workspace.writing() as transaction:  # first, so that no blocked word is ever suggested
         own = transaction.meta("settings")
         transaction.put_meta("settings", asdict(_stricter(own, theirs) if own else theirs))
         transaction.put_drives(dump.header.drives)
     done = 0
     for batch in in_batches(dump.contents()):
-        with library.writing() as transaction:
+        with workspace.writing() as transaction:
             stored = transaction.photos([i.photo.file for i in batch if isinstance(i, DumpedPhoto)])
             met = set()
             for item in batch:
@@ -57,15 +54,15 @@ def restore(library: Library, dump: Dump, report: AddReport, progress: OnProgres
         progress(Progress("photos", done, max(dump.count(), done)))
 
 
-def _take_encoder(library: Library, dump: Dump) -> None:
+def _take_encoder(workspace: Workspace, dump: Dump) -> None:
     made_by = dump.header.encoder
-    if library.encoder.identity != made_by.identity:
-        with library.store.reading() as reader:
+    if workspace.encoder.identity != made_by.identity:
+        with workspace.store.reading() as reader:
             empty = not reader.meta("rows", 0)
-        if library.asked_encoder or not empty:
+        if workspace.asked_encoder or not empty:
             raise TagkinError(
                 f"{dump.path} has vectors of {made_by.name}, and this library those of "
-                f"{library.encoder.name}. Add it to an empty library without --encoder; "
+                f"{workspace.encoder.name}. Add it to an empty library without --encoder; "
                 "`tagkin reencode` can change that afterwards."
             )
         if not (is_built_in(made_by.name) or os.path.isdir(made_by.name)):  # no download unasked
@@ -73,11 +70,11 @@ def _take_encoder(library: Library, dump: Dump) -> None:
                 f"{dump.path} has vectors of {made_by.name}. Name that model with --encoder."
             )
         encoder = encoder_for(made_by, made_by.name)
-        with library.store.writing() as transaction:
+        with workspace.store.writing() as transaction:
             if not transaction.meta("rows", 0):
                 transaction.put_meta("encoder", asdict(record_of(encoder)))
-        library.reopen(made_by.name)
-    if library.encoder.dimensions != made_by.dimensions:
+        workspace.reopen(made_by.name)
+    if workspace.encoder.dimensions != made_by.dimensions:
         raise TagkinError(f"{dump.path}: the dump's first row is damaged.")
 
 

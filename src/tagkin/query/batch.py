@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
-from tagkin.ingest.photo import Photo
+from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.streams import Stream
 from tagkin.query.feedback_files import Round, Rounds
 from tagkin.query.suggest import Suggestions, companions_of, public_feedback
@@ -17,21 +16,19 @@ from tagkin.ranking.feedback import Feedback
 from tagkin.ranking.options import Options
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
 def suggest_all(
-    library: Library, stream: Stream, options: Options, for_all: Round, rounds: Rounds
+    workspace: Workspace, stream: Stream, options: Options, for_all: Round, rounds: Rounds
 ) -> Iterator[Suggestions | Failure]:
     records, by_file, unmatched = _matched(stream, rounds)
-    reviewed = [photo for photo in library.look_all(records) if not isinstance(photo, Failure)]
+    reviewed = [photo for photo in look_all(workspace, records) if not isinstance(photo, Failure)]
 
     def told(photo: Photo, said: Round, so_far: Feedback, shoot: Companions) -> Feedback:
         if said.reject_rest:
-            so_far = Suggestions(library, photo, options, so_far, shoot).rejecting_rest()
-        return so_far.then(said.feedback, library.collection(options.raw).lexicon)
+            so_far = Suggestions(workspace, photo, options, so_far, shoot).rejecting_rest()
+        return so_far.then(said.feedback, workspace.collection(options.raw).lexicon)
 
     # "The rest" is what the user saw, so each round is replayed with only the rounds before it.
     shoot = nobody = Companions()
@@ -42,15 +39,15 @@ def suggest_all(
             if said:
                 verdicts[photo.file] = told(photo, said, verdicts[photo.file], shoot)
                 lessons[photo] = public_feedback(photo, verdicts[photo.file])
-        shoot = companions_of(library, lessons.items())
+        shoot = companions_of(workspace, lessons.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
-    for seen in library.look_all(stream):
+    for seen in look_all(workspace, stream):
         if isinstance(seen, Failure):
             yield seen
         else:
             feedback = verdicts.get(seen.file) or told(seen, for_all, Feedback(), nobody)
-            yield Suggestions(library, seen, options, feedback, shoot)
+            yield Suggestions(workspace, seen, options, feedback, shoot)
 
 
 def _matched(

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, filterfalse, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from tagkin.ranking.options import Options
 from tagkin.ranking.private_names import PrivateNames
 from tagkin.records import Ints
 from tagkin.vocabulary.keys import identity, unaccented
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 _PAGE = 5000  # words
 
@@ -30,13 +27,13 @@ class Completion:
     photos: int  # of the library's, how many carry it
 
 
-def complete(library: Library, typed: str, n: int = 8) -> list[Completion]:
+def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
     """Keywords with a word that starts as typed, whatever the case and accents.
 
     An exact match comes first, then the library's words from the commonest down, then the
     built-in ones. What is never suggested, such as a person's name, is never completed.
     """
-    collection, allowed_words = library.collections.for_options(Options())
+    collection, allowed_words = workspace.collections.for_options(Options())
     lexicon, names = collection.lexicon, PrivateNames.of(collection)
 
     start = _plain(typed)

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.papers.statistics import uses
 from tagkin.vocabulary import PRIVATE_REASONS
 from tagkin.vocabulary.builtin import builtin_by_key
 from tagkin.vocabulary.keys import list_key
 from tagkin.vocabulary.withheld import mentions, withheld_ancestors
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
 class Public:
     """Get one from `Public.of`. Words are judged as they come up, since there may be millions."""
 
-    def __init__(self, library: Library, raw: Collection) -> None:
-        self._raw, self._pooled = raw, library.collection().lexicon
+    def __init__(self, workspace: Workspace, raw: Collection) -> None:
+        self._raw, self._pooled = raw, workspace.collection().lexicon
         self._barred, self._names = _barred(raw)
-        blocked = library.settings.blocked
+        blocked = workspace.settings.blocked
         self._barred.update(map(list_key, blocked))
         self._blocked = {*self._pooled.find_all(blocked).tolist()}
 
     @classmethod
-    def of(cls, library: Library, raw: Collection) -> Public:
-        return raw.kept("public", lambda: cls(library, raw))
+    def of(cls, workspace: Workspace, raw: Collection) -> Public:
+        return raw.kept("public", lambda: cls(workspace, raw))
 
     def admits(self, word: int) -> bool:
         """Whether a word is in use, not held back or blocked in any spelling, and names nobody."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from tagkin.ranking.options import MAX_RELATED, Options, RelationSource
 from tagkin.ranking.papers.queries import stand_ins
 from tagkin.ranking.papers.statistics import signals, uses
 from tagkin.relations.relatives import leading, relatedness
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -26,17 +23,17 @@ class Related:
 
 
 def related(
-    library: Library, word: str, n: int = 15, relations: RelationSource = "offline"
+    workspace: Workspace, word: str, n: int = 15, relations: RelationSource = "offline"
 ) -> list[Related]:
     """The library's keywords that are most like `word`, each spelling by itself, best first."""
     Options(n=n, relations=relations)
     Feedback.of(word)
     if n > MAX_RELATED:
         raise TagkinError(f"At most {MAX_RELATED} related words can be listed.")
-    collection = library.collection(raw=True)
+    collection = workspace.collection(raw=True)
     if not uses(collection).any():
         return []
-    admits, sources = Public.of(library, collection).admits, signals(collection, relations)
+    admits, sources = Public.of(workspace, collection).admits, signals(collection, relations)
     known = collection.lexicon.find(word)
     if known is not None and uses(collection)[known]:
         starts = {known: 1.0}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from tagkin.ranking.collection import Collection
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.matrices import narrowed
 from tagkin.records import Floats, Ints, Origin
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 _LONGEST_PHRASE = 5
 _MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
@@ -29,17 +26,17 @@ class Match:
     keywords: tuple[str, ...]
 
 
-def search_like(library: Library, photo: Photo, n: int) -> list[Match]:
+def search_like(workspace: Workspace, photo: Photo, n: int) -> list[Match]:
     """Scores are cosines."""
-    return _matches(library, *library.collection().snapshot.nearest_photos(photo.vector, n))
+    return _matches(workspace, *workspace.collection().snapshot.nearest_photos(photo.vector, n))
 
 
-def search_words(library: Library, text: str, n: int) -> list[Match]:
+def search_words(workspace: Workspace, text: str, n: int) -> list[Match]:
     """Photos that carry the words come first; looks order them, and find the photos without any.
 
     The score is the share of the query's keywords that the photo carries, plus the text cosine.
     """
-    collection = library.collection()
+    collection = workspace.collection()
     words = _words_in(collection.lexicon, text)
     ids, counts = collection.postings.carrying(words, max(_MOST_CARRIERS, n))
     step, looks = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
@@ -51,7 +48,7 @@ def search_words(library: Library, text: str, n: int) -> list[Match]:
         looks = collection.snapshot.cosines(ids, vector)
     score = counts * step + looks
     order = np.lexsort((ids, -score))[:n]
-    return _matches(library, ids[order], score[order])
+    return _matches(workspace, ids[order], score[order])
 
 
 def _with_alike(
@@ -81,8 +78,8 @@ def _words_in(lexicon: Lexicon, text: str) -> Ints:
     return np.unique(np.array(words, np.int64))
 
 
-def _matches(library: Library, ids: Ints, scores: Floats) -> list[Match]:
-    with library.store.reading() as reader:
+def _matches(workspace: Workspace, ids: Ints, scores: Floats) -> list[Match]:
+    with workspace.store.reading() as reader:
         photos = reader.photos_by_id(ids.tolist())
     matches = []
     for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):

@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tagkin.blas import one_blas_thread
-from tagkin.ingest.photo import Photo, same_photos
+from tagkin.ingest.confirm import Ticks
+from tagkin.ingest.photo import Photo, look, same_photos
 from tagkin.ranking.companions import Companion, Companions
 from tagkin.ranking.context import Query, RankingContext
 from tagkin.ranking.feedback import Accepted, Feedback, Judged, Rejected
@@ -19,9 +20,7 @@ from tagkin.ranking.private_names import PrivateNames
 from tagkin.ranking.selection import Suggestion, choose
 from tagkin.records import Keyword, Origin
 from tagkin.vocabulary import exportable, identity
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 Shoot = Iterable["Suggestions | tuple[Photo, Feedback]"]
 
@@ -39,7 +38,7 @@ class Suggestions:
     @one_blas_thread()
     def __init__(
         self,
-        library: Library,
+        workspace: Workspace,
         photo: Photo,
         options: Options,
         feedback: Feedback,
@@ -47,14 +46,14 @@ class Suggestions:
         without: Iterable[str] = (),
         earlier: Suggestions | None = None,
     ) -> None:
-        self.photo = library.look(photo)
+        self.photo = look(workspace, photo)
         self.options = options
         self.feedback = feedback  # all rounds so far; the photo's own keywords are no part of it
         self.without = _files(without)
-        self._library = library
-        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(library, shoot)
-        collection, allowed_words = library.collections.for_options(options)
-        with library.store.reading() as reader:
+        self._workspace = workspace
+        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(workspace, shoot)
+        collection, allowed_words = workspace.collections.for_options(options)
+        with workspace.store.reading() as reader:
             own = same_photos(reader, collection.snapshot, photo)
             struck_out = reader.photos([*self.without]).values()
         exclude = frozenset(other.id for other in (*own, *struck_out))
@@ -73,7 +72,7 @@ class Suggestions:
         query = Query(photo.vector, replace(photo.metadata, keywords=()), exclude, _origin(photo))
         judged = Judged.of(verdicts, collection.lexicon)
         self._context: RankingContext = RankingContext(
-            collection, query, options, judged, library.words.usual_centre, self._shoot
+            collection, query, options, judged, workspace.words.usual_centre, self._shoot
         )
         last = earlier._context if earlier else None
         if last and last.collection is collection and last.query.exclude == exclude:
@@ -111,7 +110,9 @@ class Suggestions:
     ) -> Suggestions:
         """The next round with this feedback in place of all before it, as when a tick is undone."""
         others = self._shoot if shoot is None else shoot
-        return Suggestions(self._library, self.photo, self.options, feedback, others, without, self)
+        return Suggestions(
+            self._workspace, self.photo, self.options, feedback, others, without, self
+        )
 
     @cached_property
     def neighbours(self) -> list[Neighbour]:
@@ -172,13 +173,13 @@ class Suggestions:
         return fields
 
 
-def companions_of(library: Library, shoot: Shoot) -> Companions:
+def companions_of(workspace: Workspace, shoot: Shoot) -> Companions:
     pairs = (
         (one.photo, one._public_feedback) if isinstance(one, Suggestions) else one for one in shoot
     )
     return Companions(
         [
-            Companion(_origin(photo), library.look(photo).vector, photo.metadata.taken, said)
+            Companion(_origin(photo), look(workspace, photo).vector, photo.metadata.taken, said)
             for photo, said in pairs
         ]
     )
@@ -213,3 +214,10 @@ def _placed(entries: list[Suggestion], carried: Sequence[Keyword]) -> list[Sugge
         else entry
         for entry in entries
     ]
+
+
+def ticks_of(suggestions: Suggestions) -> Ticks:
+    feedback = suggestions.feedback
+    paths = {**feedback.paths, **{entry.keyword: entry.path for entry in suggestions.keywords}}
+    accepted = [paths.get(text, (text,)) for text in feedback.accepted]
+    return Ticks(suggestions.photo, accepted, feedback.rejected)

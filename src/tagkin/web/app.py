@@ -52,7 +52,7 @@ def _app(
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with service.refresher:
+        with service.library.refreshing_in_background():
             yield
 
     app = FastAPI(

@@ -1,1 +1,1 @@
-"""What is worked out from the photos and kept, and can be worked out again."""
+"""An open library: its store and encoder, and the data that is derived from them and cached."""

@@ -11,7 +11,7 @@ from typing import NoReturn, cast
 from tagkin.encoders import DEFAULT_ENCODER, Encoder, open_encoder
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.store import EncoderRecord
+from tagkin.store import EncoderRecord, Store
 
 _GIVEN = re.compile(r"vectors:([1-9]\d{0,3})")
 _NO_MODEL = "this library takes ready-made vectors only, and has no model to encode with"
@@ -96,3 +96,9 @@ def require_same(recorded: EncoderRecord | None, encoder: Encoder) -> None:
             f"This library's vectors were made by {recorded.identity}, and cannot be mixed with "
             f"those of {encoder.identity}. To change, use `tagkin reencode`."
         )
+
+
+def check_encoder(store: Store, encoder: Encoder) -> None:
+    """Another program may have started the library with another encoder meanwhile."""
+    with store.reading() as reader:
+        require_same(reader.encoder(), encoder)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from tagkin.errors import TagkinError
+from tagkin.store import Damaged, Store
 
 Originals = Literal["modify", "never"]
 Sidecars = Literal["lightroom", "darktable"]
@@ -32,3 +33,12 @@ def settings_from(stored: Any) -> Settings:
     except TypeError:
         raise TagkinError("the settings cannot be read") from None
     return settings
+
+
+def read_settings(store: Store) -> Settings:
+    with store.reading() as reader:
+        stored = reader.meta("settings", {})
+    try:
+        return settings_from(stored)
+    except TagkinError as error:
+        raise Damaged(str(error)) from None

@@ -8,18 +8,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from tagkin.errors import PhotoError, TagkinError
+from tagkin.ingest.add import AddJob
 from tagkin.ingest.merge import with_ticks
+from tagkin.ingest.streams import Stream
 from tagkin.metadata import Edit
+from tagkin.progress import OnProgress
 from tagkin.records import Keyword, Metadata, Origin, Record
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -82,13 +83,13 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R | PhotoErr
 class LibraryUpdate:
     """Tells the library of changes to the photos that it holds."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._held: dict[str, bool] = {}  # whether its vector was up to date before the change
 
     def expect(self, files: Sequence[str]) -> None:
         """Call this before the files change."""
-        with self._library.store.reading() as reader:
+        with self._workspace.store.reading() as reader:
             photos = reader.photos(files)
         locator = Locator()
         for file, photo in photos.items():
@@ -98,20 +99,20 @@ class LibraryUpdate:
     def untick(self, edits: Iterable[tuple[str, Edit]]) -> None:
         """A word that leaves a file is no longer a tick, nor is one that enters rejected."""
         held = [(file, edit) for file, edit in edits if file in self._held]
-        with self._library.store.reading() as reader:
+        with self._workspace.store.reading() as reader:
             photos = reader.photos([file for file, _ in held])
         ended = {file: words for file, edit in held if (words := _ended(photos.get(file), edit))}
         if ended:
-            with self._library.writing() as transaction:
+            with self._workspace.writing() as transaction:
                 for file, photo in transaction.photos([*ended]).items():
                     transaction.put(with_ticks(photo, [], [], ended[file]))
 
-    def finish(self) -> None:
+    def finish(self, progress: OnProgress) -> None:
         """The files are written by now, so a failure here is a warning: `add` will catch up."""
         if not self._held:
             return
         try:
-            failures = self._library.add(self._records()).failures
+            failures = AddJob(self._workspace, progress).run(Stream(self._records())).failures
         except TagkinError as error:
             log.warning("The library is not up to date; run `tagkin add` later. %s", error)
         else:
@@ -122,7 +123,7 @@ class LibraryUpdate:
         """With its stored vector, a photo is not even decoded."""
         locator = Locator()
         for file, current in self._held.items():
-            with self._library.store.reading() as reader:
+            with self._workspace.store.reading() as reader:
                 photo = reader.photos([file]).get(file)
                 vector = reader.vector(photo.id) if photo and current else None
             if vector is not None and not vector.any():  # it is lost

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tagkin.errors import PhotoError
 from tagkin.ingest.drives import has_files
@@ -20,28 +19,26 @@ from tagkin.metadata import (
     read_metadata,
     sync_folders,
 )
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
+from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, open_undo_log
 
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
 
-
-def undo(library: Library, *, give_up: bool = False) -> list[Written | Failure]:
+def undo(workspace: Workspace, give_up: bool, progress: OnProgress) -> list[Written | Failure]:
     """Take back the latest batch, and return what became of each photo; nothing if none is left.
 
     A file that nobody has touched since comes back byte for byte. In any other, only the words and
     texts that the batch changed are changed back. A photo that fails stays in its batch for the
     next call, unless it has been deleted or `give_up` is set.
     """
-    if not library.path.exists():
+    if not workspace.path.exists():
         return []
     results: list[Written | Failure] = []
-    settings, update = library.settings, LibraryUpdate(library)
-    with open_undo_log(library.path) as undo_log:
+    settings, update = workspace.settings, LibraryUpdate(workspace)
+    with open_undo_log(workspace.path) as undo_log:
         batch = undo_log.last_batch()
         numbered = ((number, undo_log.entry(number)) for number in batch)
         for group in groups(numbered, lambda pair: pair[1].photo):
@@ -63,8 +60,8 @@ def undo(library: Library, *, give_up: bool = False) -> list[Written | Failure]:
                 )
             update.untick(edits)
             undo_log.finish(ended)
-            library.progress(Progress("photos", len(results), len(batch)))
-    update.finish()
+            progress(Progress("photos", len(results), len(batch)))
+    update.finish(progress)
     return results[::-1]
 
 

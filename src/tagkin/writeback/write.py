@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.metadata import (
@@ -20,15 +20,13 @@ from tagkin.metadata import (
     plan_write,
     sync_folders,
 )
-from tagkin.progress import Progress
+from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
 from tagkin.sources.folder import FolderSource
+from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, UndoLog, open_undo_log
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
 
 __all__ = ["Edit", "Placement", "Target", "Written", "write"]
 
@@ -41,19 +39,19 @@ class _Job(NamedTuple):
 
 
 def write(
-    library: Library,
+    workspace: Workspace,
     edits: Mapping[Any, Edit] | Iterable[tuple[Target, Edit]],
-    *,
-    placement: Placement = "auto",
-    dry_run: bool = False,
-    keep_mtime: bool = False,
+    placement: Placement,
+    dry_run: bool,
+    keep_mtime: bool,
+    progress: OnProgress,
 ) -> list[Written | Failure]:
     """Make each photo's edit, and return what became of each, in order.
 
     `edits` pairs a photo or a folder with an `Edit`. `placement` is "auto", "embed" or "sidecar",
     as the library's settings allow. A photo that fails is left as it was, and the rest go on.
     """
-    settings = library.settings
+    settings = workspace.settings
     if placement not in ("auto", "embed", "sidecar"):
         raise TagkinError(f"placement must be auto, embed or sidecar, not {placement!r}.")
     if settings.originals == "never":
@@ -62,8 +60,8 @@ def write(
         placement = "sidecar"
     jobs = list(_jobs(edits.items() if isinstance(edits, Mapping) else edits))
     results: list[Written | Failure] = []
-    update = LibraryUpdate(library)
-    with nullcontext() if dry_run or not jobs else open_undo_log(library.path) as undo_log:
+    update = LibraryUpdate(workspace)
+    with nullcontext() if dry_run or not jobs else open_undo_log(workspace.path) as undo_log:
         for group in groups(jobs, lambda job: job.record.file):
             plans = [_plan(job, placement, settings.sidecars) for job in group]
             if undo_log:
@@ -74,8 +72,8 @@ def write(
                     (job.record.file, job.edit) for job, plan in done if isinstance(plan, Plan)
                 )
             results += map(_result, group, plans)
-            library.progress(Progress("photos", len(results), len(jobs)))
-    update.finish()
+            progress(Progress("photos", len(results), len(jobs)))
+    update.finish(progress)
     return results
 
 

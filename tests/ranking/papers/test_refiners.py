@@ -161,7 +161,7 @@ def test_a_stand_in_never_overrules_the_user(tmp_path):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_text_tower_maps_words_without_training(library, mode):
-    looks = dict(zip(SCENES, library.words.encode([*SCENES]), strict=True))
+    looks = dict(zip(SCENES, library.workspace.words.encode([*SCENES]), strict=True))
     library.add(
         record(f"/photos/{scene}-{n}.jpg", looks[scene] + 0.1 * vector(scene, n), keywords)
         for scene, keywords in SCENES.items()

@@ -54,7 +54,6 @@ def command(
     Example: tagkin export --agencies
     """
     from tagkin.export import find_profile, profiles
-    from tagkin.library.exporting import export
     from tagkin.library.uploads import check_csv_path, make_copies, save_csv, stale_parts
 
     if agencies:
@@ -71,7 +70,7 @@ def command(
         check_csv_path(output, [*(photos or ()), accepted or ""])
 
     with opened(library) as keyworded:
-        result = export(keyworded, *photos or (), agency=profile, accepted=accepted)
+        result = keyworded.export(*photos or (), agency=profile, accepted=accepted)
         files = save_csv(result, output) if output else []
         copied = (
             make_copies(result, copies, keyworded.progress) if copies and result.entries else None

@@ -25,10 +25,9 @@ def command(
 
     Example: tagkin related sanfrancisco
     """
-    from tagkin.query.related import related
 
     with opened(library) as photos:
-        found = related(photos, " ".join(word), n, relations)
+        found = photos.related(" ".join(word), n, relations)
     for entry in found:
         if format == "jsonl":
             say(json.dumps({"keyword": entry.keyword, "score": round(entry.score, 4)}))

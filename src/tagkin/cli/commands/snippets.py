@@ -43,17 +43,17 @@ def command(
     Example: tagkin snippets --wikipedia en --contact me@example.org
     Example: tagkin snippets --corpus notes/
     """
-    from tagkin.library.snippets import fetch_snippets, snippet_queries, snippet_source
+    from tagkin.library.snippets import snippet_source
 
     source = snippet_source(wikipedia=wikipedia, searxng=searxng, corpus=corpus, contact=contact)
     with opened(library) as photos:
         if dry_run:
-            for query in snippet_queries(photos, source, most):
+            for query in photos.snippet_queries(source, most):
                 say(query)
             return
         if wikipedia and not contact:
             warn("Without --contact, Wikipedia allows 10 words a minute.")
-        report = fetch_snippets(photos, source, most)
+        report = photos.fetch_snippets(source, most)
     name_failures(report.failures)
     say(f"Searched for {counted(report.fetched, 'word')}; {report.empty:,} had no snippets.")
     finish(report.fetched, len(report.failures))

@@ -172,7 +172,7 @@ def command(
                 done += 1
             if into_file:
                 keyworded.progress(Progress("photos", done + failed, None))
-        if done and not keyworded.collection().snapshot.voters:
+        if done and not keyworded.workspace.collection().snapshot.voters:
             warn(f"The library in {keyworded.path} has no keyworded photos yet: see `tagkin add`.")
     if not done and not failed:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")

@@ -19,10 +19,9 @@ def command(
 
     Example: tagkin undo
     """
-    from tagkin.writeback.undo import undo
 
     with opened(library) as photos:
-        results = undo(photos, give_up=give_up)
+        results = photos.undo(give_up=give_up)
     if not results:
         raise TagkinError("There is nothing to undo.")
     if not give_up and any(isinstance(result, Failure) for result in results):

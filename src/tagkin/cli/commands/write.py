@@ -54,8 +54,8 @@ def command(
     Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
     Example: tagkin write --from words.jsonl --min-score 0.8
     """
-    from tagkin.writeback.saved_suggestions import read_suggestions
-    from tagkin.writeback.write import Edit, Placement, Target, write
+    from tagkin.sources.saved_suggestions import read_suggestions
+    from tagkin.writeback.write import Edit, Placement, Target
 
     edit = Edit(keyword or (), remove or (), whole_list, title, description)
     if embed and sidecar:
@@ -89,8 +89,8 @@ def command(
     placement: Placement = "embed" if embed else "sidecar" if sidecar else "auto"
     with opened(library) as keyworded:
         try:
-            results = write(
-                keyworded, edits, placement=placement, dry_run=dry_run, keep_mtime=keep_mtime
+            results = keyworded.write(
+                edits, placement=placement, dry_run=dry_run, keep_mtime=keep_mtime
             )
         except KeyboardInterrupt:
             if not dry_run:

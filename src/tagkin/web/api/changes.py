@@ -22,11 +22,11 @@ def add_upload(library: Library, photo: Photo, entry: NewPhoto) -> AddedPhoto:
     ticks = [Keyword(levels(word), Origin.TICK) for word in entry.keywords]
     bare = StoredPhoto(file, photo.metadata, "", photo.size, photo.pixel_digest)
     stored = with_ticks(bare, ticks, entry.rejected, [])
-    with library.writing() as transaction:
+    with library.workspace.writing() as transaction:
         for old in transaction.photos([file]).values():
             transaction.delete(old.id)
         number = transaction.put(stored, photo.vector)
-    library.refresh(library.progress)
+    library.confirm()
     return AddedPhoto(id=number, name=entry.name)
 
 

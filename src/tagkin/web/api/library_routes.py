@@ -28,7 +28,7 @@ def library_routes(service: Service) -> APIRouter:
     @router.get("")
     async def summary() -> schemas.Summary:
         """How many photos and keywords the library holds."""
-        collection = await service.asking.run(library.collection)
+        collection = await service.asking.run(library.workspace.collection)
         return schemas.Summary(
             photos=collection.snapshot.photos,
             keyworded=collection.snapshot.voters,
@@ -76,7 +76,7 @@ def library_routes(service: Service) -> APIRouter:
 
         def add() -> schemas.Added:
             added = changes.add_path(library, location.path, service.roots)
-            service.refresher.wait()
+            service.library.wait_for_refresh()
             return added
 
         return await service.lengthy.run(add)

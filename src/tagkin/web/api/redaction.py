@@ -25,7 +25,7 @@ def matches(library: Library, scores: Mapping[str, float], query: str = "") -> l
     """These photos in this order, less any that the query asks for by a private keyword."""
     with library.store.reading() as reader:
         photos = reader.photos([*scores])
-    collection = library.collection()
+    collection = library.workspace.collection()
     lexicon, names = collection.lexicon, PrivateNames.of(collection)
     asked = {*map(lexicon.key, _phrases(query))}
     found = []

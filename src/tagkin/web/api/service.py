@@ -20,7 +20,6 @@ from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
 from tagkin.records import MAX_KEYWORDS, Origin
 from tagkin.web import limits
-from tagkin.web.background_refresh import BackgroundRefresh
 from tagkin.web.previews import Previews
 from tagkin.web.recent import Recent
 from tagkin.web.subject import Subject
@@ -43,7 +42,6 @@ class Service:
         self.asking = WorkQueue("questions", 2)
         self.changing = WorkQueue("changes", 1)
         self.lengthy = WorkQueue("folders and exports", 1)
-        self.refresher = BackgroundRefresh(library)
         self._shoot = shoot
         self._has_typed = False
         self._uploads = Recent[str, Photo](limits.REMEMBERED_UPLOADS)
@@ -53,7 +51,7 @@ class Service:
 
         def load() -> None:
             with suppress(TagkinError):  # the word's own request will report it
-                self.library.words.load()
+                self.library.workspace.words.load()
 
         if self._shoot and not self._has_typed:
             self._has_typed = True

@@ -24,7 +24,7 @@ def answer(service: Service, photo_id: str, question: Question) -> Answer:
     )
     key = (photo_id, question.method, question.refine, question.vocabulary)
     suggestions = Suggestions(
-        library,
+        library.workspace,
         subject.photo,
         options,
         known.then(_feedback(question)),

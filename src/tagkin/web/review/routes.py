@@ -102,7 +102,7 @@ def shoot_routes(service: Service, shoot: Shoot) -> APIRouter:
 
         def add(progress: OnProgress) -> Outcome:
             report = shoot.library.add(FolderSource(folder), progress=progress)
-            service.refresher.wait()
+            service.library.wait_for_refresh()
             photos = report.added + report.updated + report.renamed + report.unchanged
             return Outcome(photos, report.failures)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tagkin.errors import TagkinError
-from tagkin.library.exporting import private_words
+from tagkin.export.library_photos import private_words
 from tagkin.records import Keyword
 from tagkin.vocabulary import identity
 from tagkin.web.api.changes import left_out
@@ -63,7 +63,7 @@ def sheet(shoot: Shoot, shots: Sequence[Shot]) -> Sheet:
             counts[key := identity(keyword.text)] += 1
             words.setdefault(key, keyword)
     known = replace(carried, keywords=(*carried.keywords, *words.values()))
-    public = {*private_words(shoot.library).leaving(words.values(), known)}
+    public = {*private_words(shoot.library.workspace).leaving(words.values(), known)}
     title, description = draft.captions(carried)
     return Sheet(
         keywords=[

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tagkin.ranking.blend.model import WEIGHTS
 from tagkin.store import Transaction
 from tagkin.store.repair.unused import all_terms, erase_terms, erase_vectors, needed_terms
 from tagkin.store.vectors import row_type
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own
 _UNERASED = "unerased"  # a fact: how many photos the removals so far are worth reading through
 _WORTH = 100_000  # for each removed photo or list
 
 
-def purge_derived(library: Library, transaction: Transaction, keep: Collection[str] = ()) -> None:
+def purge_derived(
+    workspace: Workspace, transaction: Transaction, keep: Collection[str] = ()
+) -> None:
     """`settle` then works it out again."""
     execute, others = transaction.database.execute, f"NOT IN ({','.join('?' * len(keep))})"
     derived = f"derived WHERE name {others}"
     execute(f"DELETE FROM facts WHERE name IN (SELECT name FROM {derived})", [*keep])
     execute(f"DELETE FROM {derived}", [*keep])
     execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
-    for file in library.path.glob(NETWORKS):
+    for file in workspace.path.glob(NETWORKS):
         with suppress(FileNotFoundError):
             file.unlink()
 
@@ -37,16 +36,16 @@ def note_removal(transaction: Transaction, count: int, *, private: bool = False)
     transaction.put_meta(_UNERASED, worth)
 
 
-def erase_removed(library: Library) -> None:
-    store = library.store
+def erase_removed(workspace: Workspace) -> None:
+    store = workspace.store
     with store.reading() as reader:
         if reader.meta(_UNERASED, 0) <= reader.meta("photos", 0):
             return
-    with library.writing() as transaction:
+    with workspace.writing() as transaction:
         spent = [term.id for term in all_terms(store, ~needed_terms(store))]
-        erase_vectors(transaction, transaction.vector_file, row_type(library.encoder.dimensions))
+        erase_vectors(transaction, transaction.vector_file, row_type(workspace.encoder.dimensions))
         if spent:
             erase_terms(transaction, spent)
             # The weights are numbers alone, and `settle` drops the vectors of unused words.
-            purge_derived(library, transaction, keep=[WEIGHTS, "words"])
+            purge_derived(workspace, transaction, keep=[WEIGHTS, "words"])
         transaction.put_meta(_UNERASED, 0)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tagkin.blas import one_blas_thread
@@ -12,9 +10,7 @@ from tagkin.ranking.blend.fit import Examples, examples_of, fit, leave_one_out
 from tagkin.ranking.blend.model import PROFILE, WEIGHTS, Model, shipped_weights
 from tagkin.ranking.blend.profile import Profile
 from tagkin.store import Arrays
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.workspace import Workspace
 
 HELD_OUT_PHOTOS = 1000
 REGULARISATION = 15.0
@@ -22,16 +18,16 @@ REGULARISATION = 15.0
 _DRIFT = {PROFILE: 0.01, WEIGHTS: 0.2}
 
 
-def refit(library: Library, progress: OnProgress) -> None:
+def refit(workspace: Workspace, progress: OnProgress) -> None:
     with one_blas_thread():
-        if _is_due(library, PROFILE):
-            _save(library, PROFILE, Profile.of(library.collection()).as_arrays())
-        if _is_due(library, WEIGHTS):
-            _save(library, WEIGHTS, {"weights": _fitted_weights(library, progress)})
+        if _is_due(workspace, PROFILE):
+            _save(workspace, PROFILE, Profile.of(workspace.collection()).as_arrays())
+        if _is_due(workspace, WEIGHTS):
+            _save(workspace, WEIGHTS, {"weights": _fitted_weights(workspace, progress)})
 
 
-def _fitted_weights(library: Library, progress: OnProgress) -> np.ndarray:
-    collection, start = library.collection(), shipped_weights("evidence")
+def _fitted_weights(workspace: Workspace, progress: OnProgress) -> np.ndarray:
+    collection, start = workspace.collection(), shipped_weights("evidence")
     ids = np.random.default_rng(0).permutation(Model.of(collection).profile.ids)[:HELD_OUT_PHOTOS]
     examples = []
     for held_out in leave_one_out(collection, ids):
@@ -40,8 +36,8 @@ def _fitted_weights(library: Library, progress: OnProgress) -> np.ndarray:
     return fit(Examples.joined(examples), start, REGULARISATION) if examples else start
 
 
-def _is_due(library: Library, name: str) -> bool:
-    with library.store.reading() as reader:
+def _is_due(workspace: Workspace, name: str) -> bool:
+    with workspace.store.reading() as reader:
         changes, voters = reader.meta("changes", 0), reader.meta("voters", 0)
         then = reader.meta(name)
     if then is None:
@@ -49,7 +45,7 @@ def _is_due(library: Library, name: str) -> bool:
     return bool(changes - then["changes"] > _DRIFT[name] * min(voters, then["voters"]))
 
 
-def _save(library: Library, name: str, arrays: Arrays) -> None:
-    with library.writing() as transaction:
+def _save(workspace: Workspace, name: str, arrays: Arrays) -> None:
+    with workspace.writing() as transaction:
         transaction.put_derived(name, arrays)
         transaction.put_meta(name, {key: transaction.meta(key, 0) for key in ("changes", "voters")})

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
 from tagkin.collector import collector_paused
-from tagkin.maintenance.purge import erase_removed
-from tagkin.maintenance.refit import refit
 from tagkin.progress import OnProgress, Progress
 from tagkin.store import Reader, Term
 from tagkin.store.index.background import Indexer
@@ -17,9 +15,9 @@ from tagkin.store.nearest import commonest
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import PRIVATE_REASONS, pool_variants
 from tagkin.workspace import lexicon_cache
-
-if TYPE_CHECKING:
-    from tagkin.library.library import Library
+from tagkin.workspace.purge import erase_removed
+from tagkin.workspace.refit import refit
+from tagkin.workspace.workspace import Workspace
 
 INDEXED = "photos indexed"  # a unit of progress
 MAX_ENCODED_WORDS = 10_000  # the commonest of a library's words; the rest rank without a text score
@@ -30,24 +28,28 @@ _SLACK = 5
 _TERMS_A_CHANGE = 20  # a large vocabulary is pooled again after one change for so many of its terms
 
 
-def refresh(library: Library, progress: OnProgress) -> None:
-    """Does only what is due, and picks up where an interrupted call left off."""
-    erase_removed(library)
-    with library.store.reading() as reader:
+def refresh(workspace: Workspace, progress: OnProgress) -> None:
+    """Do what is due, now or in the background. It picks up where an interrupted one left off."""
+    workspace.scheduler.run(partial(_refresh, workspace), progress)
+
+
+def _refresh(workspace: Workspace, progress: OnProgress) -> None:
+    erase_removed(workspace)
+    with workspace.store.reading() as reader:
         changes = reader.meta("changes", 0)
         pending = changes - reader.meta("settled", 0)
         slack = _SLACK if 0 < pending < _SMALL_CHANGE else 1
         pooling = _is_pooling_due(reader, pending, slack)
-    with Indexer(library.store) as indexer:
+    with Indexer(workspace.store) as indexer:
         indexer.update(slack)
         if pooling:
-            _pool_words(library, changes)
+            _pool_words(workspace, changes)
         indexer.finish(lambda done: progress(Progress(INDEXED, done, None)))
-    if library.encoder.reads_words and (pooling or (pending and slack == 1)):
-        _encode_words(library, progress)
-    refit(library, progress)
+    if workspace.encoder.reads_words and (pooling or (pending and slack == 1)):
+        _encode_words(workspace, progress)
+    refit(workspace, progress)
     if pending:
-        with library.writing() as transaction:
+        with workspace.writing() as transaction:
             transaction.put_meta("settled", changes)
 
 
@@ -60,15 +62,15 @@ def _is_pooling_due(reader: Reader, pending: int, slack: int) -> bool:
 
 
 @collector_paused()
-def _pool_words(library: Library, changes: int) -> None:
-    with library.store.reading() as reader:
+def _pool_words(workspace: Workspace, changes: int) -> None:
+    with workspace.store.reading() as reader:
         terms = reader.terms()
     spellings = _respellings(terms)
     for term_id, spelling in spellings.items():
         terms[term_id] = terms[term_id]._replace(spelling=spelling)
     made = lexicon_cache.made_from(terms)
     if spellings or made:
-        with library.writing() as transaction:
+        with workspace.writing() as transaction:
             transaction.put_spellings(spellings)
             lexicon_cache.save(transaction, made, changes)
 
@@ -95,18 +97,18 @@ def _respellings(terms: list[Term]) -> dict[int, str]:
     return {term.id: spelling for term, spelling in wanted if spelling != term.spelling}
 
 
-def _encode_words(library: Library, progress: OnProgress) -> None:
-    collection = library.collection()
+def _encode_words(workspace: Workspace, progress: OnProgress) -> None:
+    collection = workspace.collection()
     lexicon = collection.lexicon
     counts = np.where(lexicon.private, 0, lexicon.counts)
     wanted = (lexicon.texts[word] for word in commonest(counts, MAX_ENCODED_WORDS))
-    texts = [text for text in wanted if not library.words.is_shipped(text)]
+    texts = [text for text in wanted if not workspace.words.is_shipped(text)]
     stored = collection.snapshot.derived("words")
     have = dict(zip(stored["texts"].tolist(), stored["vectors"], strict=True)) if stored else {}
     if have.keys() != set(texts):
         new = [text for text in texts if text not in have]
-        packed = pack(library.words.encode(new, progress))
+        packed = pack(workspace.words.encode(new, progress))
         have.update(zip(new, packed, strict=True))
         vectors = np.array([have[text] for text in texts], packed.dtype)
-        with library.writing() as transaction:
+        with workspace.writing() as transaction:
             transaction.put_derived("words", {"texts": np.array(texts, str), "vectors": vectors})
