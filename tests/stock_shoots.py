@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from scenes import sample
 
-from tagkin.export import Entry, assemble, brand_names, find_profile, fit
+from tagkin.export import ExportRow, assemble, brand_names, find_profile, fit
 
 SEVEN = ["cat", "pet", "fur", "whiskers", "tabby", "animal", "indoors"]
 TITLE = "A tabby cat looks at the camera"
@@ -46,7 +46,7 @@ def rows(sheet, **dialect):
 
 
 def entry(name="cat.jpg", keywords=SEVEN, title=TITLE, **facts):
-    return Entry(name, Path(name).name, f"/shoot/{name}", tuple(keywords), title, **facts)
+    return ExportRow(name, Path(name).name, f"/shoot/{name}", tuple(keywords), title, **facts)
 
 
 def exported(agency, *entries):
