@@ -1,4 +1,4 @@
-"""Take docs/review.png: the review page on scikit-image's public-domain and CC0 sample photos.
+"""Take docs/guide/review.png: the review page on scikit-image's public-domain and CC0 sample photos.
 
     python scripts/screenshot_review.py
 
@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from skimage import data
 
-PICTURE = Path(__file__).parents[1] / "docs" / "review.png"
+PICTURE = Path(__file__).parents[1] / "docs" / "guide" / "review.png"
 # A sample, and the part of it to keep as shares of its width and height.
 WHOLE = (0, 0, 1, 1)
 SHOOT = [

@@ -1,6 +1,6 @@
 """The default method: the chance that the user would give this photo each word.
 
-docs/blend.md explains the steps.
+docs/reference/blend.md explains the steps.
 """
 
 import numpy as np
