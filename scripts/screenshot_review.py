@@ -1,4 +1,4 @@
-"""Take docs/guide/review.png: the review page on scikit-image's public-domain and CC0 sample photos.
+"""Take docs/guide/review.png, on scikit-image's public-domain and CC0 sample photos.
 
     python scripts/screenshot_review.py
 

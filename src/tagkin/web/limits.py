@@ -1,4 +1,4 @@
-"""What one request may bring, and how much work may wait. docs/reference/limits.md states the same."""
+"""What one request may bring, and how much work may wait. The manual states the same limits."""
 
 UPLOAD_BYTES = 256 * 10**6  # a 100-megapixel RAW file is about 200 MB
 UPLOAD_PIXELS = 250 * 10**6
