@@ -20,7 +20,7 @@ from tagkin.ranking.blend.fit import Examples, HeldOutPhoto
 from tagkin.ranking.blend.model import SHIPPED, logistic
 from tagkin.ranking.blend.signals import COLUMNS, gather_evidence
 from tagkin.ranking.collection import Collection
-from tagkin.ranking.feedback import Judged
+from tagkin.ranking.context import Judged
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store.nearest import best
 from tagkin.vocabulary import builtin_words

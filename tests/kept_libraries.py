@@ -8,7 +8,7 @@ from PIL import Image
 from scenes import record
 
 from tagkin import Library
-from tagkin.library import Photo, Ticks
+from tagkin.library import Feedback, Photo
 from tagkin.metadata import Edit
 from tagkin.records import Keyword, Origin
 
@@ -35,7 +35,9 @@ def of_vectors(folder, photos=40):
         record(f"/photos/{n:05}.jpg", direction(n), WORDS[n % 5 : n % 5 + 2], title=f"No. {n}")
         for n in range(photos)
     )
-    library.confirm(Ticks(Photo(direction(0), file="/photos/00000.jpg"), ["gull"], ["snow"]))
+    library.confirm(
+        (Photo(direction(0), file="/photos/00000.jpg"), Feedback.of(["gull"], ["snow"]))
+    )
     return library
 
 
@@ -49,7 +51,7 @@ def of_files(folder, pictures, encoder, photos=4):
         "".join(json.dumps({"file": file.name, "keywords": ["sand"]}) + "\n" for file in files)
     )
     library.add(manifest)
-    library.confirm(Ticks(library.look(files[0]), ["gull"], ["snow"]))
+    library.confirm((library.look(files[0]), Feedback.of(["gull"], ["snow"])))
     return library
 
 

@@ -8,7 +8,7 @@ from scenes import record, vector
 from stock_shoots import SEVEN, TITLE, config, exiftool, keyworded, rows, tags  # noqa: F401
 
 from tagkin import Library
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 
 FACE = (
     "-RegionInfo={AppliedToDimensions={W=451,H=300,Unit=pixel},"
@@ -81,7 +81,7 @@ def test_saved_listed_ticked_and_accepted_words_leave_but_no_guess(tagkin, libra
     path = keyworded(shoot / "new.jpg", ["cat", "dog"])
     (shoot / "list.csv").write_text("file,keywords\nnew.jpg,pet\n")
     library.add(shoot / "list.csv")
-    library.confirm(Ticks(library.look(path), accept=["fur"], reject=["dog"]))
+    library.confirm((library.look(path), Feedback.of(accept=["fur"], reject=["dog"])))
     entries = [
         {"keyword": "tabby", "score": 1, "accepted": True},
         {"keyword": "lion", "score": 0.9, "accepted": False},

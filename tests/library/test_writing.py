@@ -10,7 +10,7 @@ from tagged_photos import EMBEDDING, contents, exiftool, guess, keywords, photo,
 
 from tagkin import Library
 from tagkin.errors import TagkinError
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 from tagkin.metadata import read_metadata
 from tagkin.records import Failure, Origin, Record
 from tagkin.sources import locate
@@ -164,7 +164,9 @@ def test_the_library_follows_without_encoding(tmp_path, shoot):
     with Library(tmp_path / "library", encoder="vectors:768") as library:
         path, stamp = locate(file)
         library.add(Record(path, path, stamp, vector=vector("beach")))
-        library.confirm(Ticks(library.look(file), accept=["owl", "sea", "sky"], reject=["sand"]))
+        library.confirm(
+            (library.look(file), Feedback.of(accept=["owl", "sea", "sky"], reject=["sand"]))
+        )
         write(library, {shoot: Edit(["owl", "sand", guess("dune")], remove=["sea"])})
         ticks = {("owl", Origin.TICK), ("sky", Origin.TICK)}
         assert held() == {

@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 from kept_libraries import assert_sound, put_picture
 
 from tagkin import Library
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 from tagkin.metadata import Edit
 from tagkin.records import Origin
 
@@ -118,7 +118,7 @@ class LibraryAndModel(RuleBasedStateMachine):
     @rule(number=picks, accept=some_words, reject=some_words)
     def confirm(self, number, accept, reject):
         (file, known), reject = self.pick(number), reject - accept
-        self.library.confirm(Ticks(self.library.look(file), sorted(accept), sorted(reject)))
+        self.library.confirm((self.library.look(file), Feedback.of(sorted(accept), sorted(reject))))
         known.ticks = known.ticks - reject | accept
         known.rejected = known.rejected - accept | reject
 

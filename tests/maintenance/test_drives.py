@@ -10,7 +10,7 @@ from kept_libraries import knowledge, put_picture
 
 from tagkin import Library
 from tagkin.ingest import drives
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 from tagkin.records import Metadata
 from tagkin.store import StoredPhoto
 
@@ -28,7 +28,9 @@ def test_an_unplugged_drive_keeps_its_photos(files, pictures, mounts, tagkin, le
     drive = pictures.parent / "Volumes" / "Untitled"
     mounts.add(str(drive))
     photos = [put_picture(drive / "DCIM" / f"{n}.jpg", 10 + n) for n in range(2)]
-    files.add(photos) if joined_by == "add" else files.confirm(*map(Ticks, map(files.look, photos)))
+    files.add(photos) if joined_by == "add" else files.confirm(
+        *((files.look(photo), Feedback()) for photo in photos)
+    )
     before = knowledge(files)
     shutil.rmtree(drive)
     if left != "another disk":

@@ -8,7 +8,7 @@ from kept_libraries import ANNA, WORDS, assert_sound, bytes_of, direction, knowl
 from scenes import record, words
 
 from tagkin import Library, TagkinError
-from tagkin.library import Photo, Ticks
+from tagkin.library import Feedback, Photo
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 
@@ -93,7 +93,9 @@ def test_a_library_in_use_keeps_its_own_verdicts_and_the_stricter_settings(vecto
     vectors.configure(blocked=["secret"], originals="never")
     vectors.dump(tmp_path / "backup.jsonl")
     vectors.configure(blocked=["other"], originals="modify")
-    vectors.confirm(Ticks(Photo(direction(0), file="/photos/00000.jpg"), ["snow"], ["gull"]))
+    vectors.confirm(
+        (Photo(direction(0), file="/photos/00000.jpg"), Feedback.of(["snow"], ["gull"]))
+    )
     before = knowledge(vectors)
     assert vectors.add(tmp_path / "backup.jsonl").unchanged == 40
     assert knowledge(vectors) == before
@@ -217,8 +219,8 @@ def test_erasing_spares_guesses_lists_and_people(vectors, tagkin, tmp_path):
 
 
 def test_a_removal_encodes_no_word_again(files, pictures, tmp_path, monkeypatch):
-    files.confirm(Ticks(files.look(pictures / "1.jpg"), ["Zanzibar do"]))
-    files.confirm(Ticks(files.look(pictures / "2.jpg"), ["Quaywater"]))
+    files.confirm((files.look(pictures / "1.jpg"), Feedback.of(["Zanzibar do"])))
+    files.confirm((files.look(pictures / "2.jpg"), Feedback.of(["Quaywater"])))
     monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "another machine's"))
     asked, encode = [], files.workspace.words.encode_unshipped
     monkeypatch.setattr(

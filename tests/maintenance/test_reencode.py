@@ -4,7 +4,7 @@ import pytest
 from kept_libraries import assert_sound, bytes_of, direction, knowledge, put_picture
 
 from tagkin import Library, TagkinError
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 from tagkin.maintenance import reencode
 from tagkin.metadata import Edit
 from tagkin.store.index.building import Builder
@@ -47,7 +47,7 @@ def test_it_resumes_and_takes_in_what_changed_meanwhile(files, pictures, tiny, m
     def meddle(progress):
         if progress.unit == "photos" and not other.photo(pictures / "new.jpg"):
             other.add(put_picture(pictures / "new.jpg", 8), put_picture(pictures / "1.jpg", 9))
-            other.confirm(Ticks(other.look(pictures / "0.jpg"), ["tern"]))
+            other.confirm((other.look(pictures / "0.jpg"), Feedback.of(["tern"])))
 
     monkeypatch.setattr(reencode, "_SYNC_SECONDS", -1)
     before, other = knowledge(files), Library(files.path)
@@ -116,7 +116,7 @@ def test_a_photo_from_before_is_refused_though_its_vector_is_as_long(files, pict
     earlier = files.suggest(photo)
     files.reencode(tiny[1])
     for use in (
-        lambda: files.confirm(Ticks(photo, ["tern"])),
+        lambda: files.confirm((photo, Feedback.of(["tern"]))),
         lambda: files.suggest(photo),
         lambda: files.search(like=photo),
         lambda: earlier.refine(["tern"]),

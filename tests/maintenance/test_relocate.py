@@ -9,7 +9,7 @@ from scenes import record
 from web_servers import reviewing
 
 from tagkin import Library, TagkinError
-from tagkin.library import Ticks
+from tagkin.library import Feedback
 from tagkin.metadata import Edit, read_metadata
 from tagkin.store.repair.moves import rename
 
@@ -83,7 +83,7 @@ def test_a_copy_is_joined_and_another_picture_is_left_alone(files, pictures):
     shutil.copytree(pictures, new)
     put_picture(new / "3.jpg", 33)
     files.add(new)
-    files.confirm(Ticks(files.look(new / "0.jpg"), ["tern"]))
+    files.confirm((files.look(new / "0.jpg"), Feedback.of(["tern"])))
     report = files.relocate(pictures, new)
     assert (report.moved, report.merged) == (0, 3)
     assert [failure.file for failure in report.failures] == [str(pictures / "3.jpg")]

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from scenes import record
 
 from tagkin import Library
-from tagkin.library import Photo, Ticks
+from tagkin.library import Feedback, Photo
 from tagkin.records import Origin
 from tagkin.store.vectors import as_stored
 
@@ -40,7 +40,7 @@ class LibraryAndModel(RuleBasedStateMachine):
 
     @rule(file=files, vector=vectors, accept=keywords, reject=keywords)
     def confirm(self, file, vector, accept, reject):
-        self.library.confirm(Ticks(Photo(vector, file=file), [*accept], [*reject - accept]))
+        self.library.confirm((Photo(vector, file=file), Feedback.of([*accept], [*reject - accept])))
         photo = self.model.setdefault(file, {"ticks": set(), "listed": set(), "vector": vector})
         photo["ticks"] = photo["ticks"] - reject | accept
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tagkin.errors import TagkinError
+from tagkin.feedback import Feedback
 from tagkin.ingest.drives import Drives
 from tagkin.ingest.merge import with_ticks
 from tagkin.ingest.photo import Photo, look
@@ -17,23 +17,13 @@ from tagkin.store import UNREAD, StoredPhoto
 from tagkin.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Ticks:
-    """A person's verdicts on one photo. An accepted word may be a path in a hierarchy."""
-
-    photo: Photo
-    accept: Sequence[str | tuple[str, ...]] = ()
-    reject: Sequence[str] = ()
-    forget: Sequence[str] = ()  # earlier verdicts to take back
-
-
-def confirm(workspace: Workspace, reviews: Sequence[Ticks]) -> None:
-    if not all(review.photo.file for review in reviews):
+def confirm(workspace: Workspace, reviews: Sequence[tuple[Photo, Feedback]]) -> None:
+    if not all(photo.file for photo, _ in reviews):
         raise TagkinError("Only a photo with a file name can join the library.")
     locator, drives = Locator(), Drives(())
     with workspace.writing() as transaction:
-        for review in reviews:
-            photo = look(workspace, review.photo)
+        for reviewed, feedback in reviews:
+            photo = look(workspace, reviewed)
             stored = transaction.photos([photo.file]).get(photo.file)
             vector = (
                 Scanner(workspace.store, workspace.encoder).checked(photo.vector)
@@ -47,8 +37,7 @@ def confirm(workspace: Workspace, reviews: Sequence[Ticks]) -> None:
                 )
                 if stamp:
                     transaction.put_drives([drives.mount_of(os.path.dirname(photo.file))])
-            paths = ((word,) if isinstance(word, str) else tuple(word) for word in review.accept)
-            accepted = [Keyword(path, Origin.TICK) for path in paths]
+            accepted = [Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted]
             transaction.put(
-                with_ticks(stored, accepted, [*review.reject], [*review.forget]), vector
+                with_ticks(stored, accepted, feedback.rejected, [*feedback.withdrawn]), vector
             )

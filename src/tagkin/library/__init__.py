@@ -1,7 +1,7 @@
 """The public face of tagkin, which joins all its parts."""
 
+from tagkin.feedback import Feedback
 from tagkin.ingest.add import AddReport
-from tagkin.ingest.confirm import Ticks
 from tagkin.ingest.photo import Photo
 from tagkin.library.library import Library
 from tagkin.maintenance.check_files import CheckReport
@@ -10,7 +10,6 @@ from tagkin.maintenance.reencode import ReencodeReport
 from tagkin.maintenance.relocate import RelocateReport
 from tagkin.progress import Progress
 from tagkin.query.suggest import Neighbour, Suggestions
-from tagkin.ranking.feedback import Feedback
 from tagkin.ranking.options import Options
 from tagkin.ranking.selection import Suggestion
 
@@ -28,5 +27,4 @@ __all__ = [
     "RelocateReport",
     "Suggestion",
     "Suggestions",
-    "Ticks",
 ]

@@ -13,9 +13,10 @@ from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile
 from tagkin.export.library_photos import export
+from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.folders import library_folder
 from tagkin.ingest.add import AddJob, AddReport
-from tagkin.ingest.confirm import Ticks, confirm
+from tagkin.ingest.confirm import confirm
 from tagkin.ingest.photo import Photo, Picture, look, look_all
 from tagkin.ingest.streams import Approve, Locations, Stream
 from tagkin.maintenance.check import check
@@ -34,7 +35,6 @@ from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
 from tagkin.query.suggest import Shoot, Suggestions, ticks_of
-from tagkin.ranking.feedback import Accepted, Feedback, Rejected
 from tagkin.ranking.methods import parts_for
 from tagkin.ranking.options import Options, RelationSource, word_list
 from tagkin.records import Failure, PathLike
@@ -91,7 +91,9 @@ class Library:
             restore(self.workspace, dumped, job.report, progress)
         return job.run(stream, ray)
 
-    def confirm(self, *reviewed: Suggestions | Ticks, progress: OnProgress | None = None) -> None:
+    def confirm(
+        self, *reviewed: Suggestions | tuple[Photo, Feedback], progress: OnProgress | None = None
+    ) -> None:
         """Make reviewed photos part of the library, with their ticks. No photo file changes."""
         ticks = [ticks_of(one) if isinstance(one, Suggestions) else one for one in reviewed]
         confirm(self.workspace, ticks)
@@ -116,17 +118,23 @@ class Library:
         reject: Rejected = (),
         shoot: Shoot = (),
         without: Iterable[str] = (),
+        feedback: Feedback | None = None,
+        earlier: Suggestions | None = None,
         **options: Any,
     ) -> Suggestions:
         """`n` keywords for a path, bytes, a PIL image or a vector. `options` are as in `Options`.
 
         `shoot` holds the reviewed suggestions of other photos, whose ticks then help this one.
-        `without` names the files of library photos that may not vote.
+        `without` names the files of library photos that may not vote. `feedback` holds verdicts
+        that come before `accept` and `reject`. `earlier` is a previous round for the same photo,
+        whose search is then reused.
         """
         chosen = Options(n=n, **options)
-        feedback = Feedback.of(accept, reject, raw=chosen.raw)
+        said = Feedback.of(accept, reject, raw=chosen.raw)
+        if feedback:
+            said = feedback.then(said, self.workspace.collection(chosen.raw).lexicon.key)
         parts_for(chosen)
-        return Suggestions(self.workspace, self.look(photo), chosen, feedback, shoot, without)
+        return Suggestions(self.workspace, self.look(photo), chosen, said, shoot, without, earlier)
 
     def suggest_all(
         self,

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from tagkin.errors import TagkinError
+from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.streams import Stream
 from tagkin.query.feedback_files import Round, Rounds
 from tagkin.query.suggest import Suggestions, companions_of, public_feedback
 from tagkin.ranking.companions import Companions
-from tagkin.ranking.feedback import Feedback
 from tagkin.ranking.options import Options
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
@@ -28,7 +28,7 @@ def suggest_all(
     def told(photo: Photo, said: Round, so_far: Feedback, shoot: Companions) -> Feedback:
         if said.reject_rest:
             so_far = Suggestions(workspace, photo, options, so_far, shoot).rejecting_rest()
-        return so_far.then(said.feedback, workspace.collection(options.raw).lexicon)
+        return so_far.then(said.feedback, workspace.collection(options.raw).lexicon.key)
 
     # "The rest" is what the user saw, so each round is replayed with only the rounds before it.
     shoot = nobody = Companions()

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from tagkin.errors import TagkinError
+from tagkin.feedback import Feedback
 from tagkin.json_lines import fields_of, is_file_name, read_lines
-from tagkin.ranking.feedback import Feedback
 from tagkin.textfiles import open_text
 
 MAX_ROUNDS = 200  # for one photo; each is worked out on top of all before it

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagkin.errors import TagkinError
+from tagkin.feedback import Feedback
 from tagkin.query.public_words import Public
-from tagkin.ranking.feedback import Feedback
 from tagkin.ranking.options import MAX_RELATED, Options, RelationSource
 from tagkin.ranking.papers.queries import stand_ins
 from tagkin.ranking.papers.statistics import signals, uses

@@ -9,11 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from tagkin.blas import one_blas_thread
-from tagkin.ingest.confirm import Ticks
+from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.ingest.photo import Photo, look, same_photos
 from tagkin.ranking.companions import Companion, Companions
-from tagkin.ranking.context import Query, RankingContext
-from tagkin.ranking.feedback import Accepted, Feedback, Judged, Rejected
+from tagkin.ranking.context import Judged, Query, RankingContext
 from tagkin.ranking.methods import annotate
 from tagkin.ranking.options import Options
 from tagkin.ranking.private_names import PrivateNames
@@ -67,7 +66,7 @@ class Suggestions:
         if options.ignore_existing:
             carried, rejected = [], []
         grades = {keyword.text: 1.0 for keyword in carried} | dict.fromkeys(rejected, 0.0)
-        verdicts = Feedback(grades).then(feedback, collection.lexicon)
+        verdicts = Feedback(grades).then(feedback, collection.lexicon.key)
 
         query = Query(photo.vector, replace(photo.metadata, keywords=()), exclude, _origin(photo))
         judged = Judged.of(verdicts, collection.lexicon)
@@ -97,13 +96,13 @@ class Suggestions:
         """
         said = Feedback.of(accept, reject, raw=self.options.raw)
         so_far = self.rejecting_rest() if reject_rest else self.feedback
-        feedback = so_far.then(said, self._context.collection.lexicon)
+        feedback = so_far.then(said, self._context.collection.lexicon.key)
         return self.revised(feedback, without=self.without | _files(without), shoot=shoot)
 
     def rejecting_rest(self) -> Feedback:
         """The feedback so far, with every word that is shown and not accepted as rejected."""
         rest = {entry.keyword: 0.0 for entry in self.keywords if not entry.accepted}
-        return self.feedback.then(Feedback(rest), self._context.collection.lexicon)
+        return self.feedback.then(Feedback(rest), self._context.collection.lexicon.key)
 
     def revised(
         self, feedback: Feedback, *, without: Iterable[str] = (), shoot: Shoot | None = None
@@ -216,8 +215,7 @@ def _placed(entries: list[Suggestion], carried: Sequence[Keyword]) -> list[Sugge
     ]
 
 
-def ticks_of(suggestions: Suggestions) -> Ticks:
+def ticks_of(suggestions: Suggestions) -> tuple[Photo, Feedback]:
     feedback = suggestions.feedback
     paths = {**feedback.paths, **{entry.keyword: entry.path for entry in suggestions.keywords}}
-    accepted = [paths.get(text, (text,)) for text in feedback.accepted]
-    return Ticks(suggestions.photo, accepted, feedback.rejected)
+    return suggestions.photo, replace(feedback, paths=paths)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagkin.ranking.feedback import Feedback
+from tagkin.feedback import Feedback
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Floats, Ints
 

@@ -8,13 +8,37 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tagkin.feedback import Feedback
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.companions import Companions
-from tagkin.ranking.feedback import Judged
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.options import Options
 from tagkin.records import Floats, Ints, Metadata
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Feedback in a lexicon's numbering."""
+
+    words: Ints
+    grades: Floats
+    unknown: Mapping[str, float]  # words that the lexicon does not have
+
+    @classmethod
+    def of(cls, feedback: Feedback, lexicon: Lexicon) -> Judged:
+        known: dict[int, float] = {}
+        unknown = {}
+        for text, grade in feedback.grades.items():
+            if (word := lexicon.find(text)) is None:
+                unknown[text] = grade
+            else:
+                known[word] = grade
+        return cls(np.array([*known], np.int64), np.array([*known.values()], np.float32), unknown)
+
+    def __bool__(self) -> bool:
+        return bool(len(self.words) or self.unknown)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math import isfinite
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from tagkin.errors import TagkinError
+from tagkin.feedback import is_share
 
 RelationSource = Literal["offline", "snippets", "text"]
 Semantic = Literal["weighted", "sum"]
@@ -99,11 +100,6 @@ def word_list(name: str, given: object) -> tuple[str, ...]:
     if not all(isinstance(word, str) for word in words):
         raise TagkinError(f"{name} must be a word or a list of words, not {given!r}.")
     return tuple(map(str, words))
-
-
-def is_share(value: Any) -> bool:
-    """Whether it is a number from 0 to 1."""
-    return isinstance(value, Real) and bool(value <= 1) and not value < 0
 
 
 def _check_whole(name: str, value: object, least: int, most: int | None) -> None:

@@ -10,10 +10,10 @@ from itertools import chain, islice, takewhile
 
 import numpy as np
 
+from tagkin.feedback import Feedback
 from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.ranking.feedback import Feedback
 from tagkin.ranking.private_names import PrivateNames
 from tagkin.ranking.time_place_filter import TimePlaceFilter
 from tagkin.store.nearest import best

@@ -8,7 +8,7 @@ import numpy as np
 from tagkin.ranking.blend.model import logistic
 from tagkin.ranking.blend.signals import Evidence, closeness
 from tagkin.ranking.collection import Collection, Neighbours
-from tagkin.ranking.feedback import Judged
+from tagkin.ranking.context import Judged
 from tagkin.ranking.matrices import picked
 from tagkin.records import Floats, Ints, Keyword
 from tagkin.store.nearest import best

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tagkin.library import Feedback, Options, Suggestions
+from tagkin.library import Feedback
 from tagkin.web.api.redaction import files_of, matches
 from tagkin.web.api.schemas import Answer, Question, Suggested, Verdicts
 from tagkin.web.api.service import Service
@@ -14,23 +14,19 @@ def answer(service: Service, photo_id: str, question: Question) -> Answer:
     library, subject = service.library, service.subject(photo_id)
     known = Feedback() if question.ignore_existing else subject.known
     companions = [(service.upload(other.photo), _feedback(other)) for other in question.shoot]
-    options = Options(
-        n=question.n,
+    key = (photo_id, question.method, question.refine, question.vocabulary)
+    suggestions = library.suggest(
+        subject.photo,
+        question.n,
+        feedback=known.then(_feedback(question)),
+        shoot=[*subject.companions, *companions],
+        without=[*subject.without, *files_of(library, question.without).values()],
+        earlier=service.rounds.get(key),
         method=question.method,
         refine=question.refine,
         vocabulary=question.vocabulary,
         # The library would add the keywords of its own copy of the photo, private ones too.
         ignore_existing=True,
-    )
-    key = (photo_id, question.method, question.refine, question.vocabulary)
-    suggestions = Suggestions(
-        library.workspace,
-        subject.photo,
-        options,
-        known.then(_feedback(question)),
-        [*subject.companions, *companions],
-        [*subject.without, *files_of(library, question.without).values()],
-        service.rounds.get(key),
     )
     service.rounds.put(key, suggestions)
     keywords = [

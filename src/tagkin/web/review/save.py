@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tagkin.errors import TagkinError
-from tagkin.library import Library, Ticks
+from tagkin.library import Feedback, Library
 from tagkin.records import Failure
 from tagkin.web.review.draft import Draft
 from tagkin.web.review.draft_store import Save
@@ -49,7 +49,9 @@ def _save(shoot: Shoot, shots: list[Shot]) -> Outcome:
 
     shoot.look([*written], rewritten=True)
     # The keywords are the file's now, so that removing one elsewhere removes its vote too.
-    if ticks := [Ticks(s.photo, (), drafts[s].rejected) for s in written if s.photo]:
+    if ticks := [
+        (s.photo, Feedback(dict.fromkeys(drafts[s].rejected, 0.0))) for s in written if s.photo
+    ]:
         library.confirm(*ticks)
 
     def rest(shot: Shot) -> Draft:
@@ -88,7 +90,16 @@ def _undo(shoot: Shoot, last: Save) -> Outcome:
         library.remove(*joined)
     if held := [s for s in shots if s.file in last.rejected and s.file in rejected]:
         library.confirm(
-            *(Ticks(s.photo, (), last.rejected[s.file], rejected[s.file]) for s in held if s.photo)
+            *(
+                (
+                    s.photo,
+                    Feedback(
+                        dict.fromkeys(last.rejected[s.file], 0.0), withdrawn=(*rejected[s.file],)
+                    ),
+                )
+                for s in held
+                if s.photo
+            )
         )
     shoot.look(shots, rewritten=True)
 

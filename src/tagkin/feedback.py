@@ -1,17 +1,15 @@
-"""What the user has said about a photo's keywords."""
+"""The user's verdicts on one photo's words, in the one type that every package passes along."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
+from numbers import Real
+from typing import Any
 
 from tagkin.errors import TagkinError
-from tagkin.ranking.lexicon import Lexicon, key_for
-from tagkin.ranking.options import is_share
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Floats, Ints, levels
-from tagkin.vocabulary import idea_key
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, levels
+from tagkin.vocabulary import idea_key, identity
 
 Accepted = str | Iterable[str] | Mapping[str, float]
 Rejected = str | Iterable[str]
@@ -23,17 +21,20 @@ class Feedback:
 
     grades: Mapping[str, float] = field(default_factory=dict)
     paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # where one was given
+    withdrawn: tuple[str, ...] = ()  # words whose earlier verdicts are taken back
 
     @classmethod
     def of(cls, accept: Accepted = (), reject: Rejected = (), *, raw: bool = False) -> Feedback:
-        """One round of feedback. `accept` may map words to grades, and a bar parts levels.
+        """Check a user's input and return it as one round of feedback.
 
-        `raw` is as in `Options`: "tree" and "trees" are then two words.
+        `accept` may map words to grades, and `Birds|gull` is a path. If `raw`, "tree" and "trees"
+        are two words.
         """
         pairs = [*accept.items()] if isinstance(accept, Mapping) else _graded(accept, 1.0)
         pairs += _graded(reject, 0.0)
         if len(pairs) > MAX_KEYWORDS:
             raise TagkinError(f"Feedback can judge at most {MAX_KEYWORDS} words at once.")
+        key = identity if raw else idea_key
         verdicts: dict[str, tuple[str, float]] = {}
         paths = {}
         for written, grade in pairs:
@@ -42,20 +43,22 @@ class Feedback:
             text = path[-1]
             if len(path) > 1:
                 paths[text] = path
-            _, earlier = verdicts.setdefault(key_for(raw)(text), (text, float(grade)))
+            _, earlier = verdicts.setdefault(key(text), (text, float(grade)))
             if (earlier > 0) != (grade > 0):
                 raise TagkinError(f"{text!r} is both accepted and rejected.")
         return cls(dict(verdicts.values()), paths)
 
-    def then(self, later: Feedback, lexicon: Lexicon | None = None) -> Feedback:
+    def then(self, later: Feedback, key: Callable[[str], str] = idea_key) -> Feedback:
         """Both rounds together. Where they judge the same word, the later one stands.
 
-        Only a library's lexicon knows that "cafe" and "café" are the same word.
+        `key` says which spellings are one word: only a library's knows that of "cafe" and "café".
         """
-        key = idea_key if lexicon is None else lexicon.key
-        rounds = (*self.grades.items(), *later.grades.items())
-        grades = dict({key(text): (text, grade) for text, grade in rounds}.values())
-        return Feedback(grades, {**self.paths, **later.paths})
+        gone = {*map(key, later.withdrawn)}
+        verdicts = {key(text): (text, grade) for text, grade in self.grades.items()}
+        verdicts = {word: verdict for word, verdict in verdicts.items() if word not in gone}
+        verdicts |= {key(text): (text, grade) for text, grade in later.grades.items()}
+        paths, withdrawn = {**self.paths, **later.paths}, self.withdrawn + later.withdrawn
+        return Feedback(dict(verdicts.values()), paths, withdrawn)
 
     @property
     def accepted(self) -> list[str]:
@@ -65,28 +68,14 @@ class Feedback:
     def rejected(self) -> list[str]:
         return [text for text, grade in self.grades.items() if grade == 0]
 
+    def path(self, text: str) -> tuple[str, ...]:
+        """A judged word after its ancestors, if it was given any."""
+        return self.paths.get(text, (text,))
 
-@dataclass(frozen=True)
-class Judged:
-    """Feedback in a lexicon's numbering."""
 
-    words: Ints
-    grades: Floats
-    unknown: Mapping[str, float]  # words that the lexicon does not have
-
-    @classmethod
-    def of(cls, feedback: Feedback, lexicon: Lexicon) -> Judged:
-        known: dict[int, float] = {}
-        unknown = {}
-        for text, grade in feedback.grades.items():
-            if (word := lexicon.find(text)) is None:
-                unknown[text] = grade
-            else:
-                known[word] = grade
-        return cls(np.array([*known], np.int64), np.array([*known.values()], np.float32), unknown)
-
-    def __bool__(self) -> bool:
-        return bool(len(self.words) or self.unknown)
+def is_share(value: Any) -> bool:
+    """Whether it is a number from 0 to 1."""
+    return isinstance(value, Real) and bool(value <= 1) and not value < 0
 
 
 def _graded(texts: str | Iterable[str] | None, grade: float) -> list[tuple[str, float]]:
