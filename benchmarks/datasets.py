@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagkin import Failure, Library
-from tagkin.cli.progress import ProgressDisplay
+from tagkin.cli.console import ProgressDisplay
 from tagkin.evaluation import open_trial
 
 SETS = ("corel5k", "mirflickr", "flickr8k")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tagkin.cli.progress import ProgressDisplay
+from tagkin.cli.console import ProgressDisplay
 from tagkin.encoders import open_encoder
 from tagkin.library import Library
 from tagkin.vocabulary import builtin_words, identity

@@ -29,7 +29,7 @@ def tagkin(capsys, monkeypatch):
     from tagkin.cli import program
 
     # On a busy machine, progress would otherwise turn up in standard error now and then.
-    monkeypatch.setattr("tagkin.cli.progress._QUIET_START", math.inf)
+    monkeypatch.setattr("tagkin.cli.console.QUIET_START", math.inf)
 
     def run(*arguments):
         capsys.readouterr()

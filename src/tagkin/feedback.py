@@ -9,7 +9,7 @@ from typing import Any
 
 from tagkin.errors import TagkinError
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, levels
-from tagkin.vocabulary import idea_key, identity
+from tagkin.vocabulary import identity, word_key
 
 Accepted = str | Iterable[str] | Mapping[str, float]
 Rejected = str | Iterable[str]
@@ -34,7 +34,7 @@ class Feedback:
         pairs += _graded(reject, 0.0)
         if len(pairs) > MAX_KEYWORDS:
             raise TagkinError(f"Feedback can judge at most {MAX_KEYWORDS} words at once.")
-        key = identity if raw else idea_key
+        key = identity if raw else word_key
         verdicts: dict[str, tuple[str, float]] = {}
         paths = {}
         for written, grade in pairs:
@@ -48,7 +48,7 @@ class Feedback:
                 raise TagkinError(f"{text!r} is both accepted and rejected.")
         return cls(dict(verdicts.values()), paths)
 
-    def then(self, later: Feedback, key: Callable[[str], str] = idea_key) -> Feedback:
+    def then(self, later: Feedback, key: Callable[[str], str] = word_key) -> Feedback:
         """Both rounds together. Where they judge the same word, the later one stands.
 
         `key` says which spellings are one word: only a library's knows that of "cafe" and "café".

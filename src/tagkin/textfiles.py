@@ -1,13 +1,15 @@
-"""Users' text files, as Excel or an editor saved them."""
+"""Users' text files as Excel or an editor saved them, and text that goes into a spreadsheet."""
 
 import io
+import json
 import locale
 import logging
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TextIO
+from typing import Any, TextIO, TypeVar
 
 from tagkin.errors import TagkinError
 
@@ -15,6 +17,8 @@ from tagkin.errors import TagkinError
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SAMPLE = 1 << 24
 _MAX_CHARACTERS = 20_000_000  # of a file that is read whole
+T = TypeVar("T")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @contextmanager
@@ -55,3 +59,45 @@ def _mention(name: str, encoding: str) -> None:
     if not encoding.lower().startswith(("utf", "ascii")):
         message = "%s: read as %s; if letters look wrong, save it as UTF-8"
         logging.getLogger(__name__).warning(message, name, encoding)
+
+
+def read_lines(
+    path: str | os.PathLike[str],
+    lines: Iterable[str | bytes],
+    parse: Callable[[object], T],
+    advice: str,
+) -> list[T]:
+    """What `parse` makes of each line of JSON Lines. One bad line refuses the whole file.
+
+    `advice` is shown for a file that is not JSON Lines at all.
+    """
+    parsed = []
+    for number, line in enumerate(lines, 1):
+        try:
+            text = line if isinstance(line, str) else line.decode()
+            if text := text.lstrip("\ufeff").strip():  # files joined end to end keep their BOMs
+                parsed.append(parse(json.loads(text)))
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+            problem = f"this is not JSON Lines ({getattr(error, 'msg', error)}); {advice}"
+            raise TagkinError(f"{path}, line {number}: {problem}") from None
+        except (ValueError, TagkinError) as error:
+            raise TagkinError(f"{path}, line {number}: {error}") from None
+    return parsed
+
+
+def fields_of(value: object) -> dict[str, Any]:
+    """An object's fields however their names are spelt, and none for any other value."""
+    pairs = value.items() if isinstance(value, dict) else ()
+    return {re.sub("[ -]", "_", name.strip().lower()): field for name, field in pairs}
+
+
+def is_file_name(value: object) -> bool:
+    try:
+        return isinstance(value, str) and bool(value) and b"\0" not in os.fsencode(value)
+    except UnicodeEncodeError:
+        return False
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

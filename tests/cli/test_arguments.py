@@ -31,7 +31,7 @@ def test_an_empty_title_clears_it(tagkin, shoot):
 
 
 def test_what_a_shell_has_left_alone_stays_as_it_is(tagkin, shoot, monkeypatch):
-    monkeypatch.setattr("tagkin.cli.arguments._SHELL_EXPANDS", True)
+    monkeypatch.setattr("tagkin.cli.parsing.SHELL_EXPANDS", True)
     assert tagkin("write", "*.jpg", "--keyword", "owl")[0] == 2
 
 
@@ -42,7 +42,7 @@ def test_what_a_shell_has_left_alone_stays_as_it_is(tagkin, shoot, monkeypatch):
 def test_on_windows_paths_are_expanded_and_keywords_are_not(
     tagkin, shoot, tmp_path, monkeypatch, pattern, written
 ):
-    monkeypatch.setattr("tagkin.cli.arguments._SHELL_EXPANDS", False)
+    monkeypatch.setattr("tagkin.cli.parsing.SHELL_EXPANDS", False)
     for name in "HOME", "USERPROFILE":
         monkeypatch.setenv(name, str(tmp_path))
     assert tagkin("write", pattern, "--keyword", "*", "--keyword", "$HOME")[0] == 0

@@ -6,7 +6,7 @@ import sys
 import pytest
 from scenes import SCENES, sample, vector
 
-from tagkin.cli.progress import ProgressDisplay
+from tagkin.cli.console import ProgressDisplay
 from tagkin.library import Progress
 
 
@@ -132,7 +132,7 @@ def test_a_mistake_gets_a_message(tagkin, tmp_path, monkeypatch, arguments, mess
 
 def test_progress_gives_the_rate_and_the_time_left(capsys, monkeypatch):
     clock = iter([0.0, 10.0])
-    monkeypatch.setattr("tagkin.cli.progress.monotonic", clock.__next__)
+    monkeypatch.setattr("tagkin.cli.console.monotonic", clock.__next__)
     display = ProgressDisplay()
     display(Progress("photos", 1, 1301))
     display(Progress("photos", 101, 1301))

@@ -62,6 +62,7 @@ def test_every_option_reaches_the_library(tagkin, manifest, monkeypatch):
     got = {}
     monkeypatch.setattr(Library, "suggest_all", lambda *_, **options: got.update(options) or [])
     arguments = [part for name, value in wanted.items() for part in (f"--{name}", value)]
+    arguments += ["--block", "a", "--allow", "b", "--min-score", 0.5]
     tagkin("suggest", manifest, *arguments, "--links", 1, 2, 3, 4, 5, "--wordnet", "wn")
     assert wanted.items() <= got.items()
     assert (got["links"], str(got["wordnet"])) == ((1, 2, 3, 4, 5), "wn")

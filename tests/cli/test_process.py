@@ -9,10 +9,8 @@ import sys
 
 import pytest
 
-from tagkin.cli.console import warn
+from tagkin.cli.console import ProgressDisplay, set_up_streams, warn
 from tagkin.cli.program import run
-from tagkin.cli.progress import ProgressDisplay
-from tagkin.cli.streams import set_up_streams
 from tagkin.library import Progress
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and signals")
@@ -79,7 +77,7 @@ def test_a_logged_file_name_stays_text_and_comes_once(capsys, monkeypatch):
 
 def test_the_bar_needs_no_escape_codes_and_makes_way_for_other_lines(monkeypatch):
     monkeypatch.setattr("sys.stderr", Terminal(received := io.BytesIO(), "utf-8", newline=""))
-    monkeypatch.setattr("tagkin.cli.progress.monotonic", iter([0.0, 10.0]).__next__)
+    monkeypatch.setattr("tagkin.cli.console.monotonic", iter([0.0, 10.0]).__next__)
     monkeypatch.setenv("COLUMNS", "80")
     display = ProgressDisplay()
     display(Progress("photos", 0, 40))
@@ -102,8 +100,8 @@ def interrupt(*_): signal.raise_signal(signal.SIGINT)
 def importing(name):
     sys.addaudithook(lambda event, of: event == "import" and of[0] == name and interrupt())
 def working(work):
-    import tagkin.cli.commands.info
-    tagkin.cli.commands.info.command = lambda: work()
+    import tagkin.cli.commands.settings
+    tagkin.cli.commands.settings.settings = lambda: work()
 def tidily():
     try: interrupt()
     finally: print("tidied", flush=True)

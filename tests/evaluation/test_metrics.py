@@ -14,7 +14,7 @@ from tagkin.evaluation.queries import Query
 from tagkin.evaluation.simulation import next_words
 from tagkin.evaluation.truth import Truth
 from tagkin.library import Feedback
-from tagkin.vocabulary import idea_key, identity
+from tagkin.vocabulary import identity, word_key
 
 
 def truth(keywords, judgements=(), key=identity):
@@ -83,7 +83,7 @@ def test_differences_are_resampled_in_pairs():
 
 def test_matching_and_grades():
     assert truth(["Dog"]).hits(["dogs", "DOG", "dog"]) == [False, True, False]
-    assert truth(["Dog"], key=idea_key).hits(["dogs", "DOG"]) == [True, False]
+    assert truth(["Dog"], key=word_key).hits(["dogs", "DOG"]) == [True, False]
     graded = truth(["dog", "cat"], [("cat", 0), ("sea", 1), ("Sea", 0), ("sky", 0.49)])
     assert graded.right == {"dog", "sea"}
 

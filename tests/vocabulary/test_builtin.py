@@ -1,11 +1,11 @@
 from collections import Counter
 
 from tagkin.records import Keyword
-from tagkin.vocabulary import builtin_words, idea_key, needs_context, why_withheld
+from tagkin.vocabulary import builtin_words, needs_context, why_withheld, word_key
 
 
 def test_no_two_words_are_one_idea():
-    keys = Counter(idea_key(word.text) for word in builtin_words())
+    keys = Counter(word_key(word.text) for word in builtin_words())
     assert len(keys) > 3000
     assert [key for key, count in keys.items() if count > 1] == []
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tagkin.errors import TagkinError
 from tagkin.records import Keyword
 from tagkin.vocabulary import ControlledVocabulary, controlled
-from tagkin.vocabulary.termlists import parse_terms
+from tagkin.vocabulary.controlled import parse_words
 
 LIGHTROOM = """\
 [Animals]
@@ -48,7 +48,7 @@ def read(tmp_path):
     ],
 )
 def test_every_layout_of_a_plain_list_gives_the_same_terms(read, name, content):
-    assert [term.path for term in read(content, name).terms] == [
+    assert [term.path for term in read(content, name).words] == [
         ("dog",),
         ("Eiffel Tower",),
         ("Köln",),
@@ -64,7 +64,7 @@ def test_every_layout_of_a_plain_list_gives_the_same_terms(read, name, content):
     ],
 )
 def test_terms_keep_their_punctuation(read, content):
-    assert [term.text for term in read(content).terms] == [
+    assert [term.text for term in read(content).words] == [
         "Washington, D.C.",
         "AC/DC",
         "007",
@@ -75,7 +75,7 @@ def test_terms_keep_their_punctuation(read, content):
 @pytest.mark.parametrize("indent", ["\t", "  ", "    "])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_lightroom_list(read, indent, encoding):
-    assert read(LIGHTROOM.replace("\t", indent), encoding=encoding).terms == (
+    assert read(LIGHTROOM.replace("\t", indent), encoding=encoding).words == (
         Keyword(("Animals", "Dog"), synonyms=("hound", "canine")),
         Keyword(("Animals", "Dog", "Puppy")),
         Keyword(("Animals", "Cat"), synonyms=("Puppy",)),
@@ -106,7 +106,7 @@ def test_a_list_with_both_forms_of_a_word_keeps_both(read):
         (" \n,,\n", "no keywords"),
         ("Keywords\n", "no keywords"),
         ("[Animals]\n", "no keywords"),
-        ("{hound}\ndog", "no term above"),
+        ("{hound}\ndog", "no word above"),
         ("x" * 600, "longer than"),
         ("".join("\t" * depth + "a\n" for depth in range(60)), "nested"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xfe\x81" * 20, "text"),
@@ -128,9 +128,9 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_an_oversized_list_is_refused(read, monkeypatch):
-    monkeypatch.setattr(controlled, "MAX_TERMS", 2)
-    assert len(read("a\nb").terms) == 2
-    with pytest.raises(TagkinError, match="at most 2 terms"):
+    monkeypatch.setattr(controlled, "MAX_WORDS", 2)
+    assert len(read("a\nb").words) == 2
+    with pytest.raises(TagkinError, match="at most 2 words"):
         read("a\nb\nc")
 
 
@@ -140,7 +140,7 @@ PIECES = st.sampled_from([*'ab \t\n\r,;|"[]{}\0\x1b\x85\xa0', "Keyword", "e\u030
 @given(st.lists(PIECES, max_size=30).map("".join), st.booleans())
 def test_any_text_gives_tidy_terms_or_a_reason(text, spreadsheet):
     try:
-        terms = list(parse_terms(text, spreadsheet=spreadsheet))
+        terms = list(parse_words(text, spreadsheet=spreadsheet))
     except ValueError as error:
         assert type(error) is ValueError
     else:

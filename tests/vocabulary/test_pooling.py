@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagkin.vocabulary import idea_key, identity, pool_variants
+from tagkin.vocabulary import identity, pool_variants, word_key
 from tagkin.vocabulary.dictionaries import languages_of
 from tagkin.vocabulary.keys import words_of
 
@@ -84,7 +84,7 @@ def test_identity_ignores_case_composition_and_spacing_but_not_accents():
 
 @pytest.mark.parametrize("spellings", SAME_KEY)
 def test_forms_of_one_idea_share_a_key(spellings):
-    assert len(set(map(idea_key, spellings))) == 1
+    assert len(set(map(word_key, spellings))) == 1
 
 
 @pytest.mark.parametrize(("one", "other"), PAIRS)
@@ -110,13 +110,13 @@ def test_pooling_ignores_order_and_follows_the_keys(counts, random):
     assert pool_variants(dict(shuffled)) == best
     assert best.keys() == counts.keys()
     assert all(best[winner] == winner for winner in best.values())
-    assert len({(idea_key(text), best[text]) for text in best}) == len(set(map(idea_key, best)))
+    assert len({(word_key(text), best[text]) for text in best}) == len(set(map(word_key, best)))
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.text())
 def test_one_keyword_has_one_key(text):
     assert identity(identity(text)) == identity(text)
-    assert idea_key(identity(text)) == idea_key(text)
+    assert word_key(identity(text)) == word_key(text)
     assert identity(unicodedata.normalize("NFD", text)) == identity(text)
     assert pool_variants({text: 1}) == {text: text}

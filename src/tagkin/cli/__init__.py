@@ -1,12 +1,10 @@
-"""The `tagkin` command. Each module in `commands` is one subcommand."""
-
-INTERRUPTED = 130
+"""The `tagkin` command."""
 
 
 def main() -> None:
-    """The whole life of the process. `program.run` is the part that can share one.
+    """Set up the process, run the command and exit. Tests call `program.run` instead.
 
-    Nothing is imported until Ctrl-C, which has nothing to tidy up yet, just ends the process.
+    Ctrl-C is first made to end the process silently, since the imports leave nothing to tidy up.
     """
     try:
         import signal
@@ -14,13 +12,13 @@ def main() -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
     except KeyboardInterrupt:
-        raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(130) from None
 
     import gc
 
+    from tagkin.cli.console import set_up_streams
     from tagkin.cli.interrupts import interruptible
     from tagkin.cli.program import run
-    from tagkin.cli.streams import set_up_streams
 
     set_up_streams()
     with interruptible():

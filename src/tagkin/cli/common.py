@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tagkin.cli.console import warn
-from tagkin.cli.progress import ProgressDisplay
+from tagkin.cli.console import ProgressDisplay, show_status, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
@@ -24,6 +23,10 @@ LibraryOption = Annotated[
         help="The library's folder. Default: TAGKIN_LIBRARY, else your data folder.",
     ),
 ]
+FormatOption = Annotated[Literal["table", "jsonl"], typer.Option(help="jsonl is for programs.")]
+PortOption = Annotated[
+    int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
+]
 VocabularyOption = Annotated[
     str,
     typer.Option(
@@ -33,8 +36,16 @@ VocabularyOption = Annotated[
 ]
 
 
+def repeatable(metavar: str, help: str, panel: str | None = None) -> object:
+    return typer.Option(metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
+
+
 def word_option(help: str) -> object:
-    return typer.Option(metavar="WORD", help=f"{help} Repeatable.")
+    return repeatable("WORD", help)
+
+
+def flag(name: str, help: str, panel: str | None = None) -> object:
+    return typer.Option(name, help=help, rich_help_panel=panel)
 
 
 @contextmanager
@@ -47,13 +58,12 @@ def opened(
     """
     from tagkin.library import Library
 
-    display = ProgressDisplay()
     try:
-        with Library(path, encoder=encoder, progress=display) as library:
-            # A slip in the name would otherwise go unseen, and with it the library's settings.
+        with Library(path, encoder=encoder, progress=ProgressDisplay()) as library:
+            # A mistyped name would otherwise open an empty library, with default settings.
             with suppress(TagkinError):  # damage is for the command to report, or to repair
-                if path and may_be_new and not library.store.exists():
+                if path and may_be_new and not library.exists():
                     warn(f"The library in {library.path} is new, and holds nothing yet.")
             yield library
     finally:
-        display.clear()
+        show_status("")

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from tagkin.cli.console import printable, say
 from tagkin.library import Suggestion, Suggestions
-from tagkin.spreadsheets import as_text
+from tagkin.textfiles import as_text
 
 
 def print_table(result: Suggestions, explain: bool, first: bool) -> None:

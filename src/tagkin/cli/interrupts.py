@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import NoReturn
 
-from tagkin.cli import INTERRUPTED
 from tagkin.cli.console import show_status, warn
 
-_PATIENCE = 1.0  # seconds of tidying up before the user hears why nothing happens
+INTERRUPTED = 130  # the exit status of a process that Ctrl-C ended
+_NOTICE_AFTER = 1.0  # seconds of tidying up before the user is told about it
 
 # Where the first Ctrl-C ends it at once. Compiled modules take an exception during their import for
 # a broken installation, and tidying up would wait minutes for the thread that gets the model.
@@ -43,7 +43,7 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
     threads = sys._current_frames().values()
     if _is_within(frame, _IMPORTING) or any(_is_within(top, _GETTING_MODEL) for top in threads):
         _end()
-    notice = threading.Timer(_PATIENCE, warn, ["Stopping. Ctrl+C again stops at once."])
+    notice = threading.Timer(_NOTICE_AFTER, warn, ["Stopping. Ctrl+C again stops at once."])
     notice.daemon = True
     notice.start()
     raise KeyboardInterrupt
@@ -62,7 +62,7 @@ def _unraisable(problem: "sys.UnraisableHookArgs") -> None:
 
 
 def _end() -> NoReturn:
-    """By the signal where there is one, since only that stops a shell's loop."""
+    """End the process, by the signal where there is one: only that stops a shell's loop."""
     try:
         show_status("")
         if sys.platform != "win32":

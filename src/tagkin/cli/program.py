@@ -2,7 +2,6 @@
 
 import errno
 import os
-import pkgutil
 import sys
 import traceback
 from collections.abc import Iterable
@@ -12,13 +11,24 @@ from typing import Annotated
 
 import typer
 
-from tagkin.cli import INTERRUPTED, commands
-from tagkin.cli.arguments import Command
 from tagkin.cli.console import say, warn
-from tagkin.cli.help import Overview
+from tagkin.cli.interrupts import INTERRUPTED
+from tagkin.cli.parsing import Command, Overview
 from tagkin.errors import TagkinError
 
-COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+# A command is the function of its name in one of these modules of `commands`.
+_MODULES = {
+    "add": ["add"],
+    "evaluate": ["evaluate"],
+    "export": ["export"],
+    "find": ["related", "search", "snippets"],
+    "maintain": ["check", "dump", "reencode", "relocate", "remove"],
+    "serve": ["review", "serve"],
+    "settings": ["info", "settings"],
+    "suggest": ["suggest"],
+    "write": ["undo", "write"],
+}
+COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 _FAILED, _READER_GONE = 2, 141
 
 
@@ -44,6 +54,7 @@ def _overview(
 
 
 def program(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The application with these commands. Leaving out the others spares importing them."""
     app = typer.Typer(
         cls=Overview,
         callback=_overview,
@@ -52,8 +63,9 @@ def program(names: Iterable[str] = COMMANDS) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in names:
-        app.command(name, cls=Command)(import_module(f"{commands.__name__}.{name}").command)
+    for name in sorted(names):
+        module = import_module(f"tagkin.cli.commands.{COMMANDS[name]}")
+        app.command(name, cls=Command)(getattr(module, name))
     return app
 
 
@@ -85,7 +97,7 @@ def run() -> int:
 
 
 def _drop_unwritten() -> None:
-    """Python would try again as it ends, and then replace the exit status with its own."""
+    """Discard output that cannot be written, or Python would fail on it with its own status."""
     for stream in sys.stdout, sys.stderr:
         try:
             stream.flush()

@@ -17,7 +17,7 @@ from tagkin.sources.files import Locator
 from tagkin.sources.manifests.columns import find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
 from tagkin.sources.values import is_blank
-from tagkin.spreadsheets import as_text
+from tagkin.textfiles import as_text
 
 PathLike = str | os.PathLike[str]
 Judgements = dict[Query, Graded]

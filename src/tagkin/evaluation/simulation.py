@@ -10,7 +10,7 @@ from typing import Any
 from tagkin.errors import TagkinError
 from tagkin.evaluation.truth import Truth
 from tagkin.library import Feedback
-from tagkin.vocabulary import idea_key
+from tagkin.vocabulary import word_key
 
 # The values of Budikova et al.'s Table I.
 SELECTIONS = ("first", "last", "random", "all")
@@ -50,11 +50,11 @@ class Simulation:
         hits = dict(zip(shown, truth.hits(shown), strict=True))
         right = [text for text in shown if hits[text]]
         # Nobody ticks "dog" and strikes out "dogs", which a raw method may offer side by side.
-        ideas = set(map(idea_key, right))
+        ideas = set(map(word_key, right))
         wrong = [
             text
             for text in shown
-            if truth.key(text) not in truth.right and idea_key(text) not in ideas
+            if truth.key(text) not in truth.right and word_key(text) not in ideas
         ]
         chooser = random.Random(seed)
         accept = {

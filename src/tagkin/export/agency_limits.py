@@ -17,7 +17,7 @@ from tagkin.export.cells import (
 )
 from tagkin.export.phrases import Phrases
 from tagkin.export.profile import Category, Profile
-from tagkin.vocabulary import idea_key
+from tagkin.vocabulary import word_key
 
 # A refused photo keeps its row, to be completed on the agency's site. An omitted one has none.
 Severity = Literal["note", "refused", "omitted"]
@@ -103,7 +103,7 @@ def _keywords(given: tuple[str, ...], profile: Profile, findings: list[Finding])
     for text in given:
         # Agencies split at separators, which would make two keywords of "Washington, D.C."
         if (word := one_line(_SEPARATORS.sub(" ", text))) and without_formula(word):
-            ideas.setdefault(idea_key(word), word)
+            ideas.setdefault(word_key(word), word)
     words = [*ideas.values()]
     if 0 < (most := profile.max_keywords) < len(words):
         findings.append(("note", f"only the first {most} of its {len(words)} keywords fit"))

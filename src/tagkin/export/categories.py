@@ -10,7 +10,7 @@ import numpy as np
 from tagkin.export.agency_limits import ExportRow
 from tagkin.export.profile import Category, Profile
 from tagkin.records import Floats
-from tagkin.vocabulary import idea_key
+from tagkin.vocabulary import word_key
 
 _BEST_WORDS = 3  # a photo shows a few of a category's things, never all of them
 _KEYWORD_WEIGHT = 0.015  # in cosines, for the first keyword; later ones count less
@@ -28,7 +28,7 @@ class Categoriser:
     ) -> None:
         self._profile = profile
         self._centre = centre
-        self._keys = [{*map(idea_key, category.words)} for category in profile.categories]
+        self._keys = [{*map(word_key, category.words)} for category in profile.categories]
         self._vectors = [encode(c.words) for c in profile.categories] if encode else []
 
     def categorised(self, entry: ExportRow, vector: Floats | None) -> ExportRow:
@@ -37,7 +37,7 @@ class Categoriser:
         return entry.with_findings(("note", "no category fits: choose one on the agency's site"))
 
     def _choose(self, vector: Floats | None, keywords: Sequence[str]) -> tuple[Category, ...]:
-        keys = [*map(idea_key, keywords)]
+        keys = [*map(word_key, keywords)]
         scores = np.array([_support(words, keys) for words in self._keys])
         if vector is not None and self._vectors:
             # Some words are close to every photo; measured from the centre, none has a head start.

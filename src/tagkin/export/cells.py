@@ -7,7 +7,7 @@ keyword. So the sign that starts a formula goes instead.
 import re
 import unicodedata
 
-from tagkin.spreadsheets import as_text
+from tagkin.textfiles import as_text
 
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _NEGATIVE_NUMBER = re.compile(r"^-(?=\d)")

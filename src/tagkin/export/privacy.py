@@ -12,9 +12,9 @@ from tagkin.vocabulary import (
     PRIVATE_REASONS,
     builtin_words,
     exportable,
-    idea_key,
     identity,
     why_withheld,
+    word_key,
 )
 
 _TAG_REASONS = ("camera", "award")
@@ -36,10 +36,10 @@ class PrivateWords:
         withheld: Iterable[Keyword],
     ) -> None:
         self._is_private = is_private
-        self._allowed = {*map(idea_key, allowed)}
+        self._allowed = {*map(word_key, allowed)}
         harmless = self._allowed | _everyday()
         branches = {branch.text for keyword in withheld for branch in _private_branches(keyword)}
-        self._names = Phrases([*words, *(b for b in branches if idea_key(b) not in harmless)])
+        self._names = Phrases([*words, *(b for b in branches if word_key(b) not in harmless)])
 
     def leaving(self, chosen: Iterable[Keyword], known: Metadata) -> list[Keyword]:
         """Those of the `chosen` keywords that may leave.
@@ -103,7 +103,7 @@ class PrivateWords:
             if keyword not in public:
                 if keyword.origin == Origin.GUESS or why_withheld(keyword) not in _TAG_REASONS:
                     continue
-                if idea_key(text) not in self._allowed:
+                if word_key(text) not in self._allowed:
                     tags.append(text)
                     continue
             if self._is_private(text) or _names_in(text, lists):
@@ -126,7 +126,7 @@ def _own_names(known: Metadata) -> Phrases:
             (groups if why_withheld(branch) == "person" else private).append(branch.text)
     # A caption says "Anna" where the keyword is "Anna van Dijk". A branch may be a person too,
     # but "Wedding Guests" must not make a name of "Wedding".
-    parts = [*_parts(people), *(p for p in _parts(groups) if idea_key(p) not in _everyday())]
+    parts = [*_parts(people), *(p for p in _parts(groups) if word_key(p) not in _everyday())]
     return Phrases([*people, *groups, *private, *parts])
 
 
@@ -147,9 +147,9 @@ def _names_in(text: str, lists: Iterable[Phrases]) -> list[str]:
 
 def _is_plain_word(text: str) -> bool:
     """A "rose" in lower case is a flower, whoever is called Rose."""
-    return text.islower() and (len(text) < 3 or idea_key(text) in _everyday())
+    return text.islower() and (len(text) < 3 or word_key(text) in _everyday())
 
 
 @cache
 def _everyday() -> frozenset[str]:
-    return frozenset(map(idea_key, (*(w.text for w in builtin_words()), *_ALSO_NAMES.split())))
+    return frozenset(map(word_key, (*(w.text for w in builtin_words()), *_ALSO_NAMES.split())))

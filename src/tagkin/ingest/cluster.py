@@ -16,8 +16,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tagkin.encoders import DEVICE_VARIABLE, Encoder, open_encoder
-from tagkin.errors import PhotoError, TagkinError
-from tagkin.extras import missing_extra
+from tagkin.errors import PhotoError, TagkinError, missing_extra
 from tagkin.ingest.embed import Embedding, LocalEmbedder, PhotoInput
 from tagkin.photos import open_photo
 

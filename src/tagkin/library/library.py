@@ -281,6 +281,14 @@ class Library:
         """The photos whose absolute names start with `prefix`, in the order of their names."""
         return self.workspace.photos(prefix)
 
+    def count_keyworded(self) -> int:
+        """How many photos have keywords to give."""
+        return self.workspace.collection().snapshot.voters
+
+    def exists(self) -> bool:
+        """Whether anything has been stored in the folder yet."""
+        return self.store.exists()
+
     def info(self) -> dict[str, Any]:
         """The counts, encoder, format and size that `tagkin info` prints."""
         collection = self.workspace.collection(raw=True)

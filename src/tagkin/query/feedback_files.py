@@ -9,8 +9,7 @@ from pathlib import Path
 
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
-from tagkin.json_lines import fields_of, is_file_name, read_lines
-from tagkin.textfiles import open_text
+from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
 
 MAX_ROUNDS = 200  # for one photo; each is worked out on top of all before it
 _FIELDS = ("file", "accept", "reject", "reject_rest")

@@ -27,8 +27,8 @@ class AllowedWords:
         stands_for = np.arange(len(lexicon))
         if isinstance(vocabulary, ControlledVocabulary):
             # Synonyms first, so that a word which is also a term stands for itself.
-            names = [(name, term) for term in vocabulary.terms for name in term.synonyms]
-            names += [(term.text, term) for term in vocabulary.terms]
+            names = [(name, term) for term in vocabulary.words for name in term.synonyms]
+            names += [(term.text, term) for term in vocabulary.words]
             for name, term in names:
                 if (word := lexicon.find(name)) is not None:
                     preferred = vocabulary.preferred(name) or term

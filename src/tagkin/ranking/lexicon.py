@@ -13,14 +13,14 @@ from scipy.sparse import csr_array
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store import Arrays, Term
 from tagkin.store.terms import pooled
-from tagkin.vocabulary import PRIVATE_REASONS, builtin_words, idea_key, identity
+from tagkin.vocabulary import PRIVATE_REASONS, builtin_words, identity, word_key
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
 _SAVED = (*_BY_WORD, "builtin", "word_of_term")
 
 
 def key_for(raw: bool) -> Callable[[str], str]:
-    return identity if raw else idea_key
+    return identity if raw else word_key
 
 
 class Lexicon:

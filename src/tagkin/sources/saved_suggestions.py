@@ -8,9 +8,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from tagkin.json_lines import fields_of, is_file_name, read_lines
 from tagkin.records import Keyword, Origin, Record, levels
-from tagkin.textfiles import open_text
+from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
 
 _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'
 

@@ -3,7 +3,7 @@
 from tagkin.vocabulary.builtin import BuiltinWord, builtin_words
 from tagkin.vocabulary.context import needs_context
 from tagkin.vocabulary.controlled import ControlledVocabulary
-from tagkin.vocabulary.keys import idea_key, identity
+from tagkin.vocabulary.keys import identity, word_key
 from tagkin.vocabulary.variants import pool_variants
 from tagkin.vocabulary.withheld import PRIVATE_REASONS, exportable, why_withheld
 
@@ -13,9 +13,9 @@ __all__ = [
     "ControlledVocabulary",
     "builtin_words",
     "exportable",
-    "idea_key",
     "identity",
     "needs_context",
     "pool_variants",
     "why_withheld",
+    "word_key",
 ]

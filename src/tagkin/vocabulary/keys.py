@@ -38,7 +38,7 @@ def words_of(text: str) -> list[str]:
     return _SEPARATORS.sub(" ", bare).split() or [plain]
 
 
-def idea_key(text: str) -> str:
+def word_key(text: str) -> str:
     """The key that a keyword shares with its plural, hyphenated and run-together forms.
 
     It needs no library: spellings with one key are one idea wherever they occur.
@@ -47,7 +47,7 @@ def idea_key(text: str) -> str:
 
 
 def key_of_words(words: Sequence[str]) -> str:
-    """`idea_key`, for a caller that already has the keyword's words."""
+    """`word_key`, for a caller that already has the keyword's words."""
     american, closed_compounds = _spelling_lists()
     if len(words) == 1:
         word = american.get(words[0], words[0])
@@ -69,7 +69,7 @@ def unaccented(key: str) -> str:
 
 def list_key(text: str) -> str:
     """The key for finding a keyword in the package's own lists, where accents do not count."""
-    return unaccented(idea_key(text))
+    return unaccented(word_key(text))
 
 
 @cache

@@ -20,7 +20,7 @@ from tagkin.vocabulary.typos import (
 def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
     """Map each spelling, given with its number of photos, to the best spelling of its idea.
 
-    Spellings with one `idea_key` always pool. A dropped accent or a typing mistake joins them
+    Spellings with one `word_key` always pool. A dropped accent or a typing mistake joins them
     only on good evidence, since a wrong merge is worse than a missed one.
     """
     words = {text: tuple(words_of(text)) for text in counts}

@@ -73,7 +73,7 @@ class CollectionCache:
     ) -> tuple[Collection, ControlledVocabulary]:
         def widen() -> tuple[Collection, ControlledVocabulary]:
             vocabulary = ControlledVocabulary.read(path)
-            texts = [term.text for term in vocabulary.terms]
+            texts = [term.text for term in vocabulary.words]
             return self._collect(
                 base.snapshot, base.lexicon.including(texts), texts, progress
             ), vocabulary

@@ -1,1 +1,1 @@
-"""One module a subcommand. Each imports the library inside `command`, to keep --help quick."""
+"""The subcommands. Each imports heavy modules inside its function, to keep --help quick."""

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, opened
+from tagkin.cli.common import LibraryOption, flag, opened, repeatable
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
 
-def command(
+def add(
     sources: Annotated[
         list[str],
         typer.Argument(
@@ -27,8 +27,7 @@ def command(
         ),
     ] = None,
     reroot: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OLD=NEW", help="A folder of the catalogue has moved. Repeatable."),
+        list[str] | None, repeatable("OLD=NEW", "A folder of the catalogue has moved.")
     ] = None,
     ray: Annotated[
         str | None,
@@ -37,7 +36,7 @@ def command(
             help="Decode and encode on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT.",
         ),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before a large download.")] = False,
+    yes: Annotated[bool, flag("--yes", "Do not ask before a large download.")] = False,
 ) -> None:
     """Take photos and their keywords into the library. Run it again to pick up changes.
 

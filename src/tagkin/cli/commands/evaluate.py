@@ -9,35 +9,34 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tagkin.cli.common import LibraryOption, VocabularyOption, opened
+from tagkin.cli.common import (
+    LibraryOption,
+    VocabularyOption,
+    flag,
+    opened,
+    repeatable,
+)
 from tagkin.cli.console import counted, finish, name_failures, printable, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
     from tagkin.evaluation import Report, Simulation
 
+_FEEDBACK = "Simulated feedback"
 _FORMATS = {".txt": "table", ".json": "json", ".html": "html", ".htm": "html"}
 
 
-def _listing(metavar: str, help: str, panel: str | None = "Simulated feedback") -> Any:
-    return typer.Option(metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
-
-
-def _flag(name: str, help: str) -> Any:
-    return typer.Option(name, help=help, rich_help_panel="Simulated feedback")
-
-
-def command(
+def evaluate(
     queries: Annotated[
         str | None,
         typer.Argument(help="A manifest or folder of keyworded photos. Default: hold some out."),
     ] = None,
     method: Annotated[
-        list[str] | None, _listing("NAME", "Default: blend, votes and zero-shot.", None)
+        list[str] | None, repeatable("NAME", "Default: blend, votes and zero-shot.")
     ] = None,
     n: Annotated[int, typer.Option("-n", help="Keywords a photo.")] = 30,
     vocabulary: VocabularyOption = "open",
-    raw: Annotated[bool, typer.Option("--raw", help="No pooling of variants, no filters.")] = False,
+    raw: Annotated[bool, flag("--raw", "No pooling of variants, no filters.")] = False,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Any option of `suggest`. Repeatable."),
@@ -56,22 +55,33 @@ def command(
         Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save the report.")
     ] = None,
     judgements: Annotated[
-        list[Path] | None, _listing("FILE.csv", "Grades: file, keyword, grade.", None)
+        list[Path] | None, repeatable("FILE.csv", "Grades: file, keyword, grade.")
     ] = None,
     unjudged: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Export the words left to grade.")
     ] = None,
-    select: Annotated[list[str] | None, _listing("first|last|random|all", "Which words.")] = None,
-    positive: Annotated[list[str] | None, _listing("N|all", "Right words to tick.")] = None,
-    negative: Annotated[list[str] | None, _listing("N|all", "Wrong words to strike out.")] = None,
-    graded: Annotated[bool, _flag("--graded", "Tick with the judgements' grades.")] = False,
-    refine: Annotated[list[str] | None, _listing("NAME", "As in `suggest`.")] = None,
-    candidates: Annotated[list[int] | None, _listing("K", "Photos to rank again (k_cand).")] = None,
-    neighbours: Annotated[
-        list[int] | None, _listing("K", "k_qn; several are compared in the second round.")
+    select: Annotated[
+        list[str] | None, repeatable("first|last|random|all", "Which words.", _FEEDBACK)
     ] = None,
-    sweep: Annotated[bool, _flag("--sweep", "Vary each of these in turn. Slow.")] = False,
-    no_feedback: Annotated[bool, _flag("--no-feedback", "Only the first round.")] = False,
+    positive: Annotated[
+        list[str] | None, repeatable("N|all", "Right words to tick.", _FEEDBACK)
+    ] = None,
+    negative: Annotated[
+        list[str] | None, repeatable("N|all", "Wrong words to strike out.", _FEEDBACK)
+    ] = None,
+    graded: Annotated[
+        bool, flag("--graded", "Tick with the judgements' grades.", _FEEDBACK)
+    ] = False,
+    refine: Annotated[list[str] | None, repeatable("NAME", "As in `suggest`.", _FEEDBACK)] = None,
+    candidates: Annotated[
+        list[int] | None, repeatable("K", "Photos to rank again (k_cand).", _FEEDBACK)
+    ] = None,
+    neighbours: Annotated[
+        list[int] | None,
+        repeatable("K", "k_qn; several are compared in the second round.", _FEEDBACK),
+    ] = None,
+    sweep: Annotated[bool, flag("--sweep", "Vary each of these in turn. Slow.", _FEEDBACK)] = False,
+    no_feedback: Annotated[bool, flag("--no-feedback", "Only the first round.", _FEEDBACK)] = False,
     library: LibraryOption = None,
 ) -> None:
     """Measure how good the suggestions are on photos whose keywords are known.
@@ -79,7 +89,7 @@ def command(
     Example: tagkin evaluate -o report.html
     Example: tagkin evaluate queries.csv --method blend --method votes --no-feedback
     """
-    from tagkin.evaluation import evaluate, table_one
+    from tagkin import evaluation
 
     _check_outputs(output, unjudged, [queries or "", vocabulary, *(judgements or ())])
     options: dict[str, Any] = {"n": n, "vocabulary": vocabulary}
@@ -94,11 +104,13 @@ def command(
         simulation
         for second in (() if no_feedback else second_rounds)
         for simulation in (
-            table_one(**second) if sweep else _users(select, positive, negative, graded, second)
+            evaluation.table_one(**second)
+            if sweep
+            else _simulations(select, positive, negative, graded, second)
         )
     ]
     with opened(library) as keyworded:
-        report = evaluate(
+        report = evaluation.evaluate(
             keyworded,
             queries,
             methods=method or (),
@@ -126,7 +138,7 @@ def command(
 
 
 def _check_outputs(output: Path | None, unjudged: Path | None, inputs: list[str | Path]) -> None:
-    """Before the evaluation, which may take minutes."""
+    """Refuse unusable output files now, as the evaluation may take minutes."""
     for path in filter(None, (output, unjudged)):
         if not path.parent.is_dir():
             raise TagkinError(f"Cannot write {path}: there is no folder {path.parent}.")
@@ -167,22 +179,22 @@ def _combinations(**choices: list[Any] | None) -> list[dict[str, Any]]:
     return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
 
-def _users(
+def _simulations(
     select: list[str] | None,
     positive: list[str] | None,
     negative: list[str] | None,
     graded: bool,
     second: dict[str, Any],
 ) -> list[Simulation]:
-    """Someone who ticks only a few words takes the first ones, and strikes out none."""
+    """The simulated users. By default, one who ticks a few takes the first and rejects none."""
     from tagkin.evaluation import Simulation
 
-    users = []
+    simulations = []
     for ticks in map(_count, positive or ["all"]):
         usual_select, usual_strikes = ("all", "all") if ticks is None else ("first", "0")
         for how, strikes in product(select or [usual_select], negative or [usual_strikes]):
-            users.append(Simulation(how.lower(), ticks, _count(strikes), graded, second))
-    return users
+            simulations.append(Simulation(how.lower(), ticks, _count(strikes), graded, second))
+    return simulations
 
 
 def _count(text: str) -> int | None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, opened
+from tagkin.cli.common import LibraryOption, flag, opened
 from tagkin.cli.console import counted, finish, say, warn
 from tagkin.errors import TagkinError
 
@@ -20,7 +20,7 @@ def _agency_names() -> list[str]:
     return [profile.name for profile in profiles()]
 
 
-def command(
+def export(
     photos: Annotated[
         list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
     ] = None,
@@ -43,9 +43,7 @@ def command(
         Path | None,
         typer.Option("--from", metavar="FILE.jsonl", help="Add the words accepted in `suggest`."),
     ] = None,
-    agencies: Annotated[
-        bool, typer.Option("--agencies", help="List the agencies and their limits.")
-    ] = False,
+    agencies: Annotated[bool, flag("--agencies", "List the agencies and their limits.")] = False,
     library: LibraryOption = None,
 ) -> None:
     """Make a stock agency's CSV and upload copies from saved or accepted keywords.

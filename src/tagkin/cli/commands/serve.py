@@ -1,29 +1,57 @@
+"""The commands that start a web server."""
+
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, opened
+from tagkin.cli.common import LibraryOption, PortOption, opened, repeatable
 from tagkin.cli.console import say, warn
 from tagkin.errors import TagkinError
 
 
-def command(
+def review(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The photos to keyword.")],
+    library: LibraryOption = None,
+    port: PortOption = 0,
+    browser: Annotated[
+        bool, typer.Option(help="Open the page in your browser.", show_default=False)
+    ] = True,
+) -> None:
+    """Keyword a folder in your browser. No photo changes until you save.
+
+    Example: tagkin review ~/Pictures/lisbon
+    Example: tagkin review shoot/ --no-browser --port 8000
+    """
+    import threading
+    import webbrowser
+
+    from tagkin.web import server
+    from tagkin.web.listener import LOOPBACK, listen
+
+    if not os.path.isdir(folder):
+        raise TagkinError(f"{folder}: no such folder")
+    listener = listen(LOOPBACK, port)
+    say(f"{listener.origin}/?token={listener.token}")
+    warn("Keep this running while you review. Ctrl+C stops it, and your ticks are kept.")
+    with listener.socket, opened(library) as photos:
+        if browser:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=(listener.entrance,), daemon=True).start()
+        server.review(photos, listener, folder)
+
+
+def serve(
     library: LibraryOption = None,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
-    ] = 8765,
+    port: PortOption = 8765,
     root: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="DIR", help="A folder that clients may add photos from. Repeatable."),
+        list[Path] | None, repeatable("DIR", "A folder that clients may add photos from.")
     ] = None,
     allow_host: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A name that clients call this server by. Repeatable."),
+        list[str] | None, repeatable("NAME", "A name that clients call this server by.")
     ] = None,
 ) -> None:
     """Offer suggestions, search, add and remove over HTTP.
@@ -32,8 +60,8 @@ def command(
 
     Example: tagkin serve --port 8765
     """
+    from tagkin.web import server
     from tagkin.web.listener import listen
-    from tagkin.web.server import serve
 
     for folder in root or ():
         if not os.path.isdir(folder):
@@ -44,4 +72,4 @@ def command(
     say(f"{listener.origin}/" if given else f"{listener.origin}/?token={listener.token}")
     warn(f"The API is described at {listener.origin}/docs. Ctrl+C stops the server.")
     with listener.socket, opened(library) as photos:
-        serve(photos, listener, root or [], allow_host or [])
+        server.serve(photos, listener, root or [], allow_host or [])

@@ -1,14 +1,41 @@
+"""The commands that show what a library holds and remembers."""
+
+import json
 from dataclasses import asdict
 from typing import Annotated, Literal
 
 import typer
 
-from tagkin.cli.common import LibraryOption, opened, word_option
+from tagkin.cli.common import (
+    LibraryOption,
+    opened,
+    word_option,
+)
 from tagkin.cli.console import say
 from tagkin.errors import TagkinError
 
 
-def command(
+def info(
+    format: Annotated[
+        Literal["table", "json"], typer.Option(help="json is for programs.")
+    ] = "table",
+    library: LibraryOption = None,
+) -> None:
+    """Say what the library holds.
+
+    Example: tagkin info
+    Example: tagkin info --format json --library archive/
+    """
+    with opened(library) as photos:
+        facts = photos.info()
+    if format == "json":
+        say(json.dumps(facts))
+    else:
+        for name, value in facts.items():
+            say(f"{name:<12}{value:,}" if isinstance(value, int) else f"{name:<12}{value}")
+
+
+def settings(
     originals: Annotated[
         Literal["modify", "never"] | None,
         typer.Option(help="With never, all keywords are written to sidecars."),

@@ -1,12 +1,19 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from tagkin.cli.common import LibraryOption, VocabularyOption, opened, word_option
+from tagkin.cli.common import (
+    LibraryOption,
+    VocabularyOption,
+    flag,
+    opened,
+    word_option,
+)
 from tagkin.cli.console import finish, name_failures, warn
 from tagkin.errors import TagkinError
+from tagkin.progress import Progress
 from tagkin.records import Failure
 
 # Listed here too, since importing the methods would make `--help` wait for SciPy.
@@ -33,7 +40,8 @@ def _one_of(names: tuple[str, ...], panel: str) -> object:
     )
 
 
-def command(
+def suggest(
+    context: typer.Context,
     photos: Annotated[
         list[str], typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
     ],
@@ -42,20 +50,19 @@ def command(
         Literal["table", "jsonl", "csv"], typer.Option(help="jsonl is what `write --from` reads.")
     ] = "table",
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show each score's parts and the photos behind it.")
+        bool, flag("--explain", "Show each score's parts and the photos behind it.")
     ] = False,
     min_score: Annotated[
         float | None, typer.Option(metavar="0..1", help="Leave out words below this.")
     ] = None,
     vocabulary: VocabularyOption = "open",
     ignore_existing: Annotated[
-        bool, typer.Option("--ignore-existing", help="Pay no heed to keywords that a photo has.")
+        bool, flag("--ignore-existing", "Pay no heed to keywords that a photo has.")
     ] = False,
     accept: Annotated[list[str] | None, word_option("A right word.")] = None,
     reject: Annotated[list[str] | None, word_option("A wrong word.")] = None,
     reject_rest: Annotated[
-        bool,
-        typer.Option("--reject-rest", help="Every word of the first round not accepted is wrong."),
+        bool, flag("--reject-rest", "Every word of the first round not accepted is wrong.")
     ] = False,
     feedback: Annotated[
         Path | None,
@@ -69,10 +76,8 @@ def command(
     ] = None,
     raw: Annotated[
         bool,
-        typer.Option(
-            "--raw",
-            help="Pool no spellings and hold nothing back, not even people's names.",
-            rich_help_panel=_METHODS,
+        flag(
+            "--raw", "Pool no spellings and hold nothing back, not even people's names.", _METHODS
         ),
     ] = False,
     relations: Annotated[
@@ -124,46 +129,15 @@ def command(
     Example: tagkin suggest shoot/ --format jsonl > words.jsonl
     """
     from tagkin.cli.formats import PRINTERS
-    from tagkin.library import Progress
 
-    tuning = {
-        "neighbours": neighbours,
-        "relations": relations,
-        "expansion": expansion,
-        "related": related,
-        "semantic": semantic,
-        "floor": floor,
-        "clusters": clusters,
-        "restart": restart,
-        "links": links,
-        "wordnet": wordnet,
-        "candidates": candidates,
-        "text2vis": text2vis,
-        "mapping": mapping,
-    }
-    given: dict[str, Any] = {name: value for name, value in tuning.items() if value is not None}
+    # Every parameter but these is an option of `suggest_all`, under the same name.
+    own = ("photos", "format", "explain", "library")
+    options = {k: v for k, v in context.params.items() if k not in own and v is not None}
     done = failed = 0
-    # Anywhere else, the results show the progress, or a pager needs the screen.
+    # Progress is shown only when the results go to a file, and so are out of sight.
     into_file = sys.stdout.seekable() and not sys.stdout.isatty()
     with opened(library) as keyworded:
-        results = keyworded.suggest_all(
-            photos,
-            n=n,
-            accept=accept or (),
-            reject=reject or (),
-            reject_rest=reject_rest,
-            feedback=feedback,
-            method=method,
-            refine=refine,
-            vocabulary=vocabulary,
-            min_score=min_score,
-            ignore_existing=ignore_existing,
-            block=tuple(block or ()),
-            allow=tuple(allow or ()),
-            raw=raw,
-            **given,
-        )
-        for result in results:
+        for result in keyworded.suggest_all(photos, **options):
             if isinstance(result, Failure):
                 name_failures([result])
                 failed += 1
@@ -172,7 +146,7 @@ def command(
                 done += 1
             if into_file:
                 keyworded.progress(Progress("photos", done + failed, None))
-        if done and not keyworded.workspace.collection().snapshot.voters:
+        if done and not keyworded.count_keyworded():
             warn(f"The library in {keyworded.path} has no keyworded photos yet: see `tagkin add`.")
     if not done and not failed:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")

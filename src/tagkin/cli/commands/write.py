@@ -1,22 +1,35 @@
+"""The commands that change photos' files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.changes import print_changes
-from tagkin.cli.common import LibraryOption, opened, word_option
-from tagkin.cli.console import warn
+from tagkin.cli.common import (
+    LibraryOption,
+    flag,
+    opened,
+    word_option,
+)
+from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
+from tagkin.records import Failure, Keyword, Origin
+
+if TYPE_CHECKING:
+    from tagkin.writeback.results import Written
 
 
-def command(
+def write(
     photos: Annotated[
         list[str] | None, typer.Argument(metavar="PHOTO", help="Photos or folders.")
     ] = None,
     keyword: Annotated[list[str] | None, word_option("Add this word; A|B is a hierarchy.")] = None,
     remove: Annotated[list[str] | None, word_option("Take this word out of every field.")] = None,
     whole_list: Annotated[
-        bool, typer.Option("--replace", help="The given words become the whole list, in order.")
+        bool, flag("--replace", "The given words become the whole list, in order.")
     ] = False,
     title: Annotated[
         str | None, typer.Option(metavar="TEXT", help='Set the title; "" clears it.')
@@ -40,12 +53,12 @@ def command(
         int | None,
         typer.Option(min=1, metavar="N", help="With --from: also the first N, as guesses."),
     ] = None,
-    embed: Annotated[bool, typer.Option("--embed", help="In the photo itself, or fail.")] = False,
-    sidecar: Annotated[bool, typer.Option("--sidecar", help="Never in the photo itself.")] = False,
+    embed: Annotated[bool, flag("--embed", "In the photo itself, or fail.")] = False,
+    sidecar: Annotated[bool, flag("--sidecar", "Never in the photo itself.")] = False,
     keep_mtime: Annotated[
-        bool, typer.Option("--keep-mtime", help="Keep each file's modification time.")
+        bool, flag("--keep-mtime", "Keep each file's modification time.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
+    dry_run: Annotated[bool, flag("--dry-run", "Only show the change.")] = False,
     library: LibraryOption = None,
 ) -> None:
     """Save keywords in photos or their sidecars. `tagkin undo` takes them back.
@@ -98,4 +111,60 @@ def command(
             raise
     if not results:
         raise TagkinError(f"Found no photos in {suggestions or ', '.join(photos or ())}.")
-    print_changes(results, "Would change" if dry_run else "Changed")
+    _print_changes(results, "Would change" if dry_run else "Changed")
+
+
+def undo(
+    give_up: Annotated[
+        bool, flag("--give-up", "Drop the photos that fail, to reach earlier writes.")
+    ] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Take back the latest write. Run it again for the one before.
+
+    Example: tagkin undo
+    """
+
+    with opened(library) as photos:
+        results = photos.undo(give_up=give_up)
+    if not results:
+        raise TagkinError("There is nothing to undo.")
+    if not give_up and any(isinstance(result, Failure) for result in results):
+        warn("The next undo tries again those that fail, unless they are deleted or you --give-up.")
+    _print_changes(results, "Restored")
+
+
+def _print_changes(results: Sequence[Written | Failure], verb: str) -> None:
+    """Print each change and a tally, and exit as the failures demand."""
+    failures = [result for result in results if isinstance(result, Failure)]
+    done = [result for result in results if not isinstance(result, Failure)]
+    changed = [result for result in done if result.changed]
+    for result in changed:
+        say(f"{result.file} -> {', '.join(path.name for path in result.changed)}")
+        for line in [*_lines(result)] or ["the same keywords and texts, in other fields"]:
+            say(f"  {line}")
+        if result.note:
+            warn(f"{result.file}: {result.note}")
+    name_failures(failures)
+    others = {"unchanged": len(done) - len(changed), "failed": len(failures)}
+    tally = "".join(f", {number:,} {name}" for name, number in others.items() if number)
+    say(f"{verb} {counted(len(changed), 'photo')}{tally}.")
+    finish(len(done), len(failures))
+
+
+def _lines(result: Written) -> Iterator[str]:
+    before, after = result.before, result.after
+    old = [keyword.path for keyword in before.keywords]
+    yield from (f"- {'|'.join(keyword.path)}" for keyword in result.removed)
+    for keyword in result.added:
+        yield f"+ {'|'.join(keyword.path)}{_mark(keyword, keyword.path in old)}"
+    new = [keyword.path for keyword in after.keywords]
+    if [path for path in new if path in old] != [path for path in old if path in new]:
+        yield f"order: {', '.join(path[-1] for path in new)}"
+    for name in ("title", "description"):
+        if getattr(before, name) != getattr(after, name):
+            yield f"{name}: {getattr(before, name)!r} -> {getattr(after, name)!r}"
+
+
+def _mark(keyword: Keyword, was_there: bool) -> str:
+    return " (guess)" if keyword.origin == Origin.GUESS else " (confirmed)" * was_there

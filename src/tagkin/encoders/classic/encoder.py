@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.encoders.classic.layout import DIMENSIONS
-from tagkin.errors import TagkinError
-from tagkin.extras import missing_extra
+from tagkin.errors import TagkinError, missing_extra
 from tagkin.records import Floats
 
 if TYPE_CHECKING:

@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from tagkin.encoders.base import DEVICE_VARIABLE
 from tagkin.encoders.siglip.cache import CachedTower
 from tagkin.encoders.siglip.sessions import Tower, gpu_providers, open_on_cpu, open_on_gpu
-from tagkin.errors import TagkinError
-from tagkin.extras import missing_extra
+from tagkin.errors import TagkinError, missing_extra
 from tagkin.records import Floats
 
 _AGREEMENT = 0.95  # cosine; the CPU's short cuts stay well above it, and a faulty driver far below

@@ -18,7 +18,7 @@ from tagkin.relations.spelling import Spellings
 from tagkin.store.nearest import commonest
 from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
-from tagkin.vocabulary import idea_key
+from tagkin.vocabulary import word_key
 
 WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
 
@@ -118,7 +118,7 @@ def _sampled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, I
 def _profiled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
     """From the blend's profile, since each photo of a large library may cost a read."""
     profile, texts = Model.of(collection).profile, collection.lexicon.texts
-    column_of = {idea_key(text): column for column, text in enumerate(profile.texts.tolist())}
-    columns = np.array([column_of.get(idea_key(texts[word]), -1) for word in words.tolist()])
+    column_of = {word_key(text): column for column, text in enumerate(profile.texts.tolist())}
+    columns = np.array([column_of.get(word_key(texts[word]), -1) for word in words.tolist()])
     words, columns = words[columns >= 0], columns[columns >= 0]
     return words, profile.sums[columns], np.diff(profile.starts)[columns]

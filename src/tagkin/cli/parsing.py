@@ -1,0 +1,105 @@
+"""What holds for the arguments of every command, and its page of `--help`.
+
+A page is plain text, with the docstring's "Example:" lines at the end.
+"""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import sys
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+from tagkin.errors import TagkinError
+
+_EXAMPLE = re.compile(r"^\s*Example: (.*)$", re.MULTILINE)
+_TYPE_NAMES = {"<int>": "N", "<float>": "NUMBER", "<str>": "TEXT", "<path>": "PATH"}
+SHELL_EXPANDS = sys.platform != "win32"  # whether wildcards and ~ arrive expanded
+_MAY_BE_EMPTY = {"title", "description", "contact"}
+
+
+class Overview(TyperGroup):
+    """The page of `tagkin --help`, which lists the commands."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        summaries = [(name, page.get_short_help_str(200)) for name, page in self.commands.items()]
+        _write_page(self, ctx, formatter, {"Commands": summaries})
+
+
+def _write_page(
+    command: Command | Overview,
+    ctx: Any,
+    formatter: Any,
+    sections: dict[str, list[tuple[str, str]]],
+) -> None:
+    command.format_usage(ctx, formatter)
+    formatter.write_paragraph()
+    formatter.write_text(_EXAMPLE.sub("", command.help or "").strip())
+    params: list[Any] = command.get_params(ctx)
+    for param in params:
+        if param.param_type_name == "argument":
+            sections.setdefault("Arguments", []).append((_name(param), param.help or ""))
+        else:
+            sections.setdefault(param.rich_help_panel or "Options", []).append(_option(param, ctx))
+    for title, rows in sections.items():
+        with formatter.section(title):
+            formatter.write_dl(rows, col_max=24)
+    with formatter.section("Examples"):
+        for example in _EXAMPLE.findall(command.help or ""):
+            formatter.write(f"  {example}\n")  # not wrapped, so that it can be copied
+
+
+def _name(argument: Any) -> str:
+    name = argument.metavar or argument.name.upper()
+    return f"{name}..." if argument.nargs == -1 else str(name)
+
+
+def _option(option: Any, ctx: Any) -> tuple[str, str]:
+    spelling, meaning = option.get_help_record(ctx)
+    return re.sub("<.*>", lambda kind: _TYPE_NAMES.get(kind[0], kind[0][1:-1]), spelling), meaning
+
+
+class Command(TyperCommand):
+    """Refuses empty arguments, and expands paths where the shell does not."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (param for param in self.params if param.param_type_name == "argument")
+        return ["[OPTIONS]", *(_name(p) if p.required else f"[{_name(p)}]" for p in arguments)]
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _write_page(self, ctx, formatter, {})
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # only completing
+            return super().parse_args(ctx, args)
+        if not SHELL_EXPANDS:
+            args = [*map(_with_home, args)]
+        self._refuse_empty(self.make_parser(ctx).parse_args([*args])[0])
+        rest = super().parse_args(ctx, args)
+        for param in self.params:
+            lists_paths = param.nargs == -1 and "WORD" not in (param.metavar or "")
+            if lists_paths and not SHELL_EXPANDS and ctx.params.get(param.name):
+                ctx.params[param.name] = [m for p in ctx.params[param.name] for m in _matches(p)]
+        return rest
+
+    def _refuse_empty(self, given: dict[str, Any]) -> None:
+        """As a path, an unset shell variable would stand for the current folder."""
+        for param in self.params:
+            value = given.get(param.name or "")
+            values = value if isinstance(value, list | tuple) else [value]
+            is_blank = any(isinstance(text, str) and not text.strip() for text in values)
+            if is_blank and param.name not in _MAY_BE_EMPTY:
+                name = param.opts[-1] if param.param_type_name == "option" else "An argument"
+                raise TagkinError(f"{name} is empty, so nothing was done.")
+
+
+def _with_home(text: str) -> str:
+    return os.path.expanduser(text) if text[:2] in ("~", "~/", "~\\") else text
+
+
+def _matches(path: str) -> list[str]:
+    """As in Windows' own commands, only * and ? are wild: `IMG[1].jpg` is not `IMG1.jpg`."""
+    return sorted(glob.glob(path.replace("[", "[[]"))) or [path]
