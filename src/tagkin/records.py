@@ -66,6 +66,30 @@ class Metadata:
     borrowed: bool = False  # from a public collection, so the user's own photos outrank it
 
 
+class Fingerprint(bytes):
+    """What a picture is known by, whatever its name and metadata. It is stored as it is.
+
+    `tagkin.fingerprints` makes and compares them.
+    """
+
+    __slots__ = ()
+
+    @property
+    def digest(self) -> bytes:
+        """Of the picture's encoded data. Equal digests mean the very same picture."""
+        return self[:16]
+
+    @property
+    def moment(self) -> int:
+        """When the camera took it, in seconds; 0 if the file does not say."""
+        return int.from_bytes(self[16:21], signed=True)
+
+    @property
+    def sketch(self) -> bytes:
+        """A tiny grey thumbnail; empty if the picture was not decoded."""
+        return self[21:]
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """A photo as a source offers it. Making one reads no pixels and no embedded metadata."""

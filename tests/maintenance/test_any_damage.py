@@ -50,7 +50,7 @@ def uses(library):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # of sums with garbled vectors
 @pytest.mark.parametrize("seed", [*range(8), 22, 84])
 def test_any_damage(template, tmp_path, seed, monkeypatch):
-    monkeypatch.setattr("tagkin.store.connection.BUSY_TIMEOUT", 0)
+    monkeypatch.setattr("tagkin.database.BUSY_TIMEOUT", 0)
     folder = shutil.copytree(template, tmp_path / "library")
     hit(folder, random.Random(seed))
     with Library(shutil.copytree(folder, tmp_path / "unchecked")) as library:

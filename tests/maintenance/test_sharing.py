@@ -9,8 +9,8 @@ from kept_libraries import bytes_of, direction, put_picture
 from scenes import record
 
 from tagkin import Library, TagkinError
+from tagkin import database as connection
 from tagkin.cli.program import COMMANDS
-from tagkin.store import connection
 from tagkin.writeback.undo_log import open_undo_log
 
 ARGUMENTS = {

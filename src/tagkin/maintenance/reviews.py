@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from tagkin.store.connection import BUSY_TIMEOUT
+from tagkin.database import BUSY_TIMEOUT
 from tagkin.store.damage import decoding
 from tagkin.store.photos import file_key, file_name
 

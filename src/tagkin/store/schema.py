@@ -2,9 +2,7 @@
 
 import sqlite3
 
-from tagkin.errors import TagkinError
-
-APPLICATION_ID = int.from_bytes(b"tagk")
+from tagkin.database import APPLICATION_ID, format_of
 
 # Entry N takes a library from format N to format N + 1. Released entries never change.
 MIGRATIONS = (
@@ -42,26 +40,11 @@ MIGRATIONS = (
 FORMAT_VERSION = len(MIGRATIONS)
 
 
-def format_of(database: sqlite3.Connection) -> int:
+def library_format(database: sqlite3.Connection) -> int:
     """The format of this database: 0 for a blank one. Refuses what this release cannot read."""
-    version, owner, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master)"
-        " FROM pragma_user_version, pragma_application_id"
+    owner, tables = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
     ).fetchone()
     if tables and owner != APPLICATION_ID:
         raise sqlite3.DatabaseError("the database belongs to another program")
-    if version > FORMAT_VERSION:
-        raise TagkinError(
-            f"This library has format {version}, and this release of tagkin reads up to "
-            f"{FORMAT_VERSION}. Upgrade tagkin to open it; nothing has been changed."
-        )
-    return int(version)
-
-
-def migrate(database: sqlite3.Connection) -> None:
-    """Bring the database to the current format, inside the caller's transaction."""
-    for version in range(format_of(database), FORMAT_VERSION):
-        for statement in MIGRATIONS[version]:
-            database.execute(statement)
-        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        database.execute(f"PRAGMA user_version = {version + 1}")
+    return format_of(database, FORMAT_VERSION)

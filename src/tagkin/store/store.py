@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tagkin.database import closed_on_error, connect, is_busy, is_corrupt, migrate, retry_while_busy
 from tagkin.errors import TagkinError
-from tagkin.store.connection import connect, is_busy, is_corrupt, retry_while_busy
 from tagkin.store.damage import RESTORE, Damaged
 from tagkin.store.reader import Reader
-from tagkin.store.schema import FORMAT_VERSION, format_of, migrate
+from tagkin.store.schema import MIGRATIONS, library_format
 from tagkin.store.transaction import Transaction
 
 DATABASE, VECTORS = "library.sqlite", "vectors.i8"
@@ -131,15 +131,10 @@ class Store:
         has_vectors = self._vector_file.exists()
         if self._file.exists():
             database = connect(self._file)
-            try:
-                version = retry_while_busy(lambda: format_of(database))
-                if 0 < version < FORMAT_VERSION:
-                    _upgrade(database)
-            except BaseException:
-                database.close()
-                raise
-            if version:
-                return database
+            with closed_on_error(database):
+                if retry_while_busy(lambda: library_format(database)):
+                    migrate(database, MIGRATIONS)
+                    return database
             database.close()
         if has_vectors:
             raise Damaged(f"{self._file} is missing or empty", RESTORE)
@@ -148,17 +143,17 @@ class Store:
     def _open_to_write(self) -> Reader:
         if (database := self._open_existing()) is None:
             self.folder.mkdir(parents=True, exist_ok=True)
-            _upgrade(database := connect(self._file))
+            migrate(database := connect(self._file), MIGRATIONS)
         return Reader(database, self._vector_file)
 
     def _blank(self) -> Reader:
         database = connect(":memory:")
-        migrate(database)
+        migrate(database, MIGRATIONS)
         return Reader(database, self._vector_file)
 
     def _require_unchanged(self, reader: Reader) -> None:
         """Another program may have upgraded or re-encoded the library since it was opened."""
-        format_of(reader.database)
+        library_format(reader.database)
         if encoder := reader.encoder():
             self._encoder = self._encoder or encoder.identity
             if self._encoder != encoder.identity:
@@ -166,9 +161,3 @@ class Store:
                     f"The library has been encoded anew with {encoder.name} since it was opened. "
                     "Open it again."
                 )
-
-
-def _upgrade(database: sqlite3.Connection) -> None:
-    retry_while_busy(lambda: database.execute("BEGIN EXCLUSIVE"))
-    with database:
-        migrate(database)

@@ -17,10 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from tagkin.database import BUSY_ATTEMPT, is_corrupt, retry_while_busy
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.metadata import Reversal, Splice, is_as_before, remove_copies
 from tagkin.records import Keyword, Metadata, Origin
-from tagkin.store.connection import BUSY_ATTEMPT, is_corrupt, retry_while_busy
 from tagkin.store.damage import Damaged, decoding
 
 UNDO_LOG = "undo.sqlite"

@@ -37,6 +37,22 @@ def read_bmff(content: Content) -> Blocks:
     return Blocks(tuple(packets), exif=exif)
 
 
+def picture_spans(content: Content) -> list[tuple[int, int]]:
+    """Where the items lie that are not metadata. A CR3 lists none, and has only media data."""
+    boxes = {kind: (start, end) for kind, start, end in _boxes(content)}
+    if b"moov" in boxes or b"meta" not in boxes:
+        return [boxes[b"mdat"]] if b"mdat" in boxes else []
+    start, end = boxes[b"meta"]
+    meta = _children(Allowance().read(content, start, end - start)[4:])
+    metadata = _is_xmp(meta)
+    return [
+        (start, start + size)
+        for item, inline, extents in sorted(_locations(meta.get(b"iloc", b"")))
+        if not inline and item not in metadata
+        for start, size in extents
+    ]
+
+
 def _boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
     """Each box's type or UUID, and the span of its body."""
     for _ in range(MAX_PARTS):
@@ -63,6 +79,15 @@ def _metadata_items(
     content: Content, meta: dict[bytes, bytes], allowance: Allowance
 ) -> Iterator[tuple[bool, bytes]]:
     """Whether each is XMP rather than EXIF, and its bytes."""
+    is_xmp = _is_xmp(meta)
+    for item, inline, extents in _locations(meta.get(b"iloc", b"")):
+        if item in is_xmp:
+            source = meta.get(b"idat", b"") if inline else content
+            yield is_xmp[item], b"".join(allowance.read(source, *span) for span in extents)
+
+
+def _is_xmp(meta: dict[bytes, bytes]) -> dict[int, bool]:
+    """For the number of each item of metadata, whether it is XMP rather than EXIF."""
     listing = meta.get(b"iinf", b"\0")
     is_xmp = {}
     for _, start, end in _boxes(listing, 8 if any(listing[:1]) else 6):
@@ -71,10 +96,7 @@ def _metadata_items(
         kind = entry[after + 2 : after + 6]
         if kind == b"Exif" or (kind == b"mime" and b"application/rdf+xml" in entry):
             is_xmp[int.from_bytes(entry[4:after])] = kind == b"mime"
-    for item, inline, extents in _locations(meta.get(b"iloc", b"")):
-        if item in is_xmp:
-            source = meta.get(b"idat", b"") if inline else content
-            yield is_xmp[item], b"".join(allowance.read(source, *span) for span in extents)
+    return is_xmp
 
 
 def _locations(box: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:

@@ -34,7 +34,7 @@ class Chunk(NamedTuple):
     end: int
 
 
-def _chunks(content: Content) -> Iterator[Chunk]:
+def chunks_of(content: Content) -> Iterator[Chunk]:
     start = 8
     while len(head := content[start : start + 8]) == 8 and head[4:].isalpha():
         end = start + 12 + int.from_bytes(head[:4])
@@ -51,7 +51,7 @@ class Png:
         self.content = content
         self._found: dict[str, dict[Chunk, bytes]] = {"xmp": {}, "iptc": {}, "exif": {}}
         self._allowance = Allowance()
-        self.chunks = list(limited(_chunks(content), "chunks", MAX_PIXEL_PARTS))
+        self.chunks = list(limited(chunks_of(content), "chunks", MAX_PIXEL_PARTS))
         holders = (chunk for chunk in self.chunks if chunk.kind in _METADATA_KINDS)
         for chunk in limited(holders, "text chunks", _MAX_TEXTS):
             if chunk.kind == b"eXIf":

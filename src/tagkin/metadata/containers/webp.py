@@ -16,7 +16,7 @@ from tagkin.metadata.exif import read_exif, rewrite_exif
 _HAS_XMP, _HAS_ALPHA = 0x04, 0x10
 
 
-def _chunks(content: Content) -> Iterator[Chunk]:
+def chunks_of(content: Content) -> Iterator[Chunk]:
     start, last = 12, 8 + int.from_bytes(content[4:8], "little")
     while start < last and len(head := content[start : start + 8]) == 8 and head[:1].isalpha():
         size = int.from_bytes(head[4:], "little")
@@ -29,7 +29,7 @@ class WebP:
 
     def __init__(self, content: Content) -> None:
         self.content = content
-        self.chunks = list(limited(_chunks(content), "chunks"))
+        self.chunks = list(limited(chunks_of(content), "chunks"))
         self._allowance = Allowance()
         block = next((self._data(chunk) for chunk in self._find(b"EXIF")), b"")
         self._prefix = EXIF if block.startswith(EXIF) else b""

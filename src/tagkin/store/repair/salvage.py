@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tagkin.atomic_write import atomic_write, sync_file
+from tagkin.database import connect, is_corrupt, migrate, retry_while_busy
 from tagkin.errors import TagkinError
-from tagkin.store.connection import connect, is_corrupt, retry_while_busy
-from tagkin.store.schema import migrate
+from tagkin.store.schema import MIGRATIONS
 
 _PAGE = 4096  # bytes, as SQLite has them unless it is told otherwise
 _PROBES = 256
@@ -48,7 +48,7 @@ def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None)
             with closing(sqlite3.connect(draft, isolation_level=None)) as new:
                 new.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
                 if vet:
-                    migrate(new)
+                    migrate(new, MIGRATIONS)
                     _graft_first_page(draft, source)
                 _copy_tables(new, source, with_schema=not vet)
                 if vet:

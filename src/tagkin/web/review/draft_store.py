@@ -14,8 +14,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from tagkin.database import BUSY_TIMEOUT
 from tagkin.errors import TagkinError
-from tagkin.store.connection import BUSY_TIMEOUT
 from tagkin.store.photos import file_key, file_name
 from tagkin.web.review.draft import BLANK, Draft
 
