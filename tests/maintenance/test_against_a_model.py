@@ -170,7 +170,7 @@ class LibraryAndModel(RuleBasedStateMachine):
                 assert keywords == sorted(expected + [(Origin.TICK, t) for t in known.ticks])
                 assert sorted(photo.rejected) == sorted(known.rejected)
                 assert reader.vector(photo.id) == pytest.approx(self.vectors[known.picture])
-            counts = {term.keyword.text: term.photos for term in reader.terms() if term.photos}
+            counts = {term.keyword.text: term.photos for term in reader.keywords() if term.photos}
         carried = (known.in_file | known.ticks for known in self.photos.values())
         assert counts == Counter(word for words in carried for word in words)
 

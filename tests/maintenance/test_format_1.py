@@ -15,7 +15,7 @@ from tagkin.metadata import read_metadata
 from tagkin.workspace.settings import Settings
 
 STORED = Path(__file__).with_name("format-1")
-EXPECTED = json.loads((STORED / "expected.json").read_text())
+EXPECTED = json.loads((STORED / "expected.json").read_text().replace('"pixels"', '"pixel_digest"'))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ LOOK = np.ones(8, np.float32)
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    monkeypatch.setattr(lexicon_cache, "MOST_TERMS_UNSAVED", 10)
+    monkeypatch.setattr(lexicon_cache, "MOST_KEYWORDS_UNSAVED", 10)
     with Library(tmp_path, encoder="vectors:8") as opened:
         filler = [f"filler {number}" for number in range(100)]
         opened.add(record("/filler.jpg", -LOOK, filler))
@@ -36,8 +36,10 @@ def test_a_small_change_counts_without_pooling_again(library, monkeypatch, raw):
     library.add(record("/new.jpg", LOOK, ["tree", "Boats|zorbing", person, "nikon d90"]))
     library.remove("/0.jpg")
     collection = Library(library.path).workspace.collection(raw)
-    assert "terms" not in vars(collection.snapshot)
-    assert described(collection.lexicon) == described(Lexicon(collection.snapshot.terms, raw=raw))
+    assert "keywords" not in vars(collection.snapshot)
+    assert described(collection.lexicon) == described(
+        Lexicon(collection.snapshot.keywords, raw=raw)
+    )
     offered = words(library.suggest(LOOK, method="votes", vocabulary="library"), 3)
     assert sorted(offered) == ["Zébu", "trees", "zorbing"]
 
@@ -53,7 +55,7 @@ def test_what_another_release_saved_is_made_again(library, monkeypatch):
     monkeypatch.setattr(lexicon_cache, "_edition", lambda: 0)
     other = Library(library.path)
     assert described(other.workspace.collection().lexicon) == expected
-    assert "terms" in vars(other.workspace.collection().snapshot)
+    assert "keywords" in vars(other.workspace.collection().snapshot)
     other.add()
     assert described(other.workspace.collection().lexicon) == expected
-    assert "terms" not in vars(other.workspace.collection().snapshot)
+    assert "keywords" not in vars(other.workspace.collection().snapshot)

@@ -107,7 +107,7 @@ def _private_words(workspace: Workspace, collection: Collection) -> PrivateWords
     words = {*lexicon.private.nonzero()[0].tolist()}
     words -= {*lexicon.find_all(allowed).tolist()}
     texts = [lexicon.texts[word] for word in words]
-    withheld = (term.keyword for term in collection.snapshot.withheld_terms())
+    withheld = (term.keyword for term in collection.snapshot.withheld_keywords())
     return PrivateWords(texts, lambda text: lexicon.find(text) in words, allowed, withheld)
 
 

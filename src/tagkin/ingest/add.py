@@ -28,7 +28,7 @@ from tagkin.workspace.workspace import Workspace
 
 _COMMIT_SECONDS = 2.0  # the most work that a crash can lose
 _COMMIT_PHOTOS = 50_000
-_COMMIT_NUMBERS = 40_000_000  # in the vectors that wait; each commit rewrites most terms' counts
+_COMMIT_NUMBERS = 40_000_000  # in the vectors that wait; each commit rewrites most keywords' counts
 
 
 @dataclass

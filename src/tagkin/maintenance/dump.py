@@ -18,7 +18,7 @@ from tagkin.sources.dumps import write_dump
 from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
 from tagkin.store.lists import lists_after
 from tagkin.store.repair.rows import are_sound, read_rows
-from tagkin.store.repair.unused import all_terms, needed_terms
+from tagkin.store.repair.unused import all_keywords, needed_keywords
 from tagkin.store.vectors import row_type
 from tagkin.workspace.encoder import record_of
 from tagkin.workspace.workspace import Workspace
@@ -49,8 +49,8 @@ def _rows(workspace: Workspace, report: DumpReport, progress: OnProgress) -> Ite
     with store.reading() as reader:
         drives, total = tuple(sorted(reader.drives())), reader.meta("photos", 0)
     yield header_row(Header(encoder, asdict(workspace.settings), drives, total))
-    for terms in in_batches(all_terms(store, needed_terms(store)), 200):
-        yield words_row(term.keyword for term in terms)
+    for keywords in in_batches(all_keywords(store, needed_keywords(store)), 200):
+        yield words_row(entry.keyword for entry in keywords)
 
     last = -1
     while True:

@@ -42,7 +42,7 @@ def _barred(raw: Collection) -> tuple[set[str], set[str]]:
     Programs write a hierarchy a second time as flat keywords, so withheld ancestors count too.
     """
     barred, names = set(), set()
-    for term in raw.snapshot.withheld_terms():
+    for term in raw.snapshot.withheld_keywords():
         if term.withheld:
             keyword = term.keyword
             texts = (keyword.text, term.spelling, *keyword.synonyms, *withheld_ancestors(keyword))

@@ -71,7 +71,7 @@ class Collection:
     @cached_property
     def photo_words(self) -> csr_array:
         """Photo ids x words. This reads the whole library, which `postings` never does if large."""
-        return self.lexicon.pool(self.snapshot.photo_terms)
+        return self.lexicon.pool(self.snapshot.photo_keywords)
 
     @cached_property
     def word_weights(self) -> Floats:
@@ -105,7 +105,7 @@ class Collection:
         photos = self.snapshot.rows(ids)
         directions = self.snapshot.centred(self.snapshot.vectors(photos.ids))
         similarity = directions @ self.snapshot.centred(vector)
-        found = Neighbours(photos, similarity, directions, self.lexicon.pool(photos.terms))
+        found = Neighbours(photos, similarity, directions, self.lexicon.pool(photos.keywords))
         return _merge_copies(found)
 
 

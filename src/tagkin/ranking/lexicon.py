@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Flags, Floats, Ints
-from tagkin.store import Arrays, Term
-from tagkin.store.terms import pooled
+from tagkin.store import Arrays, StoredKeyword
+from tagkin.store.keywords import pooled
 from tagkin.vocabulary import PRIVATE_REASONS, builtin_words, identity, word_key
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
@@ -30,7 +30,7 @@ class Lexicon:
     withholds nothing.
     """
 
-    def __init__(self, terms: Sequence[Term], *, raw: bool = False) -> None:
+    def __init__(self, terms: Sequence[StoredKeyword], *, raw: bool = False) -> None:
         self.raw = raw
         self.texts: list[str] = []
         self.paths: list[tuple[str, ...]] = []
@@ -79,10 +79,10 @@ class Lexicon:
         wider._widen()
         return wider
 
-    def updated(self, newer: Sequence[Term], term_photos: Ints) -> Lexicon:
+    def updated(self, newer: Sequence[StoredKeyword], keyword_counts: Ints) -> Lexicon:
         """This lexicon with the terms made since, and with today's counts of all terms."""
         wider = self._copy() if newer else copy.copy(self)
-        wider._take_in(newer, wider._adopt_used(newer), term_photos)
+        wider._take_in(newer, wider._adopt_used(newer), keyword_counts)
         return wider
 
     def as_arrays(self) -> Arrays:
@@ -124,7 +124,7 @@ class Lexicon:
             self.paths.append((text,))
         return word
 
-    def _adopt_used(self, terms: Sequence[Term]) -> Ints:
+    def _adopt_used(self, terms: Sequence[StoredKeyword]) -> Ints:
         """The word of each term that is in use and not withheld, and -1 for the others."""
         photos = np.array([term.photos for term in terms], np.int64)
         borrowed = np.array([term.borrowed for term in terms], np.int64)
@@ -135,7 +135,7 @@ class Lexicon:
                 words[position] = self._adopt(term)
         return np.array(words, np.int64)
 
-    def _adopt(self, term: Term) -> int:
+    def _adopt(self, term: StoredKeyword) -> int:
         keyword = term.keyword
         text = keyword.text
         word = self._word(text if self.raw else term.spelling)
@@ -146,7 +146,7 @@ class Lexicon:
             self.paths[word] = (*keyword.path[:-1], self.texts[word])
         return word
 
-    def _take_in(self, terms: Sequence[Term], words: Ints, term_photos: Ints) -> None:
+    def _take_in(self, terms: Sequence[StoredKeyword], words: Ints, keyword_counts: Ints) -> None:
         """Add these terms, which follow all earlier ones, with the words adopted for them."""
         for position in np.flatnonzero(words < 0).tolist():
             words[position] = self._word(terms[position].keyword.text)
@@ -154,10 +154,10 @@ class Lexicon:
         if not self.raw:
             self._withhold(terms, words)
         self.word_of_term = np.concatenate([self.word_of_term, words])
-        counts = np.bincount(self.word_of_term + 1, term_photos, len(self) + 1)
+        counts = np.bincount(self.word_of_term + 1, keyword_counts, len(self) + 1)
         self.counts = counts[1:].astype(np.float32)
 
-    def _withhold(self, terms: Sequence[Term], words: Ints) -> None:
+    def _withhold(self, terms: Sequence[StoredKeyword], words: Ints) -> None:
         """One private use hides a word everywhere, unless it is everyday language like "rose"."""
         for position, term in enumerate(terms):
             if term.withheld:

@@ -19,7 +19,7 @@ class PrivateNames:
         self._judged: dict[int, bool] = {}
         private = (lexicon.texts[word] for word in np.flatnonzero(lexicon.private).tolist())
         if not all(map(why_junk, private)):  # "me" alone is not worth reading every machine tag
-            terms = collection.snapshot.withheld_terms()
+            terms = collection.snapshot.withheld_keywords()
             self._keys = private_names(term.keyword for term in terms)
 
     @classmethod

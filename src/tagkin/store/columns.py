@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Ints
-from tagkin.store.terms import LINK, integers, term_matrix
+from tagkin.store.keywords import LINK, integers, link_matrix
 
 if TYPE_CHECKING:
     from tagkin.store.store import Store
@@ -30,15 +30,15 @@ def read_states(store: Store, ids: Ints) -> np.ndarray:
     return states
 
 
-def read_carried(store: Store, ids: Ints, terms: int) -> csr_array:
-    """These ascending ids x the first `terms` terms. Rows of removed photos are empty."""
+def read_carried(store: Store, ids: Ints, keywords: int) -> csr_array:
+    """These ascending ids x the first `keywords` keywords. Rows of removed photos are empty."""
     sizes = np.zeros(len(ids), np.int64)
     links = [np.empty(0, LINK)]
     columns = "group_concat(length(keywords)), group_concat(hex(keywords), '')"
     for positions, (lengths, digits) in _chunks(store, ids, columns):
         sizes[positions] = integers(lengths) // LINK.itemsize
         links.append(np.frombuffer(bytes.fromhex(digits or ""), LINK))
-    return term_matrix(np.concatenate(links), sizes, terms)
+    return link_matrix(np.concatenate(links), sizes, keywords)
 
 
 def _chunks(store: Store, ids: Ints, columns: str) -> Iterator[tuple[Ints, list[str]]]:

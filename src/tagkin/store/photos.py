@@ -9,8 +9,8 @@ from operator import attrgetter
 from typing import Any
 
 from tagkin.records import Metadata
+from tagkin.store.keywords import KeywordCodec
 from tagkin.store.selecting import among
-from tagkin.store.terms import TermCodec
 
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
 INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 13)})"  # takes what `to_row` gives
@@ -75,11 +75,11 @@ def _details(*values: object) -> str | None:
     return json.dumps(details, separators=(",", ":")) if details else None
 
 
-def from_row(row: Sequence[Any], terms: TermCodec) -> StoredPhoto:
+def from_row(row: Sequence[Any], keywords: KeywordCodec) -> StoredPhoto:
     photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed, extra = row
     details = json.loads(extra) if extra else {}
     metadata = Metadata(
-        terms.keywords(links),
+        keywords.keywords(links),
         owner=owner,
         taken=taken,
         place=None if place[0] is None else (place[0], place[1]),

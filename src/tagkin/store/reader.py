@@ -12,8 +12,8 @@ import numpy as np
 
 from tagkin.records import Floats, Ints
 from tagkin.store.damage import Damaged, decoding
+from tagkin.store.keywords import KeywordCodec, StoredKeyword, integers, read_keywords
 from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row, select_among
-from tagkin.store.terms import Term, TermCodec, integers, read_terms
 from tagkin.store.vectors import Packed, map_rows, unpack
 
 Arrays = dict[str, np.ndarray]
@@ -33,7 +33,7 @@ class Reader:
     def __init__(self, database: sqlite3.Connection, vector_file: Path) -> None:
         self.database = database
         self._vector_file = vector_file
-        self.codec = TermCodec(database)
+        self.codec = KeywordCodec(database)
 
     @property
     def vector_file(self) -> Path:
@@ -41,8 +41,8 @@ class Reader:
         new = self._vector_file.with_name(name) if name else None
         return new if new and new.exists() else self._vector_file
 
-    def forget_terms(self) -> None:
-        self.codec = TermCodec(self.database)
+    def reset_codec(self) -> None:
+        self.codec = KeywordCodec(self.database)
 
     def meta(self, name: str, default: Any = None) -> Any:
         found = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
@@ -98,27 +98,27 @@ class Reader:
         vector: Floats = self.vectors([photo_id])[0]
         return vector
 
-    def term_count(self) -> int:
+    def keyword_count(self) -> int:
         (count,) = self.database.execute("SELECT coalesce(max(id) + 1, 0) FROM terms").fetchone()
         return int(count)
 
-    def term_photos(self) -> Ints:
-        """How many photos carry each term."""
+    def keyword_counts(self) -> Ints:
+        """How many photos carry each keyword."""
         query = "SELECT group_concat(photos) FROM terms NOT INDEXED"
         return integers(self.database.execute(query).fetchone()[0])
 
-    def terms(self, start: int = 0, end: int | None = None) -> list[Term]:
-        """Terms are never deleted, so a term's id is its position among all."""
-        bounds = start, self.term_count() if end is None else end
+    def keywords(self, start: int = 0, end: int | None = None) -> list[StoredKeyword]:
+        """Keywords are never deleted, so a keyword's id is its position among all."""
+        bounds = start, self.keyword_count() if end is None else end
         with decoding("a keyword"):
-            terms = read_terms(self.database, "id >= ? AND id < ?", bounds)
-        if terms and terms[-1].id != start + len(terms) - 1:
+            keywords = read_keywords(self.database, "id >= ? AND id < ?", bounds)
+        if keywords and keywords[-1].id != start + len(keywords) - 1:
             raise Damaged("a keyword is missing")
-        return terms
+        return keywords
 
-    def withheld_terms(self) -> list[Term]:
+    def withheld_keywords(self) -> list[StoredKeyword]:
         with decoding("a keyword"):
-            return read_terms(self.database, "withheld IS NOT NULL")
+            return read_keywords(self.database, "withheld IS NOT NULL")
 
     def drives(self) -> list[str]:
         return [file_name(key) for (key,) in self.database.execute("SELECT mount FROM drives")]

@@ -13,11 +13,11 @@ from tagkin.store.columns import PRESENT, VOTING, read_carried
 from tagkin.store.damage import decoding
 from tagkin.store.index.postings import Part
 from tagkin.store.index.view import IndexView
+from tagkin.store.keywords import StoredKeyword, blob_matrix
 from tagkin.store.nearest import Search
 from tagkin.store.photos import file_name, select_among
 from tagkin.store.reader import Arrays
 from tagkin.store.store import Store
-from tagkin.store.terms import Term, blob_matrix
 from tagkin.store.vectors import gather, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
@@ -36,7 +36,7 @@ class PhotoRows:
     taken: np.ndarray
     places: np.ndarray  # latitude, longitude
     borrowed: Flags
-    terms: csr_array  # photos x terms, 1 where the photo carries the term
+    keywords: csr_array  # photos x keywords, 1 where the photo carries the keyword
 
     def take(self, positions: Ints) -> "PhotoRows":
         listed = positions.tolist()
@@ -50,7 +50,7 @@ class PhotoRows:
 
 
 class Snapshot:
-    """Opening one reads only counts. Terms and photos are fetched as queries touch them."""
+    """Opening one reads only counts. Keywords and photos are fetched as queries touch them."""
 
     def __init__(self, store: Store, usual_centre: Floats) -> None:
         self._store = store
@@ -60,7 +60,7 @@ class Snapshot:
             self.changes: int = reader.meta("changes", 0)
             self.photos: int = reader.meta("photos", 0)
             self.voters: int = reader.meta("voters", 0)
-            self.term_photos = reader.term_photos()
+            self.keyword_counts = reader.keyword_counts()
             self._packed = reader.packed_vectors()
             total = np.asarray(reader.meta("voter_sum", 0.0)) + _CENTRE_WEIGHT * usual_centre
         self.centre: Floats = (total / (self.voters + _CENTRE_WEIGHT)).astype(np.float32)
@@ -104,24 +104,24 @@ class Snapshot:
                 taken=numbers[:, 0],
                 places=numbers[:, 1:3],
                 borrowed=numbers[:, 3] > 0,
-                terms=blob_matrix([row[8] for row in rows], len(self.term_photos)),
+                keywords=blob_matrix([row[8] for row in rows], len(self.keyword_counts)),
             )
 
     def derived(self, name: str) -> Arrays | None:
         with self._store.reading() as reader:
             return reader.derived(name)
 
-    def terms_from(self, start: int) -> list[Term]:
+    def keywords_from(self, start: int) -> list[StoredKeyword]:
         with self._store.reading() as reader:
-            return reader.terms(start, len(self.term_photos))
+            return reader.keywords(start, len(self.keyword_counts))
 
-    def withheld_terms(self) -> list[Term]:
+    def withheld_keywords(self) -> list[StoredKeyword]:
         with self._store.reading() as reader:
-            return reader.withheld_terms()
+            return reader.withheld_keywords()
 
     @cached_property
-    def terms(self) -> list[Term]:
-        return self.terms_from(0)
+    def keywords(self) -> list[StoredKeyword]:
+        return self.keywords_from(0)
 
     @cached_property
     def voter_ids(self) -> Ints:
@@ -133,19 +133,19 @@ class Snapshot:
 
     @cached_property
     def keyword_parts(self) -> list[Part]:
-        return self._index.parts(self.term_photos, self.voters)
+        return self._index.parts(self.keyword_counts, self.voters)
 
     @cached_property
-    def photo_terms(self) -> csr_array:
-        """Photo ids x terms, which reads the whole library. Rows of removed photos are empty."""
-        return read_carried(self._store, np.arange(len(self._packed)), len(self.term_photos))
+    def photo_keywords(self) -> csr_array:
+        """Photo ids x keywords, which reads the whole library. Rows of removed photos are empty."""
+        return read_carried(self._store, np.arange(len(self._packed)), len(self.keyword_counts))
 
     @cached_property
-    def list_terms(self) -> csr_array:
-        """Lists x terms for the keyword lists that came without photos."""
+    def list_keywords(self) -> csr_array:
+        """Lists x keywords for the keyword lists that came without photos."""
         with self._store.reading() as reader:
             rows = reader.database.execute("SELECT keywords FROM keyword_lists").fetchall()
-        return blob_matrix([links for (links,) in rows], len(self.term_photos))
+        return blob_matrix([links for (links,) in rows], len(self.keyword_counts))
 
     @cached_property
     def _index(self) -> IndexView:

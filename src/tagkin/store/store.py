@@ -14,7 +14,7 @@ from tagkin.store.schema import MIGRATIONS, library_format
 from tagkin.store.transaction import Transaction
 
 DATABASE, VECTORS = "library.sqlite", "vectors.i8"
-TERM_EDITION = "term_edition"  # a fact that rises whenever an id stops standing for its keyword
+KEYWORD_EDITION = "term_edition"  # a fact that rises whenever an id stops standing for its keyword
 
 
 class Store:
@@ -32,7 +32,7 @@ class Store:
         self._writer: Reader | None = None
         self._read_lock = threading.RLock()
         self._write_lock = threading.RLock()
-        self._read_version = self._term_edition = -1
+        self._read_version = self._keyword_edition = -1
         self._encoder: str | None = None
         if folder.exists() and not folder.is_dir():
             raise TagkinError(f"{folder} is a file, and a library is a folder.")
@@ -69,9 +69,9 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         with self.locked() as writer:
-            if (edition := writer.meta(TERM_EDITION, 0)) != self._term_edition:
-                writer.forget_terms()
-                self._term_edition = edition
+            if (edition := writer.meta(KEYWORD_EDITION, 0)) != self._keyword_edition:
+                writer.reset_codec()
+                self._keyword_edition = edition
             transaction = Transaction(writer.database, self._vector_file, writer.codec)
             yield transaction
             transaction.finish()
@@ -95,7 +95,7 @@ class Store:
                 yield writer
                 retry_while_busy(database.commit)
             except BaseException:
-                # Closing rolls back, and forgets terms that were never committed.
+                # Closing rolls back, and forgets keywords that were never committed.
                 database.close()
                 self._writer = None
                 raise

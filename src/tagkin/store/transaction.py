@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from tagkin.records import Floats, Ints, Keyword, Origin
+from tagkin.store.keywords import KeywordCodec, blob_matrix
 from tagkin.store.lists import list_digest
 from tagkin.store.photos import INSERT, StoredPhoto, file_key, to_row
 from tagkin.store.reader import Arrays, Reader
-from tagkin.store.terms import TermCodec, blob_matrix
 from tagkin.store.vectors import append_rows, as_stored, pack_all, weighted_sum
 
 _TOGETHER = 128  # photos whose keywords are still in the processor's cache when they are inserted
@@ -26,7 +26,9 @@ _TOGETHER = 128  # photos whose keywords are still in the processor's cache when
 class Transaction(Reader):
     """Keeps the counts in step with the photos. Get one from `Store.writing`."""
 
-    def __init__(self, database: sqlite3.Connection, vector_file: Path, codec: TermCodec) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, vector_file: Path, codec: KeywordCodec
+    ) -> None:
         self._waiting: list[tuple[int, StoredPhoto]] = []
         super().__init__(database, vector_file)
         self.codec = codec
@@ -97,7 +99,7 @@ class Transaction(Reader):
         self.database.executemany("INSERT OR IGNORE INTO drives VALUES (?)", keys)
 
     def put_spellings(self, spellings: Mapping[int, str]) -> None:
-        rows = [(spelling, term_id) for term_id, spelling in spellings.items()]
+        rows = [(spelling, keyword_id) for keyword_id, spelling in spellings.items()]
         self.database.executemany("UPDATE terms SET spelling = ? WHERE id = ?", rows)
 
     def put_derived(self, name: str, arrays: Arrays) -> None:
@@ -114,11 +116,11 @@ class Transaction(Reader):
         if self._new_vectors:
             with ThreadPoolExecutor(1) as beside:  # NumPy, the disk and SQLite let the other run
                 appended = beside.submit(self._append_vectors, self.vector_file)
-                self._count_terms()
+                self._count_keywords()
             appended.result()
             self._increase("rows", len(self._new_vectors))
         else:
-            self._count_terms()
+            self._count_keywords()
         if moved := {photo_id: sign for photo_id, sign in self._voters.items() if sign}:
             ids, signs = np.array([*moved]), np.array([*moved.values()], np.float32)
             change = weighted_sum(self.packed_vectors(), ids, signs)
@@ -150,27 +152,29 @@ class Transaction(Reader):
             self._voters[photo_id] += votes
         self._database.executemany(INSERT, rows)
 
-    def _count_terms(self) -> None:
-        terms = self.term_count() if self._links else 0
-        photos, borrowed = np.zeros((2, terms), np.int64)
+    def _count_keywords(self) -> None:
+        keywords = self.keyword_count() if self._links else 0
+        photos, borrowed = np.zeros((2, keywords), np.int64)
         for (sign, is_borrowed), blobs in self._links.items():
-            change = sign * np.bincount(blob_matrix(blobs, terms).indices, minlength=terms)
+            change = sign * np.bincount(blob_matrix(blobs, keywords).indices, minlength=keywords)
             photos += change
             borrowed += change * is_borrowed
-        self._add_to_terms("photos", photos)
-        self._add_to_terms("borrowed", borrowed)
+        self._add_to_keywords("photos", photos)
+        self._add_to_keywords("borrowed", borrowed)
 
-    def _add_to_terms(self, column: str, changes: Ints) -> None:
-        """One statement for all the terms that change by the same amount, as most do."""
-        (terms,) = np.nonzero(changes)
-        terms = terms[np.argsort(changes[terms], kind="stable")]
-        amounts, firsts = np.unique(changes[terms], return_index=True)
+    def _add_to_keywords(self, column: str, changes: Ints) -> None:
+        """One statement for all the keywords that change by the same amount, as most do."""
+        (keywords,) = np.nonzero(changes)
+        keywords = keywords[np.argsort(changes[keywords], kind="stable")]
+        amounts, firsts = np.unique(changes[keywords], return_index=True)
         self.database.executemany(
             f"UPDATE terms SET {column} = {column} + ?"
             " WHERE id IN (SELECT value FROM json_each(?))",
             [
                 (amount, json.dumps(some.tolist()))
-                for amount, some in zip(amounts.tolist(), np.split(terms, firsts)[1:], strict=True)
+                for amount, some in zip(
+                    amounts.tolist(), np.split(keywords, firsts)[1:], strict=True
+                )
             ],
         )
 

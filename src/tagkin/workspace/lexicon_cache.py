@@ -8,11 +8,11 @@ from functools import cache
 
 from tagkin.collector import collector_paused
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.store import Reader, Snapshot, Store, Term, Transaction
+from tagkin.store import Reader, Snapshot, Store, StoredKeyword, Transaction
 from tagkin.vocabulary import builtin_words
 from tagkin.vocabulary.wordlists import sections
 
-MOST_TERMS_UNSAVED = 20_000
+MOST_KEYWORDS_UNSAVED = 20_000
 
 _NAMES = {False: "lexicon", True: "raw lexicon"}
 _LAYOUT = 1  # rises with any change to how keys are made or to `Lexicon.as_arrays`
@@ -25,10 +25,10 @@ class LexiconCache:
 
     @collector_paused()
     def of(self, snapshot: Snapshot, raw: bool) -> Lexicon:
-        saved, photos = self._saved(raw), snapshot.term_photos
+        saved, photos = self._saved(raw), snapshot.keyword_counts
         if saved is None or len(saved.word_of_term) > len(photos):
-            return Lexicon(snapshot.terms, raw=raw)
-        return saved.updated(snapshot.terms_from(len(saved.word_of_term)), photos)
+            return Lexicon(snapshot.keywords, raw=raw)
+        return saved.updated(snapshot.keywords_from(len(saved.word_of_term)), photos)
 
     def _saved(self, raw: bool) -> Lexicon | None:
         with self._store.reading() as reader:
@@ -48,10 +48,10 @@ def saved_at(reader: Reader) -> int | None:
     return changes if changes is not None and edition == _edition() else None
 
 
-def made_from(terms: Sequence[Term]) -> dict[bool, Lexicon]:
+def made_from(keywords: Sequence[StoredKeyword]) -> dict[bool, Lexicon]:
     """The lexicons that are worth saving, by whether they are raw."""
-    large = len(terms) > MOST_TERMS_UNSAVED
-    return {raw: Lexicon(terms, raw=raw) for raw in _NAMES if large}
+    large = len(keywords) > MOST_KEYWORDS_UNSAVED
+    return {raw: Lexicon(keywords, raw=raw) for raw in _NAMES if large}
 
 
 def save(transaction: Transaction, lexicons: dict[bool, Lexicon], changes: int) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tagkin.ranking.blend.model import WEIGHTS
 from tagkin.store import Transaction
-from tagkin.store.repair.unused import all_terms, erase_terms, erase_vectors, needed_terms
+from tagkin.store.repair.unused import all_keywords, erase_keywords, erase_vectors, needed_keywords
 from tagkin.store.vectors import row_type
 from tagkin.workspace.workspace import Workspace
 
@@ -42,10 +42,10 @@ def erase_removed(workspace: Workspace) -> None:
         if reader.meta(_UNERASED, 0) <= reader.meta("photos", 0):
             return
     with workspace.writing() as transaction:
-        spent = [term.id for term in all_terms(store, ~needed_terms(store))]
+        spent = [entry.id for entry in all_keywords(store, ~needed_keywords(store))]
         erase_vectors(transaction, transaction.vector_file, row_type(workspace.encoder.dimensions))
         if spent:
-            erase_terms(transaction, spent)
+            erase_keywords(transaction, spent)
             # The weights are numbers alone, and `settle` drops the vectors of unused words.
             purge_derived(workspace, transaction, keep=[WEIGHTS, "words"])
         transaction.put_meta(_UNERASED, 0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagkin.collector import collector_paused
 from tagkin.progress import OnProgress, Progress
-from tagkin.store import Reader, Term
+from tagkin.store import Reader, StoredKeyword
 from tagkin.store.index.background import Indexer
 from tagkin.store.nearest import commonest
 from tagkin.store.vectors import pack
@@ -25,7 +25,9 @@ MAX_ENCODED_WORDS = 10_000  # the commonest of a library's words; the rest rank 
 # A change of a few photos leaves work that takes seconds to a larger one, until it is long overdue.
 _SMALL_CHANGE = 500
 _SLACK = 5
-_TERMS_A_CHANGE = 20  # a large vocabulary is pooled again after one change for so many of its terms
+_KEYWORDS_A_CHANGE = (
+    20  # a large vocabulary is pooled again after one change for so many of its keywords
+)
 
 
 def refresh(workspace: Workspace, progress: OnProgress) -> None:
@@ -54,37 +56,39 @@ def _refresh(workspace: Workspace, progress: OnProgress) -> None:
 
 
 def _is_pooling_due(reader: Reader, pending: int, slack: int) -> bool:
-    terms = reader.term_count()
-    if terms <= lexicon_cache.MOST_TERMS_UNSAVED:
+    keywords = reader.keyword_count()
+    if keywords <= lexicon_cache.MOST_KEYWORDS_UNSAVED:
         return pending > 0
     then = lexicon_cache.saved_at(reader)
-    return then is None or (reader.meta("changes", 0) - then) * _TERMS_A_CHANGE >= terms * slack
+    return (
+        then is None or (reader.meta("changes", 0) - then) * _KEYWORDS_A_CHANGE >= keywords * slack
+    )
 
 
 @collector_paused()
 def _pool_words(workspace: Workspace, changes: int) -> None:
     with workspace.store.reading() as reader:
-        terms = reader.terms()
-    spellings = _respellings(terms)
-    for term_id, spelling in spellings.items():
-        terms[term_id] = terms[term_id]._replace(spelling=spelling)
-    made = lexicon_cache.made_from(terms)
+        keywords = reader.keywords()
+    spellings = _respellings(keywords)
+    for keyword_id, spelling in spellings.items():
+        keywords[keyword_id] = keywords[keyword_id]._replace(spelling=spelling)
+    made = lexicon_cache.made_from(keywords)
     if spellings or made:
         with workspace.writing() as transaction:
             transaction.put_spellings(spellings)
             lexicon_cache.save(transaction, made, changes)
 
 
-def _respellings(terms: list[Term]) -> dict[int, str]:
-    """The terms whose best spelling has changed. The user's own outrank borrowed ones."""
-    texts = [term.keyword.text for term in terms]
+def _respellings(keywords: list[StoredKeyword]) -> dict[int, str]:
+    """The keywords whose best spelling has changed. The user's own outrank borrowed ones."""
+    texts = [entry.keyword.text for entry in keywords]
     counts: dict[str, int] = {}
     borrowed: Counter[str] = Counter()
-    for term, text in zip(terms, texts, strict=True):
-        if term.photos and term.withheld not in PRIVATE_REASONS:
-            counts[text] = counts.get(text, 0) + term.photos
-            if term.borrowed:
-                borrowed[text] += term.borrowed
+    for entry, text in zip(keywords, texts, strict=True):
+        if entry.photos and entry.withheld not in PRIVATE_REASONS:
+            counts[text] = counts.get(text, 0) + entry.photos
+            if entry.borrowed:
+                borrowed[text] += entry.borrowed
     spelling_of = {text: best for text, best in pool_variants(counts).items() if best != text}
     pools = defaultdict(list)
     for text, spelling in spelling_of.items():
@@ -93,8 +97,8 @@ def _respellings(terms: list[Term]) -> dict[int, str]:
         own = {text: counts[text] - borrowed[text] for text in sorted((spelling, *others))}
         if not own[spelling] and own[favourite := max(own, key=own.__getitem__)]:
             spelling_of.update(dict.fromkeys(own, favourite))
-    wanted = zip(terms, map(spelling_of.get, texts, texts), strict=True)
-    return {term.id: spelling for term, spelling in wanted if spelling != term.spelling}
+    wanted = zip(keywords, map(spelling_of.get, texts, texts), strict=True)
+    return {entry.id: spelling for entry, spelling in wanted if spelling != entry.spelling}
 
 
 def _encode_words(workspace: Workspace, progress: OnProgress) -> None:

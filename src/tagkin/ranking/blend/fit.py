@@ -47,7 +47,7 @@ def leave_one_out(collection: Collection, ids: Ints) -> Iterator[HeldOutPhoto]:
     """A new photo arrives without the rest of its shoot, so those are hidden along with it."""
     snapshot = collection.snapshot
     photos = snapshot.rows(ids)
-    carried = collection.lexicon.pool(photos.terms)
+    carried = collection.lexicon.pool(photos.keywords)
     owns = np.split(carried.indices, carried.indptr[1:-1])
     for photo_id, vector, taken, own in zip(
         photos.ids.tolist(), snapshot.vectors(photos.ids), photos.taken, owns, strict=False

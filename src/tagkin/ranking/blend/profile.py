@@ -46,7 +46,7 @@ class Profile:
         if len(ids) > MOST_PHOTOS:
             ids = np.sort(np.random.default_rng(0).choice(ids, MOST_PHOTOS, replace=False))
         photos = snapshot.rows(ids)
-        carried = lexicon.pool(photos.terms)
+        carried = lexicon.pool(photos.keywords)
         counts = np.bincount(carried.indices, minlength=len(lexicon)) * ~lexicon.withheld
         words = np.sort(commonest(counts, MOST_WORDS))
         labels = carried[:, words].tocsc()

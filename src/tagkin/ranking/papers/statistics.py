@@ -87,7 +87,7 @@ def signals(collection: Collection, source: RelationSource) -> Signals:
 
 def _lists(collection: Collection) -> Postings:
     def build() -> Postings:
-        lists = collection.lexicon.pool(collection.snapshot.list_terms)
+        lists = collection.lexicon.pool(collection.snapshot.list_keywords)
         return Postings(lists, collection.word_weights)
 
     return collection.kept("list postings", build)

@@ -48,7 +48,7 @@ def network_for(collection: Collection) -> Network:
 def _arrays(collection: Collection) -> Arrays:
     snapshot = collection.snapshot
     file = snapshot.folder / ("text2vis-raw.npz" if collection.lexicon.raw else "text2vis.npz")
-    counts = snapshot.term_photos
+    counts = snapshot.keyword_counts
     arrays = load_arrays(file)
     if arrays is None or _is_stale(arrays["counts"], counts):
         _log.warning("Training Text2Vis on this library, which can take half a minute.")

@@ -156,7 +156,7 @@ class Builder:
             write_arrays(codes, encoding.arrays(segment.start))
         if map_arrays(words) is None:
             with store.reading() as reader:
-                photos, voters = reader.term_photos(), reader.meta("voters", 0)
+                photos, voters = reader.keyword_counts(), reader.meta("voters", 0)
             inverted = invert(read_carried(store, segment.ids, len(photos)), photos, voters)
             write_arrays(words, {**inverted, "states": read_states(store, segment.ids)})
 

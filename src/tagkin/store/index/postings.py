@@ -1,4 +1,4 @@
-"""Keyword search over the segments, whose postings are of terms and stay on the disk."""
+"""Keyword search over the segments, whose postings are of keywords and stay on the disk."""
 
 from __future__ import annotations
 
@@ -9,23 +9,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Floats, Ints
+from tagkin.store.keywords import pooled
 from tagkin.store.nearest import best
 from tagkin.store.postings import compacted, lengths, rarity
 from tagkin.store.reader import Arrays
-from tagkin.store.terms import pooled
 
 _ENOUGH_CARRIERS = 250  # to estimate what a word occurs with; each may cost a read from the disk
 _SHORTLISTS = (4, 16, 48)  # times the photos asked for
 
 
 def invert(carried: csr_array, photos: Ints, voters: int) -> Arrays:
-    """Photos x terms both ways round. `photos` counts each term's carriers in all the library."""
-    by_term = carried.astype(bool).tocsc()
+    """Photos x keywords both ways round. `photos` counts each keyword in all the library."""
+    by_keyword = carried.astype(bool).tocsc()
     return {
         "photo_starts": carried.indptr,
         "terms": carried.indices.astype(np.int32, copy=False),
-        "term_starts": by_term.indptr,
-        "photos": by_term.indices.astype(np.int32, copy=False),
+        "term_starts": by_keyword.indptr,
+        "photos": by_keyword.indices.astype(np.int32, copy=False),
         "lengths": lengths(carried, rarity(photos.astype(np.float32), voters)),
     }
 
@@ -54,14 +54,15 @@ class Part:
         current = ~np.isin(positions, self.outdated)
         return found[current], positions[current]
 
-    def spans(self, terms: Ints) -> tuple[Ints, Ints]:
-        """Where each term's carriers start and end. A newer term has none."""
+    def spans(self, keywords: Ints) -> tuple[Ints, Ints]:
+        """Where each keyword's carriers start and end. A newer keyword has none."""
         starts = self.arrays["term_starts"]
-        return starts.take(terms, mode="clip"), starts.take(terms + 1, mode="clip")
+        return starts.take(keywords, mode="clip"), starts.take(keywords + 1, mode="clip")
 
-    def carriers(self, terms: Ints) -> list[Ints]:
+    def carriers(self, keywords: Ints) -> list[Ints]:
         return [
-            self.arrays["photos"][start:end] for start, end in zip(*self.spans(terms), strict=True)
+            self.arrays["photos"][start:end]
+            for start, end in zip(*self.spans(keywords), strict=True)
         ]
 
 
@@ -72,24 +73,26 @@ class IndexedPostings:
     """
 
     def __init__(
-        self, parts: Sequence[Part], word_of_term: Ints, counts: Floats, weights: Floats
+        self, parts: Sequence[Part], word_of_keyword: Ints, counts: Floats, weights: Floats
     ) -> None:
-        self._parts, self._word_of_term, self._weights = parts, word_of_term, weights
-        self._terms = np.argsort(word_of_term, kind="stable")
-        self._term_starts = np.cumsum(np.bincount(word_of_term + 1, minlength=len(counts) + 1))
+        self._parts, self._word_of_keyword, self._weights = parts, word_of_keyword, weights
+        self._keywords = np.argsort(word_of_keyword, kind="stable")
+        self._keyword_starts = np.cumsum(
+            np.bincount(word_of_keyword + 1, minlength=len(counts) + 1)
+        )
         self.counts: Ints = counts.astype(np.int64)
 
     def words_of(self, photos: Ints) -> csr_array:
-        rows, sizes, terms = [], [], []
+        rows, sizes, keywords = [], [], []
         for part in self._parts:
             found, positions = part.locate(photos)
             starts, ends = (part.arrays["photo_starts"][positions + step] for step in (0, 1))
             rows.append(found)
             sizes.append(ends - starts)
-            terms.append(part.arrays["terms"][_runs(starts, ends)])
+            keywords.append(part.arrays["terms"][_runs(starts, ends)])
         owners = np.repeat(np.concatenate(rows), np.concatenate(sizes))
         shape = len(photos), len(self.counts)
-        return pooled(owners, np.concatenate(terms), self._word_of_term, shape)
+        return pooled(owners, np.concatenate(keywords), self._word_of_keyword, shape)
 
     def search(self, query: Floats, k: int, exclude: Set[int] = frozenset()) -> Ints:
         """The wanted words alone make a shortlist, in which all the words then count.
@@ -111,7 +114,7 @@ class IndexedPostings:
         return ids[chosen]
 
     def carrying(self, words: Ints, most: int) -> tuple[Ints, Ints]:
-        terms, owners = self._terms_of(words)
+        keywords, owners = self._keywords_of(words)
         kind = np.min_scalar_type(-len(words) - 1)
         ids, counts = np.empty(0, np.int64), np.empty(0, kind)
         for part in self._parts:
@@ -120,7 +123,7 @@ class IndexedPostings:
                 break
             carried = np.zeros(len(part.ids), kind)
             for word in range(len(words)):  # two spellings on one photo count once
-                carried[np.concatenate(part.carriers(terms[owners == word]))] += 1
+                carried[np.concatenate(part.carriers(keywords[owners == word]))] += 1
             carried[part.outdated] = 0
             (positions,) = np.nonzero(carried > floor)
             ids = np.concatenate([ids, part.ids_at(positions)])
@@ -130,9 +133,11 @@ class IndexedPostings:
         return ids, counts.astype(np.int64)
 
     def sample(self, words: Ints, most: int) -> csr_array:
-        terms, owners = self._terms_of(words)
-        # A word's carriers are its runs end to end: one run for each of its terms in each part.
-        starts, ends = np.stack([part.spans(terms) for part in self._parts], axis=-1).reshape(2, -1)
+        keywords, owners = self._keywords_of(words)
+        # A word's carriers are its runs end to end: one run for each of its keywords in each part.
+        starts, ends = np.stack([part.spans(keywords) for part in self._parts], axis=-1).reshape(
+            2, -1
+        )
         edges = np.concatenate([[0], np.cumsum(ends - starts, dtype=np.int64)])
         firsts = edges[np.searchsorted(owners, np.arange(len(words) + 1)) * len(self._parts)]
         counts = np.diff(firsts)
@@ -159,11 +164,11 @@ class IndexedPostings:
 
     def _highest(self, words: Ints, weights: Floats, most: int) -> tuple[Ints, Floats]:
         """The photos that score highest by these words alone, best first, and their scores."""
-        terms, owners = self._terms_of(words)
+        keywords, owners = self._keywords_of(words)
         ids, sums, floor = np.empty(0, np.int64), np.empty(0, np.float32), 0
         for part in self._parts:
             total = np.zeros(len(part.ids), np.float32)
-            for carriers, weight in zip(part.carriers(terms), weights[owners], strict=True):
+            for carriers, weight in zip(part.carriers(keywords), weights[owners], strict=True):
                 np.add.at(total, carriers, weight)
             total[part.outdated] = 0
             total /= part.arrays["lengths"]
@@ -176,10 +181,10 @@ class IndexedPostings:
         order = np.argsort(-sums, kind="stable")
         return ids[order], sums[order]
 
-    def _terms_of(self, words: Ints) -> tuple[Ints, Ints]:
-        """These words' terms, and for each the position of its word."""
-        starts, ends = self._term_starts[words], self._term_starts[words + 1]
-        return self._terms[_runs(starts, ends)], np.repeat(np.arange(len(words)), ends - starts)
+    def _keywords_of(self, words: Ints) -> tuple[Ints, Ints]:
+        """These words' keywords, and for each the position of its word."""
+        starts, ends = self._keyword_starts[words], self._keyword_starts[words + 1]
+        return self._keywords[_runs(starts, ends)], np.repeat(np.arange(len(words)), ends - starts)
 
 
 def _runs(starts: Ints, ends: Ints) -> Ints:

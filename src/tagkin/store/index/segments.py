@@ -11,8 +11,8 @@ from tagkin.records import Ints
 from tagkin.store.damage import decoding
 from tagkin.store.index.codes import map_codes
 from tagkin.store.index.files import map_arrays
+from tagkin.store.keywords import integers
 from tagkin.store.reader import Arrays, Reader
-from tagkin.store.terms import integers
 from tagkin.store.transaction import Transaction
 
 FOLDER = "index"

@@ -60,16 +60,19 @@ class IndexView:
             return probing
         return JoinedSearch(probing, ExactSearch(self._packed, tail, centre))
 
-    def parts(self, term_photos: Ints, voters: int) -> list[Part]:
-        """Every photo's terms, in exactly one of the parts."""
+    def parts(self, keyword_counts: Ints, voters: int) -> list[Part]:
+        """Every photo's keywords, in exactly one of the parts."""
         parts = []
         for part in self.mapped:
             ids = range(part.segment.start, part.segment.end)
             later = np.arange(len(self._packed), ids.stop)  # added since this view's moment
             edited = self._edited[(ids.start <= self._edited) & (self._edited < ids.stop)]
             parts.append(Part(part.words, ids, np.concatenate([edited, later]) - ids.start))
-        recent = read_carried(self._store, self._recent, len(term_photos))
-        return [*parts, Part(invert(recent, term_photos, voters), self._recent, self._recent[:0])]
+        recent = read_carried(self._store, self._recent, len(keyword_counts))
+        return [
+            *parts,
+            Part(invert(recent, keyword_counts, voters), self._recent, self._recent[:0]),
+        ]
 
     @cached_property
     def _codes(self) -> list[Codes]:

@@ -9,10 +9,10 @@ import numpy as np
 
 from tagkin.records import Ints
 from tagkin.store.damage import Damaged
+from tagkin.store.keywords import LINK, ORIGINS, blob_matrix
 from tagkin.store.photos import UNREAD
-from tagkin.store.repair.records import READ_AGAIN, repair_meta, repair_photos, repair_terms
+from tagkin.store.repair.records import READ_AGAIN, repair_keywords, repair_meta, repair_photos
 from tagkin.store.repair.rows import are_sound, blank_rows, lengthen, read_rows
-from tagkin.store.terms import LINK, ORIGINS, blob_matrix
 from tagkin.store.transaction import Transaction
 from tagkin.store.vectors import row_type, unpack
 
@@ -36,7 +36,7 @@ class Audit:
 
     def run(self, advance: Callable[[int], None]) -> None:
         self.lost_meta = repair_meta(self._transaction)
-        self._real, self._voting, garbled = repair_terms(self._transaction)
+        self._real, self._voting, garbled = repair_keywords(self._transaction)
         self._carriers = np.zeros((2, len(self._real)), np.int64)  # all, and the borrowed
         self._note("unreadable records of settings or counts", len(self.lost_meta))
         self._note("unreadable keywords", garbled)
@@ -126,10 +126,10 @@ class Audit:
     def _counts(self) -> None:
         photos, borrowed = self._carriers
         wrong = [
-            (int(photos[term]), int(borrowed[term]), term)
+            (int(photos[entry]), int(borrowed[entry]), entry)
             for rows in self._pages("terms", "quote(photos) || ' ' || quote(borrowed)")
-            for term, stated in rows
-            if stated != f"{photos[term]} {borrowed[term]}"
+            for entry, stated in rows
+            if stated != f"{photos[entry]} {borrowed[entry]}"
         ]
         update = "UPDATE terms SET photos = ?, borrowed = ? WHERE id = ?"
         self._transaction.database.executemany(update, wrong)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagkin.records import Flags, Keyword
 from tagkin.store.photos import UNREAD, file_key, file_name
-from tagkin.store.repair.unused import erase_terms, is_erased
+from tagkin.store.repair.unused import erase_keywords, is_erased
 from tagkin.store.transaction import Transaction
 
 _NUMBER = ("real", "null")
@@ -44,16 +44,18 @@ def repair_meta(transaction: Transaction) -> list[str]:
     return [(name or b"").decode(errors="replace") for _, name, _ in garbled]
 
 
-def repair_terms(transaction: Transaction) -> tuple[Flags, Flags, int]:
-    """By id, the terms that stand for a keyword and those that vote; and how many were garbled."""
-    real, voting, erased = np.zeros((3, transaction.term_count()), bool)
+def repair_keywords(transaction: Transaction) -> tuple[Flags, Flags, int]:
+    """By id, the keywords that are real and those that vote; and how many were garbled."""
+    real, voting, erased = np.zeros((3, transaction.keyword_count()), bool)
     rows = "SELECT id, CAST(keyword AS BLOB), CAST(withheld AS BLOB), CAST(spelling AS BLOB)"
-    for term_id, stored, withheld, spelling in transaction.database.execute(f"{rows} FROM terms"):
+    for keyword_id, stored, withheld, spelling in transaction.database.execute(
+        f"{rows} FROM terms"
+    ):
         if _is_keyword(fields := _parsed(stored)) and _is_text(withheld) and _is_text(spelling):
-            erased[term_id] = is_erased(Keyword(tuple(fields[0])), term_id)
-            real[term_id], voting[term_id] = not erased[term_id], not withheld
+            erased[keyword_id] = is_erased(Keyword(tuple(fields[0])), keyword_id)
+            real[keyword_id], voting[keyword_id] = not erased[keyword_id], not withheld
     if garbled := np.flatnonzero(~real & ~erased).tolist():
-        erase_terms(transaction, garbled)
+        erase_keywords(transaction, garbled)
     return real, voting, len(garbled)
 
 

@@ -1,4 +1,4 @@
-"""What removed photos leave behind: their rows of vectors, and terms that nothing links to."""
+"""What removed photos leave behind: their rows of vectors, and keywords that nothing links to."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,10 @@ import numpy as np
 
 from tagkin.records import Flags, Keyword
 from tagkin.store.damage import decoding
+from tagkin.store.keywords import LINK, ORIGINS, StoredKeyword, integers
 from tagkin.store.reader import Reader
 from tagkin.store.repair.rows import blank_rows
-from tagkin.store.store import TERM_EDITION, Store
-from tagkin.store.terms import LINK, ORIGINS, Term, integers
+from tagkin.store.store import KEYWORD_EDITION, Store
 from tagkin.store.transaction import Transaction
 from tagkin.vocabulary import PRIVATE_REASONS
 from tagkin.vocabulary.builtin import builtin_by_key
@@ -23,17 +23,17 @@ _CHUNK = 20_000
 _ERASED = "tagkin:erased="
 
 
-def is_erased(keyword: Keyword, term_id: int) -> bool:
-    return keyword.path == (f"{_ERASED}{term_id}",)
+def is_erased(keyword: Keyword, keyword_id: int) -> bool:
+    return keyword.path == (f"{_ERASED}{keyword_id}",)
 
 
-def erase_terms(transaction: Transaction, ids: Iterable[int]) -> None:
+def erase_keywords(transaction: Transaction, ids: Iterable[int]) -> None:
     """Ids are positions, so each keeps a stand-in that is never suggested."""
     transaction.database.executemany(
         "REPLACE INTO terms (id, keyword, withheld) VALUES (?, ?, 'machine')",
         ((n, json.dumps([[f"{_ERASED}{n}"], False, False, []])) for n in ids),
     )
-    transaction.put_meta(TERM_EDITION, transaction.meta(TERM_EDITION, 0) + 1)
+    transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
 
 
 def erase_vectors(writer: Reader, file: Path, kind: np.dtype[np.void]) -> None:
@@ -46,32 +46,32 @@ def erase_vectors(writer: Reader, file: Path, kind: np.dtype[np.void]) -> None:
         blank_rows(file, kind, np.setdiff1d(np.arange(start, end), held))
 
 
-def all_terms(store: Store, chosen: Flags) -> Iterator[Term]:
-    """The terms whose ids are chosen, but for the stand-ins of erased ones."""
+def all_keywords(store: Store, chosen: Flags) -> Iterator[StoredKeyword]:
+    """The keywords whose ids are chosen, but for the stand-ins of erased ones."""
     for start in range(0, len(chosen), _CHUNK):
         with store.reading() as reader:
-            terms = reader.terms(start, min(start + _CHUNK, len(chosen)))
-        yield from (t for t in terms if chosen[t.id] and not is_erased(t.keyword, t.id))
+            keywords = reader.keywords(start, min(start + _CHUNK, len(chosen)))
+        yield from (t for t in keywords if chosen[t.id] and not is_erased(t.keyword, t.id))
 
 
-def needed_terms(store: Store) -> Flags:
-    """By id: whether a term is in use, or is all that keeps one in use from being suggested."""
+def needed_keywords(store: Store) -> Flags:
+    """By id: whether a keyword is in use, or is all that keeps one in use from being suggested."""
     needed, people = _in_use(store)
-    idle = [term for term in all_terms(store, ~needed) if term.withheld]
-    for term in idle:
-        keyword = term.keyword
-        needed[term.id] = keyword.text in people and keyword == Keyword(
+    idle = [entry for entry in all_keywords(store, ~needed) if entry.withheld]
+    for entry in idle:
+        keyword = entry.keyword
+        needed[entry.id] = keyword.text in people and keyword == Keyword(
             keyword.path[-1:], person=True
         )
-    if guards := [term for term in idle if not needed[term.id]]:
+    if guards := [entry for entry in idle if not needed[entry.id]]:
         needed[_still_hiding(store, guards, needed)] = True
     return needed
 
 
 def _in_use(store: Store) -> tuple[Flags, set[str]]:
-    """The terms that photos and lists link to, and the names of the people in the photos."""
+    """The keywords that photos and lists link to, and the names of the people in the photos."""
     with store.reading() as reader:
-        used = np.zeros(reader.term_count(), bool)
+        used = np.zeros(reader.keyword_count(), bool)
     people: set[str] = set()
     with decoding("a photo's record"):
         for table, details in ("photos", "details"), ("keyword_lists", "NULL"):
@@ -79,8 +79,8 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
             query = f"SELECT rowid, keywords, {details} FROM {table} {page}"
             rows: list[Any] = [(-1, b"", None)]
             while rows:
-                terms = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
-                used[terms[terms < len(used)]] = True
+                keywords = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
+                used[keywords[keywords < len(used)]] = True
                 for text in {row[2] for row in rows if row[2] and '"people"' in row[2]}:
                     people.update(json.loads(text).get("people", ()))
                 with store.reading() as reader:
@@ -88,33 +88,33 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
     return used, people
 
 
-def _still_hiding(store: Store, guards: list[Term], used: Flags) -> list[int]:
+def _still_hiding(store: Store, guards: list[StoredKeyword], used: Flags) -> list[int]:
     """A removed `People|Anna` stays for as long as another photo has `Anna's birthday`."""
-    keys = {term.id: _keys(term) - builtin_by_key().keys() for term in guards}
+    keys = {entry.id: _keys(entry) - builtin_by_key().keys() for entry in guards}
     sought = set().union(*keys.values())
     if not sought:
         return []
     hidden: set[str] = set()
     levels: set[str] = set()
-    private = any(term.withheld in PRIVATE_REASONS for term in guards)
+    private = any(entry.withheld in PRIVATE_REASONS for entry in guards)
 
     def holds_one(level: str) -> bool:
         return mentions(level, sought) if private else list_key(level) in sought
 
-    for term in all_terms(store, used):
-        if term.withheld in PRIVATE_REASONS:
-            hidden |= _keys(term) & sought
-        elif not term.withheld:
-            levels.update(filter(holds_one, term.keyword.path))
+    for entry in all_keywords(store, used):
+        if entry.withheld in PRIVATE_REASONS:
+            hidden |= _keys(entry) & sought
+        elif not entry.withheld:
+            levels.update(filter(holds_one, entry.keyword.path))
     whole = {*map(list_key, levels)}
     return [
-        term.id
-        for term in guards
-        if (own := keys[term.id] - hidden) & whole
-        or (own and term.withheld in PRIVATE_REASONS and any(mentions(t, own) for t in levels))
+        entry.id
+        for entry in guards
+        if (own := keys[entry.id] - hidden) & whole
+        or (own and entry.withheld in PRIVATE_REASONS and any(mentions(t, own) for t in levels))
     ]
 
 
-def _keys(term: Term) -> set[str]:
-    keyword = term.keyword
+def _keys(entry: StoredKeyword) -> set[str]:
+    keyword = entry.keyword
     return {*map(list_key, (keyword.text, *keyword.synonyms, *withheld_ancestors(keyword)))}

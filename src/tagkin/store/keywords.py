@@ -1,4 +1,4 @@
-"""Terms: each distinct stored keyword once, under the integer that photos refer to it by."""
+"""Each distinct keyword is stored once, in the table `terms`. Photos link to it by its id."""
 
 import json
 import sqlite3
@@ -15,31 +15,31 @@ from tagkin.store.selecting import among
 from tagkin.vocabulary import why_withheld
 
 LINK = np.dtype("<u4")
-ORIGINS = 4  # a link is term id * ORIGINS + origin
+ORIGINS = 4  # a link is keyword id * ORIGINS + origin
 _GUESS = int(Origin.GUESS)
 _origin_of = attrgetter("origin")
 
 
-class Term(NamedTuple):
+class StoredKeyword(NamedTuple):
     id: int
     keyword: Keyword
     photos: int  # that carry it, guesses aside
     borrowed: int  # of those photos, how many come from public collections
     withheld: str | None  # why it is not suggested
-    spelling: str  # the library's best spelling of the same idea
+    spelling: str  # the library's best spelling of the same word
 
 
-def read_terms(
+def read_keywords(
     database: sqlite3.Connection, condition: str, values: Sequence[int] = ()
-) -> list[Term]:
+) -> list[StoredKeyword]:
     columns = "id, keyword, photos, borrowed, withheld, spelling"
     rows = database.execute(
         f"SELECT {columns} FROM terms WHERE {condition} ORDER BY id", values
     ).fetchall()
     keywords = map(_keyword, json.loads(f"[{','.join(row[1] for row in rows)}]"))
     return [
-        Term(term_id, keyword, photos, borrowed, withheld, spelling or keyword.text)
-        for (term_id, _, photos, borrowed, withheld, spelling), keyword in zip(
+        StoredKeyword(keyword_id, keyword, photos, borrowed, withheld, spelling or keyword.text)
+        for (keyword_id, _, photos, borrowed, withheld, spelling), keyword in zip(
             rows, keywords, strict=True
         )
     ]
@@ -56,8 +56,8 @@ def _keyword(fields: list[list[str]], origin: Origin = Origin.FILE) -> Keyword:
     return Keyword(tuple(path), origin, bool(person), bool(private), tuple(synonyms))
 
 
-class TermCodec:
-    """Turns a photo's keywords into links and back, remembering the terms that it has met."""
+class KeywordCodec:
+    """Turns a photo's keywords into links and back, remembering the keywords that it has met."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -66,7 +66,7 @@ class TermCodec:
         self._withheld: set[int] = set()
 
     def links(self, keywords: Sequence[Keyword]) -> np.ndarray:
-        """Link to these keywords, making terms for the new ones. Needs a write transaction."""
+        """Link to these keywords, storing the new ones. Needs a write transaction."""
         keys = [
             (word.path, word.person, word.private, word.synonyms)
             if word.person or word.private or word.synonyms or len(word.path) != 1
@@ -100,20 +100,20 @@ class TermCodec:
         found = {row[0]: row[1:] for row in among(self._database, query, "keyword", doubtful)}
         new: list[tuple[int, str, str]] = []
         for (key, keyword), text in zip(keywords.items(), stored, strict=True):
-            term_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))
+            keyword_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))
             if text not in found:
-                new.append((term_id, withheld or "", text))
+                new.append((keyword_id, withheld or "", text))
             if withheld:
-                self._withheld.add(term_id)
-            self._first_links[key] = term_id * ORIGINS
+                self._withheld.add(keyword_id)
+            self._first_links[key] = keyword_id * ORIGINS
         self._database.executemany(
             "INSERT INTO terms (id, withheld, keyword) VALUES (?, nullif(?, ''), ?)", new
         )
 
     def _look_up(self, link: int) -> Keyword:
-        term_id, origin = divmod(link, ORIGINS)
+        keyword_id, origin = divmod(link, ORIGINS)
         (stored,) = self._database.execute(
-            "SELECT keyword FROM terms WHERE id = ?", (term_id,)
+            "SELECT keyword FROM terms WHERE id = ?", (keyword_id,)
         ).fetchone()
         keyword = self._keywords[link] = _keyword(json.loads(stored), Origin(origin))
         return keyword
@@ -124,31 +124,33 @@ def integers(joined: str | None) -> Ints:
     return np.fromstring(joined, np.int64, sep=",") if joined else np.empty(0, np.int64)
 
 
-def term_matrix(links: np.ndarray, sizes: Ints, terms: int) -> csr_array:
-    """Photos x the first `terms` terms, from all their links and how many each photo has.
+def link_matrix(links: np.ndarray, sizes: Ints, keywords: int) -> csr_array:
+    """Photos x the first `keywords` keywords, from all their links and how many each photo has.
 
-    It holds 1 where the photo carries the term, and not as a guess.
+    It holds 1 where the photo carries the keyword, and not as a guess.
     """
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    counted = (links % ORIGINS != _GUESS) & (links < terms * ORIGINS)
+    counted = (links % ORIGINS != _GUESS) & (links < keywords * ORIGINS)
     if not counted.all():
         starts -= np.searchsorted(np.flatnonzero(~counted), starts)
         links = links[counted]
     kind = np.int32 if len(links) < 2**31 else np.int64
     parts = np.ones(len(links), np.float32), (links // ORIGINS).astype(kind), starts.astype(kind)
-    return _once_each(csr_array(parts, (len(sizes), terms)))
+    return _once_each(csr_array(parts, (len(sizes), keywords)))
 
 
-def blob_matrix(blobs: Sequence[bytes], terms: int) -> csr_array:
-    """Like `term_matrix`, from each photo's links as they are stored."""
+def blob_matrix(blobs: Sequence[bytes], keywords: int) -> csr_array:
+    """Like `link_matrix`, from each photo's links as they are stored."""
     sizes = np.fromiter(map(len, blobs), np.int64, len(blobs)) // LINK.itemsize
-    return term_matrix(np.frombuffer(b"".join(blobs), LINK), sizes, terms)
+    return link_matrix(np.frombuffer(b"".join(blobs), LINK), sizes, keywords)
 
 
-def pooled(photos: Ints, terms: Ints, word_of_term: Ints, shape: tuple[int, int]) -> csr_array:
-    """Photos x words from pairs of a photo and a term. A term's word may be -1 for none."""
-    known = terms < len(word_of_term)  # a writer may have made more since
-    photos, words = photos[known], word_of_term[terms[known]]
+def pooled(
+    photos: Ints, keywords: Ints, word_of_keyword: Ints, shape: tuple[int, int]
+) -> csr_array:
+    """Photos x words from pairs of a photo and a keyword. A keyword's word may be -1 for none."""
+    known = keywords < len(word_of_keyword)  # a writer may have made more since
+    photos, words = photos[known], word_of_keyword[keywords[known]]
     photos, words = photos[words >= 0], words[words >= 0]
     return _once_each(csr_array((np.ones(len(words), np.float32), (photos, words)), shape))
 
