@@ -7,8 +7,8 @@ import numpy as np
 from datasets import opened, parser, print_table
 
 from tagkin.evaluation import COMMONEST, Simulation, measure, open_trial
-from tagkin.evaluation.holdout import Pool
 from tagkin.evaluation.tables import interval, number
+from tagkin.evaluation.trial import Pool
 
 METHODS = ("blend", "votes", "zero-shot")
 CUTS = (50, 200, 1000)

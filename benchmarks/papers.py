@@ -12,9 +12,9 @@ from datasets import evenly, opened, parser, print_table, trial_of
 
 from tagkin import Library
 from tagkin.evaluation import COMMONEST, Simulation, measure, open_trial
-from tagkin.evaluation.holdout import Pool
 from tagkin.evaluation.simulation import CANDIDATES, NEIGHBOURS, SELECTIONS, SIZES
 from tagkin.evaluation.tables import interval, number
+from tagkin.evaluation.trial import Pool
 from tagkin.evaluation.truth import Truth
 from tagkin.ranking.methods import METHODS
 from tagkin.records import Record
@@ -212,7 +212,7 @@ def times(arguments):
             opened(arguments, name, encoder) as (library, photos),
             open_trial(library, photos) as trial,
         ):
-            pool = Pool(library, library.workspace.collection().snapshot.voter_ids)
+            pool = Pool(library, library.keyworded().ids)
             with pool.library_of(range(len(pool))) as whole:
                 whole.add(
                     Record(p.file, p.name, listed=p.metadata, vector=p.vector) for p in photos

@@ -17,7 +17,7 @@ from PIL import Image
 from scale_measures import timed
 
 from tagkin import Library
-from tagkin.sources.folder import FolderSource
+from tagkin.sources.base import FolderSource
 
 IN_A_FOLDER = 250
 

@@ -13,8 +13,8 @@ from scenes import record, scene_records, vector
 
 from tagkin import Library
 from tagkin.evaluation import evaluate, measure, open_trial
-from tagkin.evaluation.holdout import hold_out
-from tagkin.evaluation.queries import Query
+from tagkin.evaluation.trial import hold_out
+from tagkin.evaluation.truth import Query
 
 
 @pytest.fixture
@@ -111,20 +111,20 @@ def test_twins_never_vouch_for_each_other(vectors):
 class Line(list):
     """Photos on a line, where neighbours are twins and so form chains."""
 
-    def twins(self, position):
+    def duplicates(self, position):
         return {other for other, place in enumerate(self) if abs(place - self[position]) <= 1}
 
 
 @given(st.lists(st.integers(0, 60), min_size=1).map(Line), st.none() | st.integers(1, 30))
 def test_no_twin_of_a_query_stays_in_its_library(pool, most):
     turns = hold_out(pool, range(len(pool)), most)
-    assert all(pool.twins(at) <= turn.positions for turn in turns for at in turn.asked)
+    assert all(pool.duplicates(at) <= turn.positions for turn in turns for at in turn.asked)
     asked = sorted(at for turn in turns for at in turn.asked)
     if most is None:
         assert asked == [*range(len(pool))]
     else:
         assert 0 < len(asked) <= most
-        assert all(pool.twins(at) & set(asked) == {at} for at in asked)
+        assert all(pool.duplicates(at) & set(asked) == {at} for at in asked)
 
 
 def test_photos_that_only_look_alike_do_vouch(vectors):

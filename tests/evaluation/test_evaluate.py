@@ -10,7 +10,7 @@ from scenes import SCENES, record, scene_records, vector
 from tagkin import Library, TagkinError
 from tagkin.evaluation import Simulation, evaluate, open_trial, trial
 from tagkin.evaluation.judgements import read_judgements
-from tagkin.evaluation.queries import Query
+from tagkin.evaluation.truth import Query
 from tagkin.records import Keyword
 
 HOSTILE = "<script>alert(1)</script>"

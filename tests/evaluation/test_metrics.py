@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from tagkin import TagkinError
 from tagkin.evaluation import Simulation, metrics, table_one
-from tagkin.evaluation.estimates import mean
-from tagkin.evaluation.queries import Query
+from tagkin.evaluation.metrics import mean
 from tagkin.evaluation.simulation import next_words
-from tagkin.evaluation.truth import Truth
+from tagkin.evaluation.truth import Query, Truth
 from tagkin.library import Feedback
 from tagkin.vocabulary import identity, word_key
 

@@ -18,8 +18,8 @@ from PIL import Image
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.png import png_chunk
 from tagkin.metadata.containers.segments import segment
-from tagkin.photos import load_photo, photo_size, request
-from tagkin.photos.picture import Picture
+from tagkin.photos import limits, load_photo, photo_size
+from tagkin.photos.picture import Decoded
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
@@ -44,9 +44,9 @@ def test_markers_outside_the_picture_are_no_scans():
 
 @pytest.mark.parametrize(("shared", "most"), [(1, 1), (2_500_000, 2)])
 def test_large_photos_take_turns_and_a_failure_frees_its_turn(monkeypatch, shared, most):
-    monkeypatch.setattr(request, "_NEGLIGIBLE_BYTES", 0)
-    monkeypatch.setattr(request, "_SHARED_BYTES", shared)
-    png, finished = encoded(cat(), "PNG"), Picture.finished  # it reserves 1,080,000 bytes
+    monkeypatch.setattr(limits, "NEGLIGIBLE_BYTES", 0)
+    monkeypatch.setattr(limits, "SHARED_BYTES", shared)
+    png, finished = encoded(cat(), "PNG"), Decoded.finished  # it reserves 1,080,000 bytes
     inside, counts, meeting = set(), [], threading.Barrier(most)
 
     def watched(picture, side):
@@ -60,7 +60,7 @@ def test_large_photos_take_turns_and_a_failure_frees_its_turn(monkeypatch, share
 
     with pytest.raises(PhotoError, match="truncated"):
         load_photo(png[:5000], 224)
-    monkeypatch.setattr(Picture, "finished", watched)
+    monkeypatch.setattr(Decoded, "finished", watched)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(load_photo, [png] * 8, [224] * 8))
     assert set(counts) == {most}

@@ -12,10 +12,10 @@ from tagkin.library.snippets import fetch_snippets
 from tagkin.network import WebClient
 from tagkin.query.related import related
 from tagkin.records import Keyword, Origin
-from tagkin.relations.snippets import services
-from tagkin.relations.snippets.anchors import anchor_terms
-from tagkin.relations.snippets.corpus import Corpus
-from tagkin.relations.snippets.services import Searxng, Wikipedia
+from tagkin.relations import snippet_services as services
+from tagkin.relations.snippet_corpus import Corpus
+from tagkin.relations.snippet_services import Searxng, Wikipedia
+from tagkin.relations.snippets import anchor_terms
 
 
 def hasty(service):

@@ -10,7 +10,8 @@ from paper_cases import WORDNET, write_wordnet
 from scenes import scene_records, vector, words
 
 from tagkin import TagkinError
-from tagkin.relations.wordnet import database, open_wordnet
+from tagkin.relations import wordnet as database
+from tagkin.relations.wordnet import open_wordnet
 
 real = pytest.mark.skipif(not database.SYSTEM_FOLDER.is_dir(), reason="needs wordnet-base")
 

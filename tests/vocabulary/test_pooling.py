@@ -3,10 +3,11 @@ import unicodedata
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spellchecker import SpellChecker
 
 from tagkin.vocabulary import identity, pool_variants, word_key
-from tagkin.vocabulary.dictionaries import languages_of
 from tagkin.vocabulary.keys import words_of
+from tagkin.vocabulary.typos import LANGUAGES, languages_of
 
 SAME_KEY = [
     ("Eiffel Tower", "eiffeltower", "eiffel-tower", "EIFFEL_TOWER", " Eiffel\u00a0 Towers "),
@@ -120,3 +121,11 @@ def test_one_keyword_has_one_key(text):
     assert word_key(identity(text)) == word_key(text)
     assert identity(unicodedata.normalize("NFD", text)) == identity(text)
     assert pool_variants({text: 1}) == {text: text}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_dictionaries_agree_with_the_spell_checkers_own_loader(language):
+    words = ["house", "haus", "maison", "casa", "huis", "coração", "montaña", "qzxv"]
+    found = languages_of(words)
+    known = SpellChecker(language=language).known(words)
+    assert known and known == {word for word in words if language in found[word]}

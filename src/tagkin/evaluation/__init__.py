@@ -1,10 +1,9 @@
 """How well tagkin does on a library, by the measures of both papers and the Corel protocol."""
 
-from tagkin.evaluation.estimates import Estimate
-from tagkin.evaluation.measurement import COMMONEST, measure
+from tagkin.evaluation.measurement import COMMONEST, FeedbackResult, Result, measure
+from tagkin.evaluation.metrics import Estimate
 from tagkin.evaluation.page import as_html
 from tagkin.evaluation.report import Report, evaluate
-from tagkin.evaluation.results import FeedbackResult, Result
 from tagkin.evaluation.simulation import Simulation, table_one
 from tagkin.evaluation.tables import as_table
 from tagkin.evaluation.trial import Trial, open_trial

@@ -11,15 +11,14 @@ from pathlib import Path
 
 from tagkin.atomic_write import atomic_write
 from tagkin.errors import TagkinError
-from tagkin.evaluation.queries import Query
-from tagkin.evaluation.truth import Graded
+from tagkin.evaluation.truth import Graded, Query
+from tagkin.records import PathLike
 from tagkin.sources.files import Locator
 from tagkin.sources.manifests.columns import find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
 from tagkin.sources.values import is_blank
 from tagkin.textfiles import as_text
 
-PathLike = str | os.PathLike[str]
 Judgements = dict[Query, Graded]
 
 

@@ -4,26 +4,65 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from tagkin.evaluation import metrics
-from tagkin.evaluation.answers import Answer, ask, commonest
-from tagkin.evaluation.estimates import mean
 from tagkin.evaluation.judgements import Judgements
-from tagkin.evaluation.queries import Query
-from tagkin.evaluation.results import FeedbackResult, Figures, KeywordResult, Result, Times
-from tagkin.evaluation.simulation import Simulation
+from tagkin.evaluation.metrics import Calibration, Estimate, mean
+from tagkin.evaluation.simulation import Answer, Simulation, ask, commonest
 from tagkin.evaluation.trial import Trial
-from tagkin.evaluation.truth import Truth, key_for
+from tagkin.evaluation.truth import Query, Truth, key_for
 from tagkin.library import Options, Progress
 
+Figures = dict[str, Estimate]
 COMMONEST = "commonest"  # the baseline's name, taken wherever a method's is
 _KEYWORDS = 7  # in the breakdown
 _FEWEST_CARRIERS = 5
 
 Marked = Sequence[tuple[Answer, Truth]]
+
+
+@dataclass(frozen=True)
+class Times:
+    """Milliseconds from having the vector to having the words."""
+
+    median: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class FeedbackResult:
+    """MP, MP-new, RW-lost and RW-gained. With judgements, each also as "MP upper" and so on."""
+
+    simulation: Simulation
+    refined: Figures
+    control: Figures  # the same for just showing the next words
+    gain: Estimate  # of MP over the control
+    milliseconds: Times
+
+
+@dataclass(frozen=True)
+class KeywordResult:
+    """How the queries that carry one keyword fared."""
+
+    keyword: str
+    queries: int
+    ranking: dict[str, float]  # S@1 and P@5
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    ranking: Figures  # MRR, S@1 and P@k
+    corel: Figures  # precision, recall, F1 and N+
+    calibration: Calibration | None
+    keywords: list[KeywordResult]
+    feedback: list[FeedbackResult]
+    milliseconds: Times
+    unjudged: list[tuple[str, str]] = field(repr=False)  # file and keyword
 
 
 def measure(

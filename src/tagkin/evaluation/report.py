@@ -8,16 +8,15 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from tagkin.errors import TagkinError
-from tagkin.evaluation.judgements import PathLike, read_judgements, write_unjudged
-from tagkin.evaluation.measurement import COMMONEST, measure
+from tagkin.evaluation.judgements import read_judgements, write_unjudged
+from tagkin.evaluation.measurement import COMMONEST, Result, measure
 from tagkin.evaluation.metrics import COREL_WORDS
-from tagkin.evaluation.results import Result
 from tagkin.evaluation.simulation import Simulation
 from tagkin.evaluation.trial import Queries, open_trial
 from tagkin.evaluation.truth import key_for
 from tagkin.library import Library, Options
 from tagkin.ranking.methods import parts_for
-from tagkin.records import Failure
+from tagkin.records import Failure, PathLike
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,7 @@ class Report:
 
     def as_dict(self) -> dict[str, Any]:
         """What `tagkin evaluate --format json` prints."""
-        plain: dict[str, Any] = _plain(self)
-        return plain
+        return dict(_plain(self))
 
     def write_unjudged(self, path: PathLike) -> int:
         """Export the words that some method showed and nobody has graded. Returns how many."""
@@ -80,7 +78,7 @@ def evaluate(
         }
     return Report(
         library.encoder.identity,
-        library.workspace.collection().snapshot.voters,
+        len(library.keyworded()),
         len(trial.cases),
         matching,
         {"n": Options.n} | options,

@@ -6,17 +6,16 @@ import math
 from dataclasses import dataclass
 from textwrap import fill
 
-from tagkin.evaluation.estimates import Estimate
-from tagkin.evaluation.metrics import SURE
+from tagkin.evaluation.measurement import Figures, Result
+from tagkin.evaluation.metrics import SURE, Estimate
 from tagkin.evaluation.report import Report
-from tagkin.evaluation.results import Figures, Result
 
 _FEEDBACK = ("MP", "MP-new", "RW-lost", "RW-gained")
 _WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     caption: str
     header: list[str]
@@ -48,7 +47,7 @@ def summary(report: Report) -> list[str]:
     ]
 
 
-def ranking(results: list[Result]) -> Table:
+def ranking(results: list[Result]) -> ReportTable:
     caption = (
         "MRR: 1 over the rank of the first right word. S@1: the first word is right. "
         "P@k: the share of the first k that are. The baseline, commonest, always answers the "
@@ -57,7 +56,7 @@ def ranking(results: list[Result]) -> Table:
     return _by_method("Ranking", caption, {one.method: one.ranking for one in results})
 
 
-def corel(results: list[Result]) -> Table:
+def corel(results: list[Result]) -> ReportTable:
     caption = (
         "Five words a photo, averaged word by word, so that rare words count as much as common "
         "ones. N+: words with at least one hit."
@@ -65,7 +64,7 @@ def corel(results: list[Result]) -> Table:
     return _by_method("Corel protocol", caption, {one.method: one.corel for one in results})
 
 
-def scores(results: list[Result]) -> Table:
+def scores(results: list[Result]) -> ReportTable:
     rows = []
     for result in results:
         cells = ["-"] * 3
@@ -73,7 +72,7 @@ def scores(results: list[Result]) -> Table:
             cells = [number(found.error), f"{found.sure:,}", number(found.sure_right)]
         times = result.milliseconds
         rows.append([result.method, *cells, f"{times.median:.1f}", f"{times.p95:.1f}"])
-    return Table(
+    return ReportTable(
         "Scores and times",
         "Error: how far a score is from the chance of being right. Times start from the vector.",
         ["method", "error", f"scored >= {SURE}", "of those right", "median ms", "95% ms"],
@@ -81,14 +80,14 @@ def scores(results: list[Result]) -> Table:
     )
 
 
-def feedback(results: list[Result]) -> Table:
+def feedback(results: list[Result]) -> ReportTable:
     rows = []
     for result in results:
         for one in result.feedback:
             gain, time = interval(one.gain, "+"), f"{one.milliseconds.median:.1f}"
             rows.append([f"{result.method}: {one.simulation}", *_bounds(one.refined), gain, time])
             rows.append(["  next words", *_bounds(one.control), "", ""])
-    return Table(
+    return ReportTable(
         "Feedback",
         "A simulated user ticks right words (+) and strikes out wrong ones (-). MP: the share "
         "right afterwards. MP-new: the same, less the ticked words. RW: right words. The control "
@@ -111,11 +110,11 @@ def as_table(report: Report) -> str:
     return "\n".join(lines)
 
 
-def _by_method(title: str, caption: str, figures: dict[str, Figures]) -> Table:
+def _by_method(title: str, caption: str, figures: dict[str, Figures]) -> ReportTable:
     """Measures go down and methods across, since there may be ten measures."""
     names = next(iter(figures.values()))
     rows = [[name, *(interval(some[name]) for some in figures.values())] for name in names]
-    return Table(title, caption, ["", *figures], rows)
+    return ReportTable(title, caption, ["", *figures], rows)
 
 
 def _bounds(figures: Figures) -> list[str]:

@@ -1,28 +1,127 @@
-"""Which photos are asked about, and of which library."""
+"""Which photos are the queries, and how they and their duplicates are held out of the library."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import islice
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
-from tagkin.evaluation.holdout import Pool, hold_out
-from tagkin.evaluation.queries import Query
-from tagkin.ingest.photo import same_photos
+from tagkin.evaluation.truth import Query
 from tagkin.ingest.streams import Locations
 from tagkin.library import Library, Photo, Progress
-from tagkin.records import Failure, Ints
+from tagkin.records import Failure, Ints, Record
 
+MOST_HELD = 0.2  # of the photos, at any one time
+# Centred cosines. Crops, smaller copies and black-and-white versions lie above the first two.
+NEAR_DUPLICATE = 0.8
+CLASSIC_NEAR_DUPLICATE = 0.7
+BURST = 0.6
+BURST_SECONDS = 10
+_DAY = 86_400
 SAMPLE = 500
 FEWEST_PHOTOS = 10
 MOST_PHOTOS = 50_000  # in a scratch library
-_SAME_PHOTO = 0.999  # centred cosine
 
 Queries = Locations | Sequence[Photo]
+
+
+class Pool:
+    """Some photos of a library, known here by their positions."""
+
+    def __init__(self, library: Library, ids: Ints) -> None:
+        self._library = library
+        classic = library.encoder.name == CLASSIC_ENCODER
+        self._near = CLASSIC_NEAR_DUPLICATE if classic else NEAR_DUPLICATE
+        keyworded = library.keyworded()
+        self.photos = keyworded.photos(ids)
+        self._ids = np.array([photo.id for photo in self.photos], np.int64)
+        self._vectors = keyworded.vectors(self._ids)
+        self._directions = keyworded.centred(self._vectors)
+        taken = np.array([photo.metadata.taken for photo in self.photos], np.float64)
+        self._taken = np.where(taken % _DAY == 0, np.nan, taken)  # a date alone shows no burst
+        self._stems: dict[str, list[int]] = {}
+        for position, photo in enumerate(self.photos):
+            self._stems.setdefault(_stem(photo.file), []).append(position)
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def photo(self, position: int) -> Photo:
+        stored = self.photos[position]
+        return Photo(self._vectors[position], stored.metadata, stored.file, stored.file)
+
+    def tie(self, ids: list[int]) -> None:
+        """Make these photos count as duplicates of the first, whatever they look like."""
+        positions = np.searchsorted(self._ids, ids).tolist()
+        self._stems[_stem(self.photos[positions[0]].file)] += positions
+
+    def duplicates(self, position: int) -> set[int]:
+        """The photo, its near-duplicates, its burst, and the other half of a RAW and JPEG pair."""
+        similarity = self._directions @ self._directions[position]
+        soon = np.abs(self._taken - self._taken[position]) <= BURST_SECONDS
+        (alike,) = np.nonzero((similarity >= self._near) | (soon & (similarity >= BURST)))
+        return {*alike.tolist(), *self._stems[_stem(self.photos[position].file)]}
+
+    @contextmanager
+    def library_of(self, positions: Iterable[int]) -> Iterator[Library]:
+        """A scratch library. Its counts, spellings and fit come from these photos alone."""
+        original = self._library
+        records = (
+            Record(photo.file, photo.file, listed=photo.metadata, vector=photo.vector)
+            for photo in map(self.photo, positions)
+        )
+        with (
+            TemporaryDirectory(prefix="tagkin-", ignore_cleanup_errors=True) as folder,
+            Library(folder, encoder=original.encoder.name, progress=original.progress) as scratch,
+        ):
+            scratch.configure(**asdict(original.settings))
+            scratch.add(records)
+            yield scratch
+
+
+@dataclass
+class Fold:
+    """Photos that leave the pool together."""
+
+    positions: set[int] = field(default_factory=set)
+    asked: list[int] = field(default_factory=list)  # those of them that become queries
+
+
+def hold_out(pool: Pool, candidates: Iterable[int], most: int | None) -> list[Fold]:
+    """Divide the queries into as few folds as leave most of the pool in place in each.
+
+    With `most`, that many are chosen, and only one of any set of duplicates, so that a burst does
+    not count many times. Without it, every candidate is asked.
+    """
+    folds: list[Fold] = []
+    chosen = 0
+    for position in candidates:
+        fold = next((fold for fold in folds if position in fold.positions), None)
+        if chosen == most:
+            break
+        if fold and most:
+            continue
+        if fold is None:
+            if not folds or len(folds[-1].positions) >= MOST_HELD * len(pool):
+                folds.append(Fold())
+            fold = folds[-1]
+        fold.positions |= pool.duplicates(position)
+        fold.asked.append(position)
+        chosen += 1
+    return folds
+
+
+def _stem(file: str) -> str:
+    """A name less its extension. The dot in a URL or in "1.5" starts none."""
+    stem, extension = os.path.splitext(file)
+    return stem if extension[1:].isalnum() and not extension[1:].isdigit() else file
 
 
 @dataclass
@@ -70,19 +169,20 @@ def _photos(library: Library, queries: Queries) -> Iterable[Photo | Failure]:
 
 
 class _Planner:
+    """Fills a trial, with a scratch library for each fold of queries that the library holds."""
+
     def __init__(self, trial: Trial, scratch: ExitStack, random: np.random.Generator) -> None:
         self.trial = trial
         self._scratch = scratch
         self._random = random
         self._library = trial.library
-        collection = trial.library.workspace.collection()
-        self._snapshot, self._lexicon = collection.snapshot, collection.lexicon
+        self._keyworded = trial.library.keyworded()
 
     def hold_out_own(self, sample: int) -> None:
-        if self._snapshot.voters < FEWEST_PHOTOS:
+        if len(self._keyworded) < FEWEST_PHOTOS:
             raise TagkinError(
                 f"Holding photos out needs at least {FEWEST_PHOTOS} with keywords, and the library "
-                f"in {self._library.path} has {self._snapshot.voters}. Add more, or name queries."
+                f"in {self._library.path} has {len(self._keyworded)}. Add more, or name queries."
             )
         pool = self._pool(np.empty(0, np.int64))
         order = self._random.permutation(len(pool)).tolist()
@@ -91,14 +191,14 @@ class _Planner:
 
         def answerable() -> Iterator[int]:
             for position in own or order:
-                if (query := Query.of(pool.photo(position), self._lexicon)).keywords:
+                if (query := Query.of(pool.photo(position), self._keyworded)).keywords:
                     asked[position] = [query]
                     yield position
 
-        turns = self._hold(pool, answerable(), asked, sample)
+        folds = self._hold(pool, answerable(), asked, sample)
         self.trial.notes.append(
-            f"{len(self.trial.cases):,} of the library's {self._snapshot.voters:,} keyworded "
-            f"photos were held out{f' in {turns} turns' * (turns > 1)}, with their near-duplicates."
+            f"{len(self.trial.cases):,} of the library's {len(self._keyworded):,} keyworded "
+            f"photos were held out{f' in {folds} turns' * (folds > 1)}, with their near-duplicates."
         )
 
     def take(self, photos: Iterable[Photo | Failure]) -> None:
@@ -109,9 +209,9 @@ class _Planner:
             self._library.progress(Progress("photos", done, None))
             if isinstance(photo, Failure):
                 self.trial.failures.append(photo)
-            elif not (query := Query.of(photo, self._lexicon)).keywords:
+            elif not (query := Query.of(photo, self._keyworded)).keywords:
                 bare += 1
-            elif ids := self._entries(photo):
+            elif ids := self._keyworded.copies_of(photo):
                 known.setdefault(ids[0], []).append(query)
                 copies.append(ids)
             else:
@@ -129,16 +229,8 @@ class _Planner:
                 f"near-duplicates: {sum(map(len, known.values())):,}."
             )
 
-    def _entries(self, photo: Photo) -> list[int]:
-        """The library's entries for this very photo, under any name."""
-        ids, similarity = self._snapshot.nearest_voters(photo.vector, 1)
-        with self._library.store.reading() as reader:
-            same = same_photos(reader, self._snapshot, photo)
-        voting = [other.id for other in same if other.metadata.keywords]
-        return [*voting, *ids[similarity >= _SAME_PHOTO].tolist()]
-
     def _pool(self, including: Ints) -> Pool:
-        ids = self._snapshot.voter_ids
+        ids = self._keyworded.ids
         if len(ids) > MOST_PHOTOS:
             self.trial.notes.append(
                 f"Held-out photos were keyworded from a random {MOST_PHOTOS:,} of the library's "
@@ -150,9 +242,9 @@ class _Planner:
     def _hold(
         self, pool: Pool, candidates: Iterable[int], asked: dict[int, list[Query]], most: int | None
     ) -> int:
-        turns = hold_out(pool, candidates, most)
-        for turn in turns:
-            rest = (position for position in range(len(pool)) if position not in turn.positions)
+        folds = hold_out(pool, candidates, most)
+        for fold in folds:
+            rest = (position for position in range(len(pool)) if position not in fold.positions)
             library = self._scratch.enter_context(pool.library_of(rest))
-            self.trial.cases += [(library, query) for at in turn.asked for query in asked[at]]
-        return len(turns)
+            self.trial.cases += [(library, query) for at in fold.asked for query in asked[at]]
+        return len(folds)

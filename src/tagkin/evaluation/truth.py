@@ -1,27 +1,54 @@
-"""Whether a suggested word is right."""
+"""A query's right answers, and whether a suggested word is one of them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
 from tagkin.errors import TagkinError
-from tagkin.evaluation.queries import Query
-from tagkin.library import Library
-from tagkin.vocabulary import identity
+from tagkin.library import KeywordedPhotos, Library, Photo
+from tagkin.records import Metadata, Origin
+from tagkin.vocabulary import PRIVATE_REASONS, exportable, identity, why_withheld
 
 RELEVANT = 0.5  # the lowest grade that counts as right
 Key = Callable[[str], str]
 Graded = list[tuple[str, float]]
 
 
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A photo to be keyworded, with its own keywords kept where the ranker cannot see them."""
+
+    blind: Photo  # all that a ranker gets: the vector, the time and the place
+    name: str
+    file: str
+    keywords: tuple[str, ...]
+
+    @classmethod
+    def of(cls, photo: Photo, library: KeywordedPhotos) -> Query:
+        """Names and private words are left out: they are never suggested, nor put in a report."""
+        known = photo.metadata
+        public = set(exportable(known.keywords, known.people))
+        texts = (
+            keyword.text
+            for keyword in known.keywords
+            if keyword.origin != Origin.GUESS
+            # Camera and award tags do count, since a raw method may offer them.
+            and (keyword in public or why_withheld(keyword) not in (None, *PRIVATE_REASONS))
+            and not library.is_private(keyword.text)
+        )
+        blind = Photo(photo.vector, Metadata(taken=known.taken, place=known.place))
+        return cls(blind, photo.name, photo.file, tuple(dict.fromkeys(texts)))
+
+
 def key_for(library: Library, matching: str) -> Key:
     """What two spellings must share to match."""
     if matching not in ("exact", "pooled"):
         raise TagkinError(f"Matching must be exact or pooled, not {matching!r}.")
-    return cache(identity if matching == "exact" else library.workspace.collection().lexicon.key)
+    return cache(identity if matching == "exact" else library.keyworded().word_key)
 
 
 class Truth:
@@ -44,7 +71,7 @@ class Truth:
         return (words & self.right) | (words - self.grades.keys() if upper else set())
 
     def hits(self, texts: Iterable[str], upper: bool = False) -> list[bool]:
-        """Place by place. Saying the same thing twice is right only once."""
+        """Whether each text is right. A repeated word is right only the first time."""
         words = [*map(self.key, texts)]
         waiting = self.right_among(set(words), upper)
         hits = []

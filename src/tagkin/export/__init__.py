@@ -1,10 +1,8 @@
 """What stock agencies take: their profiles, a photo fitted to one, and the CSV."""
 
-from tagkin.export.agencies import find_profile, profiles
-from tagkin.export.agency_limits import ExportRow, Problem, Severity, fit
+from tagkin.export.agency_limits import ExportRow, Problem, Severity, brand_names, fit
 from tagkin.export.batch import Export, assemble
-from tagkin.export.brands import brand_names
-from tagkin.export.profile import Profile
+from tagkin.export.profile import Profile, find_profile, profiles
 
 __all__ = [
     "Export",

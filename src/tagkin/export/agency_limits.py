@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from tagkin.export.cells import (
@@ -15,14 +16,17 @@ from tagkin.export.cells import (
     starts_formula,
     without_formula,
 )
-from tagkin.export.phrases import Phrases
+from tagkin.export.phrases import Phrases, phrase_key
 from tagkin.export.profile import Category, Profile
+from tagkin.folders import config_folder
+from tagkin.textfiles import read_text
 from tagkin.vocabulary import word_key
 
 # A refused photo keeps its row, to be completed on the agency's site. An omitted one has none.
 Severity = Literal["note", "refused", "omitted"]
 Finding = tuple[Severity, str]
 _SEPARATORS = re.compile("[,;，；、]")
+_BRANDS = Path(__file__).with_name("brands.txt")
 
 
 @dataclass(frozen=True)
@@ -99,12 +103,12 @@ def _name(name: str, profile: Profile, findings: list[Finding]) -> str:
 
 
 def _keywords(given: tuple[str, ...], profile: Profile, findings: list[Finding]) -> tuple[str, ...]:
-    ideas: dict[str, str] = {}
+    by_word: dict[str, str] = {}
     for text in given:
         # Agencies split at separators, which would make two keywords of "Washington, D.C."
         if (word := one_line(_SEPARATORS.sub(" ", text))) and without_formula(word):
-            ideas.setdefault(word_key(word), word)
-    words = [*ideas.values()]
+            by_word.setdefault(word_key(word), word)
+    words = [*by_word.values()]
     if 0 < (most := profile.max_keywords) < len(words):
         findings.append(("note", f"only the first {most} of its {len(words)} keywords fit"))
         del words[most:]
@@ -151,3 +155,21 @@ def _shortcomings(entry: ExportRow, profile: Profile, brands: Phrases) -> Iterat
     texts = (entry.title, entry.description, *entry.keywords)
     if found := {name.lower(): name for text in texts for name in brands.within(text)}:
         yield "note", f"brand names pass only on editorial photos: {', '.join(found.values())}"
+
+
+def brand_names() -> Phrases:
+    """The names that agencies refuse on commercial photos.
+
+    The user's `brands.txt` adds to the package's list and, after a `!`, takes away.
+    """
+    own = config_folder() / "brands.txt"
+    lines = _BRANDS.read_text("utf-8").splitlines()
+    lines += read_text(own).splitlines() if os.path.exists(own) else []
+    names = [
+        name.strip(' "')
+        for line in lines
+        if not line.lstrip().startswith("#")
+        for name in re.split("[,;\t]", line)
+    ]
+    unlisted = {phrase_key(name) for name in names if name.startswith("!")} | {""}
+    return Phrases(name for name in names if phrase_key(name) not in unlisted)

@@ -5,22 +5,48 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, find_profile, fit
+from tagkin.export.agency_limits import takes_format
 from tagkin.export.categories import Categoriser
 from tagkin.export.copy_list import upload_copies
-from tagkin.export.outgoing import Outgoing, megapixels, one_for_each_pair, saved_words
 from tagkin.export.privacy import PrivateWords
+from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
+from tagkin.metadata import read_metadata
+from tagkin.photos import is_raw, photo_size
 from tagkin.progress import OnProgress, Progress
 from tagkin.ranking.collection import Collection
-from tagkin.records import Failure, Keyword, PathLike, Record
+from tagkin.records import Failure, Keyword, Metadata, PathLike, Record
 from tagkin.sources.files import Locator
 from tagkin.sources.saved_suggestions import read_suggestions
+from tagkin.store import StoredPhoto
+from tagkin.vocabulary import identity
 from tagkin.workspace.workspace import Workspace
+
+
+@dataclass
+class Outgoing:
+    """A photo about to be exported, with the words that are not saved yet."""
+
+    records: list[Record]  # the first is the file that is uploaded
+    ticks: list[Keyword] = field(default_factory=list)
+    whole: bool = False  # the ticks take the place of the saved keywords
+    title: str | None = None
+    description: str | None = None
+
+    def join(self, raw: Outgoing) -> None:
+        self.records += raw.records
+        self.ticks = [*self.ticks, *raw.ticks]
+        self.whole |= raw.whole
+        if raw.title and not self.title:
+            self.title = raw.title
+        if raw.description and not self.description:
+            self.description = raw.description
 
 
 def export(
@@ -79,14 +105,14 @@ def export_outgoing(
     progress: OnProgress,
 ) -> Export:
     private, brands = private_words(workspace), brand_names()
-    photos = one_for_each_pair(photos, profile)
+    photos = _join_raw_pairs(photos, profile)
     entries = []
     for photo in photos:
         record = photo.records[0]
         entry = ExportRow(record.name, os.path.basename(record.file), record.file)
         try:
-            everything, chosen = saved_words(workspace, photo)
-            entry = replace(entry, megapixels=megapixels(record, profile))
+            everything, chosen = _saved_words(workspace, photo)
+            entry = replace(entry, megapixels=_megapixels(record, profile))
             entries.append(fit(private.filled(entry, chosen, everything), profile, brands))
         except PhotoError as error:
             entries.append(entry.with_findings(("omitted", str(error))))
@@ -119,16 +145,79 @@ def _categorised(
     progress: OnProgress,
 ) -> Iterator[ExportRow]:
     due = [p.records[0] for p, entry in zip(photos, entries, strict=True) if not entry.omitted]
-    sees = workspace.encoder.reads_words and bool(due)
+    by_looks = workspace.encoder.reads_words and bool(due)
     words = workspace.words
-    categoriser = Categoriser(profile, words.encode if sees else None, words.usual_centre)
+    categoriser = Categoriser(profile, words.encode if by_looks else None, words.usual_centre)
     looks = look_all(workspace, due)
     for done, entry in enumerate(entries, 1):
         if entry.omitted:
             yield entry
-        elif isinstance(look := next(looks) if sees else None, Failure):
+        elif isinstance(look := next(looks) if by_looks else None, Failure):
             yield entry.with_findings(("omitted", look.cause))
         else:
             vector = look.vector if look else None
             yield categoriser.categorised(entry, vector)
         progress(Progress("photos", done, len(entries)))
+
+
+def _join_raw_pairs(photos: list[Outgoing], profile: Profile) -> list[Outgoing]:
+    """A RAW file and its JPEG are one photo: the JPEG goes, with the words of both."""
+    stems = [os.path.splitext(photo.records[0].file)[0] for photo in photos]
+    taken = {
+        stem: photo
+        for stem, photo in zip(stems, photos, strict=True)
+        if takes_format(profile, photo.records[0].file) and not is_raw(photo.records[0].file)
+    }
+    kept = []
+    for stem, photo in zip(stems, photos, strict=True):
+        if is_raw(photo.records[0].file) and stem in taken:
+            taken[stem].join(photo)
+        else:
+            kept.append(photo)
+    return kept
+
+
+def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metadata]:
+    """All that is known of a photo, which tells what is private, and the part meant for export.
+
+    The file is always read again. Damage raises PhotoError, as it might hide a private name.
+    """
+    files = dict.fromkeys(record.file for record in photo.records)
+    with workspace.store.reading() as reader:
+        known = reader.photos([*files])
+    merged = {file: known.get(file) or StoredPhoto(file, BLANK) for file in files}
+    people: list[str] = []
+    for record in photo.records:
+        stored = merged[record.file]
+        if record.stamp:
+            read = read_metadata(Path(record.file))
+            stored = with_file(stored, read)
+            people += read.people
+        elif record.vector is None and record.fetch is None and record.file not in known:
+            raise PhotoError("no such file")
+        if record.listed is not None:
+            stored = with_listing(stored, record.listed, again=True)
+        merged[record.file] = stored
+
+    all_metadata = [stored.metadata for stored in merged.values()]
+    saved = [keyword for metadata in all_metadata for keyword in metadata.keywords]
+    people += (name for metadata in all_metadata for name in metadata.people)
+    rejected = {identity(text) for stored in merged.values() for text in stored.rejected}
+    kept = [] if photo.whole else [k for k in saved if identity(k.text) not in rejected]
+    title = next(filter(None, (metadata.title for metadata in all_metadata)), "")
+    description = next(filter(None, (metadata.description for metadata in all_metadata)), "")
+    chosen = replace(
+        all_metadata[0],
+        keywords=(*kept, *photo.ticks),
+        title=title if photo.title is None else photo.title,
+        description=description if photo.description is None else photo.description,
+    )
+    return Metadata((*saved, *photo.ticks), people=tuple(people)), chosen
+
+
+def _megapixels(record: Record, profile: Profile) -> float | None:
+    """From the file's header. None if this is not the file to upload."""
+    if not (record.stamp and takes_format(profile, record.file)):
+        return None
+    width, height = photo_size(record.file)
+    return width * height / 1e6

@@ -1,14 +1,21 @@
-"""An agency's columns and limits, and the TOML that states them."""
+"""An agency's columns and limits. A new agency is one TOML file in `profiles`."""
 
+import logging
+import os
 import tomllib
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from tagkin.errors import TagkinError
 from tagkin.export.cells import holds_formula
+from tagkin.folders import config_folder
+from tagkin.textfiles import read_text
 
 FIELDS = ("{file}", "{title}", "{description}", "{keywords}", "{categories}", "{date}")
 _KINDS = {str: "text in quotes", int: "a whole number, 0 or more", bool: "true or false"}
+log = logging.getLogger("tagkin")
+_SHIPPED = Path(__file__).with_name("profiles")
 
 
 @dataclass(frozen=True)
@@ -120,3 +127,48 @@ def _texts(value: object, what: str) -> tuple[str, ...]:
     if is_list and (texts := tuple(filter(None, map(str.strip, listed)))):
         return texts
     raise TagkinError(f"{what} must be a list of words")
+
+
+def profiles() -> list[Profile]:
+    """Every usable profile. One of the user's takes the place of a built-in one of its name."""
+    found = []
+    for path in _files().values():
+        try:
+            found.append(_read_profile(path))
+        except TagkinError as error:
+            log.warning("%s", error)
+    return found
+
+
+def find_profile(name: str) -> Profile:
+    """The profile with this name, title or alias, or the one in this TOML file."""
+    if name.lower().endswith(".toml"):
+        return _read_profile(Path(os.path.expanduser(name)))
+    if path := _files().get(_key(name)):
+        return _read_profile(path)
+    known = profiles()
+    for profile in known:
+        if _key(name) in map(_key, (profile.title, *profile.aliases)):
+            return profile
+    raise TagkinError(
+        f"There is no agency {name!r}. Choose from {', '.join(p.name for p in known)}, "
+        f"or put a profile of your own in {config_folder() / 'agencies'}."
+    )
+
+
+def _files() -> dict[str, Path]:
+    folders = filter(os.path.isdir, (_SHIPPED, config_folder() / "agencies"))
+    paths = (path for folder in folders for path in folder.glob("[!.]*.[tT][oO][mM][lL]"))
+    return dict(sorted({_key(path.stem): path for path in paths}.items()))
+
+
+def _read_profile(path: Path) -> Profile:
+    text = path.read_text("utf-8") if path.parent == _SHIPPED else read_text(path)
+    try:
+        return parse_profile(path.stem, text)
+    except TagkinError as error:
+        raise TagkinError(f"{path}: {error}") from None
+
+
+def _key(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

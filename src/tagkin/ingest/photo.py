@@ -18,7 +18,7 @@ from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
 from tagkin.records import Failure, Floats, Metadata, PathLike
-from tagkin.sources.folder import PhotoSource
+from tagkin.sources.base import PhotoSource
 from tagkin.store import Reader, Snapshot, Store, StoredPhoto
 from tagkin.store.vectors import as_stored
 from tagkin.workspace.encoder import check_encoder

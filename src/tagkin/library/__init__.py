@@ -9,6 +9,7 @@ from tagkin.maintenance.dump import DumpReport
 from tagkin.maintenance.reencode import ReencodeReport
 from tagkin.maintenance.relocate import RelocateReport
 from tagkin.progress import Progress
+from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.suggest import Neighbour, Suggestions
 from tagkin.ranking.options import Options
 from tagkin.ranking.selection import Suggestion
@@ -18,6 +19,7 @@ __all__ = [
     "CheckReport",
     "DumpReport",
     "Feedback",
+    "KeywordedPhotos",
     "Library",
     "Neighbour",
     "Options",

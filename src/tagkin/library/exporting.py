@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
-from tagkin.export.library_photos import export_outgoing, located
-from tagkin.export.outgoing import Outgoing
+from tagkin.export.library_photos import Outgoing, export_outgoing, located
 from tagkin.ingest.photo import Photo
 from tagkin.library.library import Library
-from tagkin.records import Keyword, Origin, PathLike
+from tagkin.records import Keyword, Origin, PathLike, levels
 from tagkin.sources.files import Locator
 
 
@@ -40,11 +39,12 @@ def export_drafts(library: Library, drafts: Iterable[Draft], agency: str | Profi
             record = replace(record, vector=photo.vector)
         else:
             record = located(os.fspath(photo), os.fspath(photo), locator)
-        paths = (
-            word.split("|") if isinstance(word, str) else word for word in draft.keywords or ()
-        )
-        levels = (tuple(filter(None, map(str.strip, path))) for path in paths)
-        ticks = [Keyword(path, Origin.TICK) for path in levels if path]
+        paths = (levels(w) if isinstance(w, str) else _trimmed(w) for w in draft.keywords or ())
+        ticks = [Keyword(path, Origin.TICK) for path in paths if path]
         whole = draft.keywords is not None
         photos[record.file] = Outgoing([record], ticks, whole, draft.title, draft.description)
     return export_outgoing(library.workspace, [*photos.values()], [], profile, library.progress)
+
+
+def _trimmed(path: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, path)))

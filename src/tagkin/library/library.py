@@ -31,6 +31,7 @@ from tagkin.progress import OnProgress, silent
 from tagkin.query.batch import suggest_all
 from tagkin.query.completion import Completion, complete
 from tagkin.query.feedback_files import Round, read_rounds
+from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
@@ -281,9 +282,9 @@ class Library:
         """The photos whose absolute names start with `prefix`, in the order of their names."""
         return self.workspace.photos(prefix)
 
-    def count_keyworded(self) -> int:
-        """How many photos have keywords to give."""
-        return self.workspace.collection().snapshot.voters
+    def keyworded(self) -> KeywordedPhotos:
+        """A read-only view of the photos that have keywords to give, with their vectors."""
+        return KeywordedPhotos(self.workspace)
 
     def exists(self) -> bool:
         """Whether anything has been stored in the folder yet."""

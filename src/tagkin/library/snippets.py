@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from tagkin.errors import TagkinError
+from tagkin.relations.snippet_corpus import Corpus
 from tagkin.relations.snippets import SnippetSource
-from tagkin.relations.snippets.corpus import Corpus
 
 
 def snippet_source(
@@ -19,6 +19,6 @@ def snippet_source(
         raise TagkinError("Name one source of snippets: --wikipedia, --searxng or --corpus.")
     if corpus:
         return Corpus(Path(corpus))
-    from tagkin.relations.snippets.services import Searxng, Wikipedia
+    from tagkin.relations.snippet_services import Searxng, Wikipedia
 
     return Wikipedia(wikipedia, contact) if wikipedia else Searxng(str(searxng))

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Problem
+from tagkin.export.batch import header
 from tagkin.export.copy_list import COPY_LIST, file_digest, listed_copies
-from tagkin.export.sheets import header
 from tagkin.metadata import open_content, replace_file, write_upload_copy
 from tagkin.progress import OnProgress, Progress, silent
 

@@ -2,17 +2,19 @@
 
 import io
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 _PLAIN_MODES = {"1": "L", "P": "RGB", "RGBX": "RGB", "YCbCr": "RGB", "HSV": "RGB", "La": "LA"}
+_ROWS_AT_ONCE = 256  # a panorama in floating point would take gigabytes
 
 
 def to_eight_bits(image: Image.Image) -> Image.Image:
     """The image in a mode that can be averaged: L, LA, RGB, RGBA, CMYK or LAB."""
     if image.mode.startswith(("I", "F")):
-        from tagkin.photos.depth import scale_to_bytes
-
         return Image.fromarray(scale_to_bytes(image))  # Pillow's own conversion clips to white
     if image.mode not in ("LA", "La", "RGBA") and image.has_transparency_data:
         return image.convert("RGBA")
@@ -54,3 +56,26 @@ def _changes_nothing(transform: ImageCms.ImageCmsTransform) -> bool:
     colours = bytes(v for r in levels for g in levels for b in levels for v in (r, g, b))
     converted = transform.apply(Image.frombytes("RGB", (len(colours) // 3, 1), colours))
     return all(abs(a - b) <= 1 for a, b in zip(colours, converted.tobytes(), strict=True))
+
+
+def scale_to_bytes(samples: Any) -> NDArray[np.uint8]:
+    """Samples of 16 or 32 bits, whole or floating, as bytes."""
+    values = np.asarray(samples)
+    strips = [slice(top, top + _ROWS_AT_ONCE) for top in range(0, len(values), _ROWS_AT_ONCE)]
+    if values.dtype.kind == "u":
+        white = float(np.iinfo(values.dtype).max)
+    else:
+        # These types carry no range, so take the smallest usual one that holds the picture.
+        # Floating point may have a few highlights far above white.
+        sample = np.nan_to_num(values[::4, ::4].astype(np.float32), posinf=0, neginf=0)
+        floating = values.dtype.kind == "f"
+        bright = float(np.quantile(sample, 0.9) if floating else values.max())
+        ranges = (255.0, 65535.0)
+        white = (
+            1.0 if floating and bright <= 8 else next((r for r in ranges if bright <= r), bright)
+        )
+    scaled = np.empty(values.shape, np.uint8)
+    for strip in strips:
+        part = np.nan_to_num(values[strip].astype(np.float32)).clip(0, white)
+        scaled[strip] = (part * (255 / white)).round()
+    return scaled

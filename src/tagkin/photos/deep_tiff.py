@@ -9,16 +9,16 @@ import tifffile
 from PIL import Image
 
 from tagkin.errors import PhotoError
-from tagkin.photos.depth import scale_to_bytes
-from tagkin.photos.picture import Picture
-from tagkin.photos.request import Request
+from tagkin.photos.colour import scale_to_bytes
+from tagkin.photos.limits import DecodeRequest
+from tagkin.photos.picture import Decoded
 
 _PLAIN = (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.MINISBLACK)
 _DEFLATE = (tifffile.COMPRESSION.ADOBE_DEFLATE, tifffile.COMPRESSION.DEFLATE)
 _UNREADABLE = "a kind of TIFF that cannot be read; save it as 8-bit or 16-bit RGB"
 
 
-def read_deep_tiff(stream: BinaryIO, request: Request) -> Picture:
+def read_deep_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     stream.seek(0)
     with tifffile.TiffFile(stream) as file:
         if not file.pages:
@@ -40,7 +40,7 @@ def read_deep_tiff(stream: BinaryIO, request: Request) -> Picture:
         if page.axes.startswith("S"):
             samples = np.moveaxis(samples, 0, -1)
         orientation = int(page.tags.valueof("Orientation", 1))
-        return Picture(Image.fromarray(scale_to_bytes(samples)), orientation, page.iccprofile)
+        return Decoded(Image.fromarray(scale_to_bytes(samples)), orientation, page.iccprofile)
 
 
 def _check_expansion(file: tifffile.TiffFile, page: tifffile.TiffPage) -> None:

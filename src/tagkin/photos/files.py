@@ -6,12 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from tagkin.photos.formats import SUFFIXES
 from tagkin.records import RAW_SUFFIXES
-
-_PHOTO_SUFFIXES = RAW_SUFFIXES | {
-    "avif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "mpo", "png", "tif", "tiff",
-    "webp",
-}  # fmt: skip
 
 # Thumbnails, snapshots and waste bins of Synology, QNAP, NetApp, Windows and Capture One.
 _SKIPPED_FOLDERS = frozenset({
@@ -40,7 +36,7 @@ def is_raw(path: str) -> bool:
 
 def is_photo(name: str) -> bool:
     """Whether a file is named as a photo, and not as the `._` companion that macOS adds."""
-    return _suffix(name) in _PHOTO_SUFFIXES and not (
+    return _suffix(name) in SUFFIXES and not (
         "._" in name and os.path.basename(name).startswith("._")
     )
 

@@ -5,9 +5,8 @@ from typing import BinaryIO
 from PIL.JpegImagePlugin import JpegImageFile
 
 from tagkin.errors import PhotoError
-from tagkin.photos.picture import Picture, as_picture, draft
-from tagkin.photos.request import Request
-from tagkin.photos.views import Rationed
+from tagkin.photos.limits import DecodeRequest, LimitedReads
+from tagkin.photos.picture import Decoded, as_decoded, draft
 
 _MAX_SCANS = 200  # encoders write about ten. Each takes a pass over the picture, however short.
 _MAX_HEADER_BYTES = 128 * 2**20
@@ -16,7 +15,7 @@ _MAX_EXIF_SEGMENTS = 100  # Pillow joins them in quadratic time
 _SCAN = b"\xff\xda"
 
 
-class _Header(Rationed):
+class _Header(LimitedReads):
     _exif_segments = 0
 
     def read(self, size: int = -1) -> bytes:
@@ -49,7 +48,7 @@ class _Jpeg(JpegImageFile):
         return data
 
 
-def read_jpeg(stream: BinaryIO, request: Request) -> Picture:
+def read_jpeg(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     """Of an MPO's pictures this is the first."""
     image = _Jpeg(stream)
     request.admit(image.size)
@@ -57,4 +56,4 @@ def read_jpeg(stream: BinaryIO, request: Request) -> Picture:
     coefficients = 2 * image.layers * image.width * image.height if image.in_scans else 0
     draft(image, request.side)
     request.reserve(coefficients + 8 * image.width * image.height)
-    return as_picture(image)
+    return as_decoded(image)

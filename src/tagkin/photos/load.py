@@ -8,7 +8,7 @@ import stat
 from typing import TYPE_CHECKING, BinaryIO
 
 from tagkin.errors import PhotoError
-from tagkin.photos.request import MAX_PIXELS, Request
+from tagkin.photos.limits import MAX_PIXELS, DecodeRequest
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,7 +29,7 @@ def load_photo(
 
     from tagkin.photos import decode  # Pillow loads on first use
 
-    request = Request(side, max_pixels)
+    request = DecodeRequest(side, max_pixels)
     if isinstance(source, bytes):
         _check_length(len(source))
         return decode.decode(io.BytesIO(source), request)
@@ -57,7 +57,7 @@ class _Measured(BaseException):
         self.size = size
 
 
-class _Measuring(Request):
+class _Measuring(DecodeRequest):
     def admit(self, size: tuple[int, int]) -> None:
         raise _Measured(size)
 

@@ -21,7 +21,7 @@ _TURNS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class Decoded:
     """Pixels as a decoder gives them, with what is needed to show them."""
 
     pixels: Image.Image
@@ -55,10 +55,10 @@ class Picture:
         return image
 
 
-def as_picture(image: Image.Image) -> Picture:
+def as_decoded(image: Image.Image) -> Decoded:
     """Load a Pillow image, and take its own word for its orientation and colours."""
     image.load()  # first, since Pillow turns a TIFF while loading it and then drops the tag
-    return Picture(image, _orientation(image), image.info.get("icc_profile"), _box(image))
+    return Decoded(image, _orientation(image), image.info.get("icc_profile"), _box(image))
 
 
 def draft(image: ImageFile.ImageFile, side: int) -> None:

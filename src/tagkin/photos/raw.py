@@ -12,14 +12,14 @@ from PIL import Image
 
 from tagkin.errors import PhotoError
 from tagkin.photos.jpeg import read_jpeg
-from tagkin.photos.picture import Picture
-from tagkin.photos.request import Request
+from tagkin.photos.limits import DecodeRequest
+from tagkin.photos.picture import Decoded
 
 _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # LibRaw's flip to EXIF's
 _USEFUL_PREVIEW = 224
 
 
-def read_raw(stream: BinaryIO, request: Request, *, dng: bool) -> Picture | None:
+def read_raw(stream: BinaryIO, request: DecodeRequest, *, dng: bool = False) -> Decoded | None:
     """The picture, or None if LibRaw does not know the file."""
     with rawpy.RawPy() as raw:
         try:
@@ -58,27 +58,29 @@ def _has_all_tiles(dng: BinaryIO) -> bool:
     return True
 
 
-def _preview(raw: rawpy.RawPy, request: Request) -> Picture | None:
+def _preview(raw: rawpy.RawPy, request: DecodeRequest) -> Decoded | None:
     try:
         thumb = raw.extract_thumb()
         if thumb.format == rawpy.ThumbFormat.JPEG:
             picture = read_jpeg(io.BytesIO(thumb.data), request)
         else:
-            picture = _as_picture(thumb.data)
+            picture = _from_samples(thumb.data)
     # rawpy has not implemented previews in JPEG XL, as in DNG 1.7, or in H.265, as in HDR CR3s.
     except (rawpy.LibRawError, NotImplementedError, OSError, SyntaxError, PhotoError):
         return None
     return replace(picture, orientation=_ORIENTATIONS.get(raw.sizes.flip, 1))
 
 
-def _developed(raw: rawpy.RawPy, request: Request) -> Picture:
+def _developed(raw: rawpy.RawPy, request: DecodeRequest) -> Decoded:
     width, height = size = (raw.sizes.width, raw.sizes.height)
     request.admit(size)
     request.reserve(24 * width * height)  # linear DNGs cannot be developed at half size
     half_size = min(size) >= 2 * request.side
-    return _as_picture(raw.postprocess(half_size=half_size, use_camera_wb=True, gamma=(2.4, 12.92)))
+    return _from_samples(
+        raw.postprocess(half_size=half_size, use_camera_wb=True, gamma=(2.4, 12.92))
+    )
 
 
-def _as_picture(samples: NDArray[np.uint8]) -> Picture:
+def _from_samples(samples: NDArray[np.uint8]) -> Decoded:
     """A monochrome camera gives one channel, which Pillow wants without an axis."""
-    return Picture(Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples))
+    return Decoded(Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples))

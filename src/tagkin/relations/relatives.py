@@ -1,4 +1,4 @@
-"""Each word's closest relatives, from any mix of evidence."""
+"""Each word's closest relatives, from any mix of evidence: shared photos, vectors, spelling."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -15,6 +15,8 @@ Signals = Sequence[tuple[Signal, float]]  # each with its weight
 
 _BLOCK = 256
 FEW_WORDS = 6000  # up to here, one pass over all words is quick and spares every later query
+# Every word counts as having this many more uses, so that one shared photo proves little.
+SMOOTHING = 2
 
 
 def relatedness(signals: Signals, words: Ints) -> csr_array:
@@ -23,10 +25,10 @@ def relatedness(signals: Signals, words: Ints) -> csr_array:
     Each signal, times its weight, is read as an independent chance that two words are related,
     so one strong signal is enough and several weak ones add up.
     """
-    doubts = [signal(words) for signal, _ in signals]
-    for pairs, (_, weight) in zip(doubts, signals, strict=True):
+    log_misses = [signal(words) for signal, _ in signals]
+    for pairs, (_, weight) in zip(log_misses, signals, strict=True):
         pairs.data = np.log1p(-np.clip(weight * pairs.data, 0, 1 - 1e-6))
-    chances = reduce(add, sorted(doubts, key=lambda pairs: pairs.nnz))
+    chances = reduce(add, sorted(log_misses, key=lambda pairs: pairs.nnz))
     itself = chances.indices == np.repeat(words, np.diff(chances.indptr))
     chances.data = -np.expm1(chances.data) * ~itself
     return chances
@@ -46,7 +48,7 @@ def leading(
 
 
 class Relations:
-    """Works out a word's `depth` closest `eligible` relatives when first asked, and keeps those."""
+    """Computes a word's `depth` closest `eligible` relatives when first asked, and keeps those."""
 
     def __init__(self, signals: Signals, eligible: Flags, depth: int) -> None:
         self._signals = signals
@@ -60,7 +62,7 @@ class Relations:
         """Words x `count` relatives, best first, and their similarity: 0 where there is none."""
         new = np.unique(words[~self._known[words]]) if count else words[:0]
         for at in range(0, len(new), _BLOCK):
-            self._work_out(new[at : at + _BLOCK])
+            self._compute(new[at : at + _BLOCK])
         return self._relatives[words, :count].astype(np.int64), self._similarity[words, :count]
 
     def prepare(self) -> None:
@@ -68,7 +70,7 @@ class Relations:
         if self.are_few:
             self.closest(np.flatnonzero(self._eligible), 1)
 
-    def _work_out(self, words: Ints) -> None:
+    def _compute(self, words: Ints) -> None:
         pairs, depth = relatedness(self._signals, words), self._relatives.shape[1]
         chances = pairs.data * self._eligible[pairs.indices]
         for word, start, end in zip(words, pairs.indptr, pairs.indptr[1:], strict=False):
@@ -90,3 +92,28 @@ def strongest(similarity: Floats, rows: Ints, columns: Ints, shape: tuple[int, i
     chosen = np.argpartition(similarity, -keep, axis=1)[:, -keep:]
     values = np.take_along_axis(similarity, chosen, axis=1).ravel()
     return csr_array((values, (np.repeat(rows, keep), columns[chosen].ravel())), shape)
+
+
+def cooccurrence(together: Signal, counts: Ints) -> Signal:
+    """The cosine between two words' sets of photos. `together` counts the photos with both."""
+    scale = (1 / np.sqrt(counts + SMOOTHING)).astype(np.float32)
+
+    def signal(words: Ints) -> csr_array:
+        pairs = together(words)
+        pairs.data *= np.repeat(scale[words], np.diff(pairs.indptr)) * scale[pairs.indices]
+        return pairs
+
+    return signal
+
+
+def closeness(known: Ints, vectors: Floats, size: int) -> Signal:
+    """The dot product of two words' vectors. Only the `known` words, of `size`, have one."""
+    row_of = np.full(size, -1)
+    row_of[known] = np.arange(len(known))
+
+    def signal(words: Ints) -> csr_array:
+        rows = np.flatnonzero(row_of[words] >= 0)
+        products = vectors[row_of[words[rows]]] @ vectors.T
+        return strongest(products, rows, known, (len(words), size))
+
+    return signal

@@ -30,7 +30,7 @@ def likeness(one: str, other: str) -> float:
     return 0.0
 
 
-class Spellings:
+class SpellingIndex:
     """Finds a text's look-alikes among `words` through the letter triples that they share."""
 
     def __init__(self, texts: Sequence[str], words: Ints) -> None:

@@ -3,14 +3,18 @@
 import os
 import stat
 from collections.abc import Mapping
+from pkgutil import resolve_name
 
 from tagkin.errors import TagkinError
-from tagkin.sources.base import Source
-from tagkin.sources.folder import FolderSource, PhotoSource
+from tagkin.sources.base import FolderSource, PhotoSource, Source
 from tagkin.sources.manifests import KeywordLists, open_manifest
 
-_MANIFESTS = (".csv", ".tsv", ".tab", ".txt", ".jsonl", ".ndjson", ".json", ".parquet", ".pq")
-_CATALOGUES = (".lrcat", ".db", ".sqlite")
+# What opens each kind of source, as "module:name" in this package. It is imported when needed.
+_BY_PREFIX = {"flickr:": "flickr.search:FlickrSearch", "starter:": "starters:open_starter"}
+_BY_SUFFIX = {
+    ".csv .tsv .tab .txt .jsonl .ndjson .json .parquet .pq": "detect:open_table",
+    ".lrcat .db .sqlite": "catalogues:open_catalogue",
+}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
@@ -25,14 +29,9 @@ def open_source(
     is missing or of no use raises TagkinError.
     """
     location = os.fspath(location)
-    if location.startswith("flickr:"):
-        from tagkin.sources.flickr.search import FlickrSearch
-
-        return FlickrSearch(location.removeprefix("flickr:"))
-    if location.startswith("starter:"):
-        from tagkin.sources.starters import open_starter
-
-        return open_starter(location.removeprefix("starter:"))
+    for prefix, opener in _BY_PREFIX.items():
+        if location.startswith(prefix):
+            return _opened(opener, location.removeprefix(prefix))
     try:
         mode = os.stat(location).st_mode
         names = os.listdir(location) if stat.S_ISDIR(mode) else None
@@ -47,6 +46,18 @@ def open_source(
     return _open_file(location, reroot)
 
 
+def open_table(path: str, reroot: Mapping[str, str] | None) -> Source | KeywordLists:
+    """A library's dump, or else a manifest."""
+    from tagkin.sources.dumps import Dump, is_dump
+
+    return Dump(path, reroot) if is_dump(path) else open_manifest(path, reroot)
+
+
+def _opened(opener: str, *arguments: object) -> Source | KeywordLists:
+    source: Source | KeywordLists = resolve_name(f"tagkin.sources.{opener}")(*arguments)
+    return source
+
+
 def _open_folder(location: str, names: list[str]) -> Source:
     from tagkin.sources.flickr.export import FlickrExport, is_export
 
@@ -55,12 +66,9 @@ def _open_folder(location: str, names: list[str]) -> Source:
 
 def _open_file(location: str, reroot: Mapping[str, str] | None) -> Source | KeywordLists:
     name = location.lower()
-    if name.endswith(_MANIFESTS):
-        return open_manifest(location, reroot)
-    if name.endswith(_CATALOGUES):
-        from tagkin.sources.catalogues import open_catalogue
-
-        return open_catalogue(location, reroot)
+    for suffixes, opener in _BY_SUFFIX.items():
+        if name.endswith(tuple(suffixes.split())):
+            return _opened(opener, location, reroot)
     if name.endswith(_SPREADSHEETS):
         raise TagkinError(f'{location}: save the sheet as "CSV UTF-8", and give that file')
     if name.endswith(".zip"):

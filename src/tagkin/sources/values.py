@@ -39,7 +39,7 @@ def listed_keyword(text: str) -> Keyword | None:
     return Keyword(path, Origin.LISTING) if path else None
 
 
-class Spellings(dict[str, Keyword | None]):
+class KeywordCache(dict[str, Keyword | None]):
     """`listed_keyword`, remembered for one pass over a long listing."""
 
     _characters = 0

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
-from tagkin.vocabulary.plurals import singular
 from tagkin.vocabulary.wordlists import sections
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -16,6 +15,9 @@ _SEPARATED_NUMBER = re.compile(rf"(?<=\d){_SEPARATORS.pattern}(?=\d)|^[-.](?=\d)
 # Latin letters only: in other scripts a mark makes another letter, as in й or が.
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe", "æ": "ae"})
+# Not -ss, -us or -is, which are mostly singular, nor a number's or another script's letters.
+_REGULAR = re.compile(r"..[a-hj-rtv-zé]s\Z")
+_TAKES_ES = ("ches", "shes", "sses", "xes", "zzes")
 
 
 def identity(text: str) -> str:
@@ -41,7 +43,7 @@ def words_of(text: str) -> list[str]:
 def word_key(text: str) -> str:
     """The key that a keyword shares with its plural, hyphenated and run-together forms.
 
-    It needs no library: spellings with one key are one idea wherever they occur.
+    It needs no library: spellings with one key are one word wherever they occur.
     """
     return key_of_words(words_of(text))
 
@@ -83,3 +85,36 @@ def _spelling_lists() -> tuple[dict[str, str], frozenset[str]]:
     lists = sections("lists/spelling")
     american = dict(pair.split() for pair in lists["british and american"])
     return american, frozenset(lists["closed compounds"])
+
+
+def singular(joined: str, last: str) -> str:
+    """The singular of a keyword whose words have been run together, `last` being its last word.
+
+    A word that merely ends in s may lose it. That is harmless unless the rest is a word too, and
+    those cases are listed as `not plurals`.
+    """
+    not_plurals, irregular, endings = _exceptions()
+    if joined in not_plurals:
+        return joined
+    if last in irregular:
+        return joined.removesuffix(last) + irregular[last]
+    for plural, replacement in endings.get(joined[-4:], ()):
+        if joined.endswith(plural):
+            return joined.removesuffix(plural) + replacement
+    if joined[-1:] != "s" or not _REGULAR.match(joined[-4:]):
+        return joined
+    if joined.endswith("ies") and len(joined) > 4:
+        return joined[:-3] + "y"
+    return joined[:-2] if joined.endswith(_TAKES_ES) else joined[:-1]
+
+
+@cache
+def _exceptions() -> tuple[frozenset[str], dict[str, str], dict[str, list[tuple[str, str]]]]:
+    """Words to leave alone, irregular words, and irregular endings by their last four letters."""
+    lists = sections("lists/spelling")
+    irregular = dict(pair.split() for pair in lists["irregular words"])
+    irregular.update((word + "s", word) for word in lists["only add s"])
+    endings: dict[str, list[tuple[str, str]]] = {}
+    for plural, replacement in map(str.split, lists["irregular endings"]):
+        endings.setdefault(plural[-4:], []).append((plural, replacement))
+    return frozenset(lists["not plurals"]), irregular, endings

@@ -1,20 +1,28 @@
 """Spellings that may be slips for other spellings: a dropped accent or a typing mistake.
 
-Finding twins needs only the library. Whether a twin is a slip or a word of its own is then
-settled by dictionaries.
+Candidates are found among the library's own keywords. Whether one is a slip or a word of its own is
+then settled by the dictionaries of pyspellchecker.
 """
 
+import gzip
 import heapq
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from typing import TypeAlias
 
 from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.dictionaries import Languages
 from tagkin.vocabulary.keys import list_key, listed, unaccented, words_of
 from tagkin.vocabulary.wordlists import sections
 
+LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+
+Languages: TypeAlias = Mapping[str, frozenset[str]]
+
+# The dictionaries hold 1.5 million words between them, so only the answers are kept.
+_answers: dict[str, frozenset[str]] = {}
 TIMES_RARER = 3  # a typing mistake is at least this much rarer than the word that was meant
 SHORTEST_MISTYPED = 6  # letters; shorter words lie too close to one another
 LONGEST_MISTYPED = 40  # letters in a word, and words in a phrase; the work grows with their square
@@ -27,9 +35,25 @@ _OTHER_VOWELS = {"a": "eio", "e": "ai", "i": "aey", "o": "au", "u": "o", "y": "i
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
+def languages_of(words: Iterable[str]) -> Languages:
+    """The languages that have each of these lower-case words.
+
+    Ask about all of them at once: any word not asked about before reads every dictionary.
+    """
+    new: dict[str, list[str]] = {word: [] for word in words if word not in _answers}
+    for language in LANGUAGES if new else ():
+        # The package's own loader takes three times as long, preparing for corrections. Its
+        # version is pinned, and a test compares these files with what that loader gives.
+        packed = (files("spellchecker") / "resources" / f"{language}.json.gz").read_bytes()
+        for word in new.keys() & json.loads(gzip.decompress(packed)).keys():
+            new[word].append(language)
+    _answers.update((word, frozenset(found)) for word, found in new.items())
+    return _answers
+
+
 @dataclass(frozen=True, slots=True)
-class Twin:
-    """Two ideas, by key, of which the first may be a slip for the second."""
+class PossibleSlip:
+    """Two words, by key, of which the first may be a slip for the second."""
 
     slip: str
     meant: str
@@ -38,7 +62,7 @@ class Twin:
 
 
 @dataclass(frozen=True, slots=True)
-class DroppedAccent(Twin):
+class DroppedAccent(PossibleSlip):
     def words(self) -> tuple[str, ...]:
         return self.written, self.correct
 
@@ -51,7 +75,7 @@ class DroppedAccent(Twin):
 
 
 @dataclass(frozen=True, slots=True)
-class Mistyping(Twin):
+class Mistyping(PossibleSlip):
     phrase: tuple[str, ...]  # all the words of the correct spelling
 
     def words(self) -> tuple[str, ...]:
@@ -81,16 +105,16 @@ def _place_spellings() -> frozenset[str]:
 
 
 def dropped_accents(words: Mapping[str, Words], keys: Mapping[str, str]) -> list[DroppedAccent]:
-    """Ideas that are another idea without its accents. Both mappings go by spelling."""
+    """Words that are another word without its accents. Both mappings go by spelling."""
     found = set()
-    ideas = set(keys.values())
+    known = set(keys.values())
     for spelling, key in keys.items():
         if key.isascii():
             continue
         joined = "".join(words[spelling])
         for table in ({}, _UMLAUTS):
             plain = unaccented(key.translate(table))
-            if plain != key and plain in ideas:
+            if plain != key and plain in known:
                 found.add(DroppedAccent(plain, key, unaccented(joined.translate(table)), joined))
     return list(found)
 
@@ -98,14 +122,14 @@ def dropped_accents(words: Mapping[str, Words], keys: Mapping[str, str]) -> list
 def mistypings(
     words: Mapping[str, Words], keys: Mapping[str, str], photos: Mapping[str, int]
 ) -> list[Mistyping]:
-    """Rare ideas that are one slip of the finger from a common one. `photos` goes by key.
+    """Rare words that are one slip of the finger from a common one. `photos` goes by key.
 
     The slips of each common spelling are looked up, so no two keywords are ever compared.
     """
     key_by_letters: dict[str, str] = {}
     for text, key in keys.items():
         letters = "".join(words[text])
-        # Of two ideas with the same letters, as in black bird, always take the same one.
+        # Of two words with the same letters, as in black bird, always take the same one.
         if key_by_letters.setdefault(letters, key) > key:
             key_by_letters[letters] = key
     common = heapq.nlargest(
@@ -130,7 +154,7 @@ def mistypings(
 
 
 def _slips(word: str) -> Iterator[str]:
-    """The usual slips, bolder ones in longer words, whose near-twins are seldom words.
+    """The usual slips, bolder ones in longer words, whose neighbours are seldom words.
 
     They spare a word's ends, where one letter often makes another word.
     """

@@ -1,24 +1,25 @@
-"""One idea, one suggestion: which of a library's spellings are the same keyword."""
+"""Which of a library's spellings are the same word, and so one suggestion."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.dictionaries import Languages, languages_of
 from tagkin.vocabulary.keys import identity, key_of_words, list_key, words_of
 from tagkin.vocabulary.typos import (
     DroppedAccent,
+    Languages,
     Mistyping,
-    Twin,
+    PossibleSlip,
     dropped_accents,
     is_listed,
+    languages_of,
     mistypings,
 )
 
 
 def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
-    """Map each spelling, given with its number of photos, to the best spelling of its idea.
+    """Map each spelling, given with its number of photos, to the best spelling of its word.
 
     Spellings with one `word_key` always pool. A dropped accent or a typing mistake joins them
     only on good evidence, since a wrong merge is worse than a missed one.
@@ -31,19 +32,24 @@ def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
         pools[key].append(text)
         photos[key] += counts[text]
 
-    twins: list[DroppedAccent | Mistyping] = [
+    candidates: list[DroppedAccent | Mistyping] = [
         *dropped_accents(words, keys),
         *mistypings(words, keys, photos),
     ]
     contested = [pool for pool in pools.values() if len(pool) > 1 and _differ_in_spaces(pool)]
-    contested += [pools[twin.slip] + pools[twin.meant] for twin in twins]
+    contested += [pools[candidate.slip] + pools[candidate.meant] for candidate in candidates]
     languages = languages_of(
-        {word for twin in twins for word in twin.words()}
+        {word for candidate in candidates for word in candidate.words()}
         | {word for pool in contested for text in pool for word in words[text]}
     )
 
-    slips = [twin for twin in twins if twin.is_slip(languages)]
-    mistyped = {text for twin in slips if isinstance(twin, Mistyping) for text in pools[twin.slip]}
+    slips = [candidate for candidate in candidates if candidate.is_slip(languages)]
+    mistyped = {
+        text
+        for candidate in slips
+        if isinstance(candidate, Mistyping)
+        for text in pools[candidate.slip]
+    }
     for slip, meant in _corrections(slips).items():
         pools[meant] += pools.pop(slip)
 
@@ -56,11 +62,11 @@ def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
     return best
 
 
-def _corrections(slips: Iterable[Twin]) -> dict[str, str]:
-    """The key that each slip joins. One that could be either of two ideas joins neither."""
+def _corrections(slips: Iterable[PossibleSlip]) -> dict[str, str]:
+    """The key that each slip joins. One that could be either of two words joins neither."""
     candidates: dict[str, set[str]] = defaultdict(set)
-    for twin in slips:
-        candidates[twin.slip].add(twin.meant)
+    for candidate in slips:
+        candidates[candidate.slip].add(candidate.meant)
     meant = {slip: keys.pop() for slip, keys in candidates.items() if len(keys) == 1}
     # A mistyping may point at a form that has itself lost an accent; longer chains are left.
     ends = {slip: meant.get(key, key) for slip, key in meant.items()}

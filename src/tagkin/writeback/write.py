@@ -22,8 +22,8 @@ from tagkin.metadata import (
 )
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
+from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
-from tagkin.sources.folder import FolderSource
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, UndoLog, open_undo_log

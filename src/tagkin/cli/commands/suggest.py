@@ -136,8 +136,8 @@ def suggest(
     done = failed = 0
     # Progress is shown only when the results go to a file, and so are out of sight.
     into_file = sys.stdout.seekable() and not sys.stdout.isatty()
-    with opened(library) as keyworded:
-        for result in keyworded.suggest_all(photos, **options):
+    with opened(library) as photo_library:
+        for result in photo_library.suggest_all(photos, **options):
             if isinstance(result, Failure):
                 name_failures([result])
                 failed += 1
@@ -145,9 +145,11 @@ def suggest(
                 PRINTERS[format](result, explain, not done)
                 done += 1
             if into_file:
-                keyworded.progress(Progress("photos", done + failed, None))
-        if done and not keyworded.count_keyworded():
-            warn(f"The library in {keyworded.path} has no keyworded photos yet: see `tagkin add`.")
+                photo_library.progress(Progress("photos", done + failed, None))
+        if done and not photo_library.keyworded():
+            warn(
+                f"The library in {photo_library.path} has no keyworded photos yet: see `tagkin add`."
+            )
     if not done and not failed:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")
     finish(done, failed)

@@ -11,10 +11,9 @@ from tagkin.ranking.collection import Collection
 from tagkin.ranking.options import RelationSource
 from tagkin.ranking.wordspace import WordSpace
 from tagkin.records import Flags, Floats, Ints
-from tagkin.relations.relatives import Relations, Signal, Signals
-from tagkin.relations.signals import DOUBT, closeness, cooccurrence
+from tagkin.relations.relatives import DOUBT, Relations, Signal, Signals, closeness, cooccurrence
 from tagkin.relations.snippets import SnippetCache
-from tagkin.relations.spelling import Spellings
+from tagkin.relations.spelling import SpellingIndex
 from tagkin.store.nearest import commonest
 from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
@@ -32,10 +31,10 @@ def uses(collection: Collection) -> Ints:
     return collection.kept("uses", lambda: collection.postings.counts + _lists(collection).counts)
 
 
-def spellings(collection: Collection) -> Spellings:
-    def build() -> Spellings:
+def spellings(collection: Collection) -> SpellingIndex:
+    def build() -> SpellingIndex:
         words = commonest(uses(collection), _WORDS_WITH_SPELLINGS)
-        return Spellings(collection.lexicon.texts, np.sort(words))
+        return SpellingIndex(collection.lexicon.texts, np.sort(words))
 
     return collection.kept("spellings", build)
 

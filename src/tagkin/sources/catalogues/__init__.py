@@ -6,7 +6,7 @@ from tagkin.errors import TagkinError
 from tagkin.sources.catalogues.catalogue import Catalogue
 from tagkin.sources.catalogues.digikam import Digikam
 from tagkin.sources.catalogues.lightroom import Lightroom
-from tagkin.sources.catalogues.snapshot import take_snapshot
+from tagkin.sources.catalogues.program import take_snapshot
 
 
 def open_catalogue(path: str, reroot: Mapping[str, str] | None = None) -> Catalogue:

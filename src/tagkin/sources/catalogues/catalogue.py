@@ -13,8 +13,8 @@ from tagkin.sources.catalogues.program import MAX_DEPTH, Program, tag_paths
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.values import recorded_place, recorded_time
 
-_WITNESSES = 50  # how many of a root's photos are looked for to recognise its folder
-_ADRIFT = f"one of its keywords is inside itself, or more than {MAX_DEPTH} levels deep"
+_PROBES = 50  # how many of a root's photos are looked for to recognise its folder
+_BROKEN_PATH = f"one of its keywords is inside itself, or more than {MAX_DEPTH} levels deep"
 
 
 class Catalogue:
@@ -30,7 +30,7 @@ class Catalogue:
         self._extract = extract
         weakref.finalize(self, extract.close)
         extract.execute("CREATE INDEX in_order ON photos (root, path)")
-        paths, self._adrift = tag_paths(extract.execute("SELECT id, parent, name FROM tags"))
+        paths, self._pathless = tag_paths(extract.execute("SELECT id, parent, name FROM tags"))
         self._keywords = program.keywords(extract, paths)
         self._roots = program.roots(extract, os.path.dirname(os.path.realpath(path)))
         self._rerooting = Rerooting(reroot)
@@ -43,8 +43,8 @@ class Catalogue:
                 continue
             path, row = item
             tags = {*map(int, row["tags"].split(","))} if row["tags"] else set()
-            if tags & self._adrift:  # without its top, nobody can tell whether it is private
-                yield Failure(path, _ADRIFT)
+            if tags & self._pathless:  # without its top, nobody can tell whether it is private
+                yield Failure(path, _BROKEN_PATH)
             else:
                 file, stamp = locator.locate(path)
                 yield Record(file, path, stamp, self._metadata(row, tags))
@@ -81,10 +81,10 @@ class Catalogue:
         query = (
             "SELECT path FROM photos WHERE root = ? AND path NOTNULL ORDER BY rowid DESC LIMIT ?"
         )
-        witnesses = [path for (path,) in self._extract.execute(query, (root, _WITNESSES))]
+        probes = [path for (path,) in self._extract.execute(query, (root, _PROBES))]
         places = [place for place in self._roots[root] if os.path.isabs(place)]
         for place in filter(os.path.isdir, places):
-            if any(os.path.isfile(os.path.join(place, path)) for path in witnesses):
+            if any(os.path.isfile(os.path.join(place, path)) for path in probes):
                 return place
         stated = self._roots[root][0]
         # The top of a file system is always there, whichever drive was meant.

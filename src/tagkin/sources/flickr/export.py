@@ -11,7 +11,7 @@ from tagkin.errors import PhotoError
 from tagkin.photos import is_photo
 from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.archives import MAX_PICTURE_BYTES, MAX_TEXT_BYTES, Archives
-from tagkin.sources.folder import FolderSource
+from tagkin.sources.base import FolderSource
 from tagkin.sources.values import listed_keywords, recorded_place, recorded_time
 
 # A browser numbers a second download of the same name: "data-download-1 (2).zip".

@@ -9,7 +9,7 @@ from typing import Any
 
 from tagkin.records import Floats, Keyword, Origin
 from tagkin.sources.manifests.table import MAX_LINE_LENGTH, TOO_LONG
-from tagkin.sources.values import Spellings, is_blank, listed_keyword, listed_keywords
+from tagkin.sources.values import KeywordCache, is_blank, listed_keyword, listed_keywords
 
 _STRONG_SEPARATOR = re.compile(r"[;；\t\n]")
 _BREAK = re.compile(r"[\t\r\n]+")
@@ -17,7 +17,7 @@ _BREAK = re.compile(r"[\t\r\n]+")
 _COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 
 
-def read_keywords(cell: Any, spellings: Spellings) -> tuple[Keyword, ...]:
+def read_keywords(cell: Any, spellings: KeywordCache) -> tuple[Keyword, ...]:
     if not isinstance(cell, list):
         cell = split_words(read_text(cell))
     try:

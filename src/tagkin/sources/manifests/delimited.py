@@ -55,7 +55,7 @@ class DelimitedTable:
                 yield number, cells
             elif len(cells) > width and not keywords_last:
                 yield number, f"{len(cells)} cells under {width} columns; are quotes missing?"
-            elif cells and not self._is_furniture(cells):
+            elif cells and not self._is_header_or_total(cells):
                 if len(cells) > width:  # keywords typed without quotes, or one in each cell
                     cells[width - 1 :] = [header.separator.join(cells[width - 1 :])]
                 cells += [""] * (width - len(cells))
@@ -64,7 +64,7 @@ class DelimitedTable:
     def count(self) -> int:
         return sum(1 for _ in self.rows())
 
-    def _is_furniture(self, cells: list[str]) -> bool:
+    def _is_header_or_total(self, cells: list[str]) -> bool:
         """Whether a row is the header again, as in joined files, or a spreadsheet's totals."""
         file = find_columns(self.names).named.get("file")
         return cells == self._header.cells or (

@@ -17,9 +17,14 @@ from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.manifests import cells
 from tagkin.sources.manifests.columns import Columns, find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
-from tagkin.sources.manifests.json_lines import JsonLinesTable
-from tagkin.sources.manifests.table import SAMPLE_ROWS, Table
-from tagkin.sources.values import Spellings, check_limits, parse_place, parse_time, shows_day_first
+from tagkin.sources.manifests.table import SAMPLE_ROWS, JsonLinesTable, Table
+from tagkin.sources.values import (
+    KeywordCache,
+    check_limits,
+    parse_place,
+    parse_time,
+    shows_day_first,
+)
 from tagkin.textfiles import open_text
 
 _log = logging.getLogger(__name__)
@@ -44,7 +49,7 @@ class Manifest:
         return None if self._merged else self._table.count()
 
     def _records(self) -> Iterator[Record | Failure]:
-        locator, spellings = Locator(self._folder), Spellings()
+        locator, spellings = Locator(self._folder), KeywordCache()
         for number, row in self._table.rows():
             try:
                 if isinstance(row, str):
@@ -53,7 +58,7 @@ class Manifest:
             except ValueError as error:
                 yield Failure(self._table.path, f"{self._table.unit} {number}: {error}")
 
-    def _record(self, row: dict[str, Any], locator: Locator, spellings: Spellings) -> Record:
+    def _record(self, row: dict[str, Any], locator: Locator, spellings: KeywordCache) -> Record:
         columns = find_columns(tuple(row))
         known = {role: row[name] for role, name in columns.named.items()}
         name = cells.read_text(known.pop("file", None))
@@ -106,7 +111,7 @@ class KeywordLists:
 
     def lists(self) -> Iterator[tuple[str, ...]]:
         """The keywords of each row that has any. A bad row is logged and passed over."""
-        spellings = Spellings()
+        spellings = KeywordCache()
         for number, row in self._table.rows():
             try:
                 if isinstance(row, str):
@@ -121,10 +126,7 @@ class KeywordLists:
 
 
 def open_manifest(path: str, reroot: Mapping[str, str] | None = None) -> Source | KeywordLists:
-    from tagkin.sources.dumps import Dump, is_dump
-
-    if is_dump(path):
-        return Dump(path, reroot)
+    """The photos of a table, or its keyword lists if it names no files."""
     table = _open_table(path)
     columns = find_columns(table.names)
     if "file" in columns.named:
@@ -159,7 +161,9 @@ def _open_table(path: str) -> Table:
     return JsonLinesTable(path) if start.startswith('{"') else DelimitedTable(path)
 
 
-def _keywords(row: dict[str, Any], columns: Columns, spellings: Spellings) -> tuple[Keyword, ...]:
+def _keywords(
+    row: dict[str, Any], columns: Columns, spellings: KeywordCache
+) -> tuple[Keyword, ...]:
     if len(columns.keywords) == 1:
         return cells.read_keywords(row[columns.keywords[0]], spellings)
     found = (cells.read_keywords(row[name], spellings) for name in columns.keywords)

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from tagkin.ingest.merge import with_ticks
 from tagkin.library import AddReport, Library, Photo
 from tagkin.records import Failure, Keyword, Origin, Record, levels
-from tagkin.sources.folder import FolderSource, PhotoSource
+from tagkin.sources.base import FolderSource, PhotoSource
 from tagkin.store import StoredPhoto
 from tagkin.web.api.redaction import ids_of
 from tagkin.web.api.schemas import Added, AddedPhoto, LeftOut, NewPhoto

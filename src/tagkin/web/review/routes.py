@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from tagkin.errors import TagkinError
 from tagkin.progress import OnProgress
-from tagkin.sources.folder import FolderSource
+from tagkin.sources.base import FolderSource
 from tagkin.web.api.redaction import files_of
 from tagkin.web.api.schemas import Location, PhotoId
 from tagkin.web.api.service import Service

@@ -12,7 +12,7 @@ from urllib.parse import unquote_to_bytes
 
 from tagkin.errors import TagkinError
 from tagkin.network import Fields, NetworkError, TemporaryError, WebClient
-from tagkin.relations.snippets.source import SNIPPETS_A_WORD, Unanswered
+from tagkin.relations.snippets import SNIPPETS_A_WORD, Unanswered
 
 # Wikimedia allows 200 requests a minute to clients that say how to reach their user, else 10.
 WIKIPEDIA_INTERVAL, ANONYMOUS_INTERVAL = 0.35, 6.5

@@ -1,11 +1,15 @@
-"""The snippets that have been fetched for a library's words, in a file in its folder."""
+"""Related words from search snippets, as in section 2.1 of Hsieh and Hsu."""
 
 import hashlib
 import json
 import sqlite3
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,14 +17,70 @@ from scipy.sparse import csr_array
 from tagkin.errors import TagkinError
 from tagkin.records import Ints
 from tagkin.relations.relatives import Signal, strongest
-from tagkin.relations.snippets.anchors import anchor_terms
-from tagkin.relations.snippets.source import SnippetSource, plain_query
 
+SNIPPETS_A_WORD = 50
+_LONGEST_QUERY = 200  # characters; Wikipedia takes 300
+_FUNCTION_WORDS = """
+    a about above after again against all also although am among an and another any are around as
+    at be because been before being below between both but by can could did do does doing down
+    during each either else ever every few for from further had has have having he her here hers
+    him his how however i if in into is it its itself just many may me might more most much must my
+    neither no nor not now of off often on once only onto or other our ours out over own per s same
+    shall she should since so some such t than that the their theirs them then there these they
+    this those though through thus to too under until up upon us very via was we were what when
+    where whether which while who whom whose why will with within without would yet you your yours
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 # Stemming is slow, so each word's vector is stored beside its snippets. A hash names each stem.
 _ANCHOR = np.dtype([("stem", "<u8"), ("share", "<f4")])
 _SCHEMA = """CREATE TABLE IF NOT EXISTS snippets (
     query TEXT PRIMARY KEY, source TEXT NOT NULL, anchors BLOB NOT NULL, snippets TEXT NOT NULL
 )"""
+
+
+class Unanswered(TagkinError):
+    """This word got no trustworthy answer, though the next one may."""
+
+
+class SnippetSource(Protocol):
+    name: str  # tells its snippets from another source's
+
+    def search(self, word: str) -> list[str]:
+        """The best `SNIPPETS_A_WORD` snippets, as plain text."""
+
+
+def plain_words(text: str) -> list[str]:
+    """In lower case and without any sign that a search engine could take for an operator."""
+    composed = unicodedata.normalize("NFC", text.lower())
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in composed)
+    return "".join(kept).split()
+
+
+def plain_query(word: str) -> str:
+    return " ".join(plain_words(word))[:_LONGEST_QUERY]
+
+
+def anchor_terms(snippets: Iterable[str]) -> dict[str, float]:
+    """Each stem's share of a snippet, averaged over the snippets."""
+    counted = [
+        Counter(_stem(word) for word in plain_words(snippet) if word not in STOP_WORDS)
+        for snippet in snippets
+    ]
+    counted = [counts for counts in counted if counts]
+    vector: dict[str, float] = defaultdict(float)
+    for counts in counted:
+        total = counts.total()
+        for stem, count in counts.items():
+            vector[stem] += count / total / len(counted)
+    return dict(vector)
+
+
+@lru_cache(200_000)
+def _stem(word: str) -> str:
+    import snowballstemmer
+
+    # A stemmer keeps state while it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 class SnippetCache:

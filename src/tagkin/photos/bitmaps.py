@@ -11,20 +11,28 @@ from PIL import Image, ImageFile
 from PIL.ExifTags import Base as Tag
 
 from tagkin.errors import PhotoError
-from tagkin.photos.picture import Picture, as_picture, draft
-from tagkin.photos.request import Request
-from tagkin.photos.views import Rationed, ShortStart, SmallTags, length, without_text
+from tagkin.photos.limits import (
+    DecodeRequest,
+    LimitedReads,
+    ShortStart,
+    SmallTags,
+    length,
+    without_text,
+)
+from tagkin.photos.picture import Decoded, as_decoded, draft
 
 _MAX_BYTES_READ_WHOLE = 500_000_000
 _MAX_READS = 4_000_000  # a PNG of 4 GB takes three for each chunk of 8 kB
 _MAX_TAG_READS = 200_000
+_SENSOR_LAYOUTS = (32803, 34892)  # PhotometricInterpretation: colour filter array, linear raw
+_REDUCED_COPY = 1  # NewSubfileType
 
 
-def read_png(stream: BinaryIO, request: Request) -> Picture:
+def read_png(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.PngImagePlugin import PngImageFile
 
-    def read(png: BinaryIO) -> Picture:
-        return _read(PngImageFile(Rationed(png, _MAX_READS).file), request, 8)
+    def read(png: BinaryIO) -> Decoded:
+        return _read(PngImageFile(LimitedReads(png, _MAX_READS).file), request, 8)
 
     try:
         return read(stream)
@@ -32,17 +40,37 @@ def read_png(stream: BinaryIO, request: Request) -> Picture:
         if "MAX_TEXT" not in str(error):
             raise
     _check_length(stream)
-    return read(without_text(Rationed(stream, _MAX_READS).file))
+    return read(without_text(LimitedReads(stream, _MAX_READS).file))
 
 
-def tiff_tags(stream: BinaryIO) -> Image.Exif:
+def read_tiff_or_raw(stream: BinaryIO, request: DecodeRequest) -> Decoded:
+    """Most RAW formats are TIFF files, in which Pillow would find just a tiny preview."""
+    canon = stream.read(10)[8:] == b"CR"
     tags = Image.Exif()
     stream.seek(0)
     tags.load_from_fp(SmallTags(stream, _MAX_TAG_READS).file)
-    return tags
+    stream.seek(0)
+    dng = Tag.DNGVersion in tags
+    surely_raw = (
+        canon
+        or dng
+        or tags.get(Tag.PhotometricInterpretation) in _SENSOR_LAYOUTS
+        or (Tag.Make in tags and tags.get(Tag.NewSubfileType) == _REDUCED_COPY)
+    )
+    # A developed TIFF names the camera too, but not with these.
+    maybe_raw = Tag.Make in tags and (Tag.SubIFDs in tags or Tag.ImageWidth not in tags)
+    if surely_raw or maybe_raw:
+        from tagkin.photos.raw import read_raw  # LibRaw is slow to load
+
+        if picture := read_raw(stream, request, dng=dng):
+            return picture
+    if surely_raw:
+        raise PhotoError("a RAW file that is damaged, or from a camera that LibRaw does not know")
+    stream.seek(0)
+    return _read_tiff(stream, request)
 
 
-def read_tiff(stream: BinaryIO, request: Request) -> Picture:
+def _read_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.TiffImagePlugin import TiffImageFile
 
     try:
@@ -56,10 +84,10 @@ def read_tiff(stream: BinaryIO, request: Request) -> Picture:
     # Pillow applies its own limit again, unless the memory is there already.
     stored = (image.tag_v2[Tag.ImageWidth], image.tag_v2[Tag.ImageLength])
     image.im = Image.new(image.mode, stored, None).im
-    return as_picture(image)
+    return as_decoded(image)
 
 
-def read_webp(stream: BinaryIO, request: Request) -> Picture:
+def read_webp(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.WebPImagePlugin import WebPImageFile
 
     _check_length(stream)
@@ -71,14 +99,14 @@ def read_webp(stream: BinaryIO, request: Request) -> Picture:
     return _read(WebPImageFile(ShortStart(stream).file), request, 17)
 
 
-def read_avif(stream: BinaryIO, request: Request) -> Picture:
+def read_avif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.AvifImagePlugin import AvifImageFile
 
     _check_length(stream)
     return _read(AvifImageFile(stream), request, 12)
 
 
-def read_heif(stream: BinaryIO, request: Request) -> Picture:
+def read_heif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     """Decode the thumbnail, if it is large enough and has the picture's shape, crop and turn."""
     from pillow_heif import HeifImageFile
 
@@ -89,7 +117,7 @@ def read_heif(stream: BinaryIO, request: Request) -> Picture:
     draft(image, request.side)
     request.reserve(12 * image.width * image.height)
     image.load()
-    return Picture(image, profile=profile)  # libheif has turned it; EXIF's word does not count
+    return Decoded(image, profile=profile)  # libheif has turned it; EXIF's word does not count
 
 
 def _check_length(stream: BinaryIO) -> None:
@@ -98,7 +126,7 @@ def _check_length(stream: BinaryIO) -> None:
         raise PhotoError(f"too large: the limit for this kind of file is {limit}")
 
 
-def _read(image: ImageFile.ImageFile, request: Request, pixel_bytes: int) -> Picture:
+def _read(image: ImageFile.ImageFile, request: DecodeRequest, pixel_bytes: int) -> Decoded:
     request.admit(image.size)
     request.reserve(pixel_bytes * image.width * image.height)
-    return as_picture(image)
+    return as_decoded(image)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tagkin.errors import TagkinError
-from tagkin.relations.snippets.source import SNIPPETS_A_WORD, plain_words
+from tagkin.relations.snippets import SNIPPETS_A_WORD, plain_words
 from tagkin.textfiles import open_text
 
 _SUFFIXES = (".txt", ".md")
