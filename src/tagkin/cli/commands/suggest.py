@@ -134,10 +134,10 @@ def suggest(
     own = ("photos", "format", "explain", "library")
     options = {k: v for k, v in context.params.items() if k not in own and v is not None}
     done = failed = 0
-    # Progress is shown only when the results go to a file, and so are out of sight.
+    # Progress is shown only when the results go to a file.
     into_file = sys.stdout.seekable() and not sys.stdout.isatty()
-    with opened(library) as photo_library:
-        for result in photo_library.suggest_all(photos, **options):
+    with opened(library) as known:
+        for result in known.suggest_all(photos, **options):
             if isinstance(result, Failure):
                 name_failures([result])
                 failed += 1
@@ -145,10 +145,10 @@ def suggest(
                 PRINTERS[format](result, explain, not done)
                 done += 1
             if into_file:
-                photo_library.progress(Progress("photos", done + failed, None))
-        if done and not photo_library.keyworded():
+                known.progress(Progress("photos", done + failed, None))
+        if done and not known.keyworded():
             warn(
-                f"The library in {photo_library.path} has no keyworded photos yet: see `tagkin add`."
+                f"The library in {known.path} has no keyworded photos yet: see `tagkin add`."
             )
     if not done and not failed:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")

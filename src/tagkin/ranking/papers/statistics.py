@@ -11,7 +11,14 @@ from tagkin.ranking.collection import Collection
 from tagkin.ranking.options import RelationSource
 from tagkin.ranking.wordspace import WordSpace
 from tagkin.records import Flags, Floats, Ints
-from tagkin.relations.relatives import DOUBT, Relations, Signal, Signals, closeness, cooccurrence
+from tagkin.relations.relatives import (
+    SMOOTHING,
+    Relations,
+    Signal,
+    Signals,
+    closeness,
+    cooccurrence,
+)
 from tagkin.relations.snippets import SnippetCache
 from tagkin.relations.spelling import SpellingIndex
 from tagkin.store.nearest import commonest
@@ -103,7 +110,7 @@ def _looks(collection: Collection) -> Signal:
     words = commonest(collection.postings.counts, _WORDS_WITH_LOOKS)
     large = collection.snapshot.voters > MOST_PHOTOS
     words, means, photos = (_profiled_looks if large else _sampled_looks)(collection, words)
-    trust = np.sqrt(photos / (photos + DOUBT), dtype=np.float32)
+    trust = np.sqrt(photos / (photos + SMOOTHING), dtype=np.float32)
     return closeness(words, unit(means) * trust[:, None], len(collection.lexicon))
 
 
