@@ -8,7 +8,6 @@ from pytest import approx
 from scenes import scene_records, vector
 
 from tagkin import TagkinError
-from tagkin.library.snippets import fetch_snippets
 from tagkin.network import WebClient
 from tagkin.query.related import related
 from tagkin.records import Keyword, Origin
@@ -63,7 +62,7 @@ def test_relatedness_is_the_cosine_of_anchor_vectors(tmp_path):
         library_of(tmp_path / "l", [*snippets]) as library,
         serve(lambda request: wiki_page(snippets[request.fields["srsearch"]])) as service,
     ):
-        report = fetch_snippets(library, Wikipedia(service.url, client=hasty("Wikipedia")))
+        report = library.fetch_snippets(Wikipedia(service.url, client=hasty("Wikipedia")))
         (found,) = related(library, "eiffel", relations="snippets")
     assert (report.fetched, report.empty) == (3, 1)
     # (iron 1/4, tower 3/4) and (iron 2/3, wire 1/3)
@@ -143,7 +142,7 @@ def test_a_password_is_sent_but_neither_stored_nor_logged(tmp_path, caplog):
     caplog.set_level("DEBUG")
     with library_of(tmp_path / "l", ["ant"]) as library, serve(lambda _: searx_page([])) as service:
         pasted = service.url.replace("//", "//me:hunter%402@") + "/search?q=test"
-        fetch_snippets(library, Searxng(pasted, hasty("SearXNG")))
+        library.fetch_snippets(Searxng(pasted, hasty("SearXNG")))
     (request,) = service.requests
     assert (request.path, request.fields["q"]) == ("/search", "ant")
     assert request.headers["Authorization"] == "Basic bWU6aHVudGVyQDI="
@@ -157,9 +156,9 @@ def test_an_interrupted_fetch_resumes(tmp_path):
         with serve(answers) as service:
             source = Wikipedia(service.url, client=hasty("Wikipedia"))
             with pytest.raises(TagkinError, match="1 of 3 words are left"):
-                fetch_snippets(library, source)
+                library.fetch_snippets(source)
             assert related(library, "ant", relations="snippets") == []
-            assert [fetch_snippets(library, source).fetched for _ in range(2)] == [1, 0]
+            assert [library.fetch_snippets(source).fetched for _ in range(2)] == [1, 0]
         assert related(library, "ant", relations="snippets")[0].keyword == "cow"
     assert [r.fields["srsearch"] for r in service.requests] == ["ant", "bee", "cow", "cow"]
 

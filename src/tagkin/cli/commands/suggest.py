@@ -147,9 +147,7 @@ def suggest(
             if into_file:
                 known.progress(Progress("photos", done + failed, None))
         if done and not known.keyworded():
-            warn(
-                f"The library in {known.path} has no keyworded photos yet: see `tagkin add`."
-            )
+            warn(f"The library in {known.path} has no keyworded photos yet: see `tagkin add`.")
     if not done and not failed:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")
     finish(done, failed)
