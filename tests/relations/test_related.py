@@ -9,7 +9,6 @@ from scenes import record, scene_records, vector, words
 from scipy.sparse import csr_array
 
 from tagkin import TagkinError
-from tagkin.query.related import related
 from tagkin.ranking.papers.statistics import WEIGHTS
 from tagkin.relations.relatives import Relations
 from tagkin.relations.spelling import likeness
@@ -77,8 +76,8 @@ def test_keyword_lists_alone_give_spellings_and_company(tagkin, tmp_path):
 
 def test_a_word_that_the_library_lacks_is_looked_up_by_its_spelling(tmp_path):
     with library_of(tmp_path / "l", ["harbour boat", "harbour boat", "desert"]) as library:
-        assert [entry.keyword for entry in related(library, "harbuor", 2)] == ["harbour", "boat"]
-        assert related(library, "zzz") == []
+        assert [entry.keyword for entry in library.related("harbuor", 2)] == ["harbour", "boat"]
+        assert library.related("zzz") == []
 
 
 def test_words_are_related_by_the_look_of_their_photos(plain):
@@ -88,13 +87,13 @@ def test_words_are_related_by_the_look_of_their_photos(plain):
         for at, (scene, word) in enumerate(scenes)
         for n in range(4)
     )
-    assert [entry.keyword for entry in related(plain, "strand")] == ["plage"]
+    assert [entry.keyword for entry in plain.related("strand")] == ["plage"]
 
 
 def test_words_are_related_by_the_text_tower(library):
     library.add(scene_records(2, {word: [word] for word in ["dog", "puppy", "bridge", "soup"]}))
     for source in "text", "offline":
-        assert related(library, "dog", 1, source)[0].keyword == "puppy"
+        assert library.related("dog", 1, source)[0].keyword == "puppy"
 
 
 def test_expansion_offers_a_word_that_no_neighbour_has(plain):
@@ -121,4 +120,4 @@ def test_nothing_to_list_and_wrong_use(library, tagkin):
     assert "No keyword" in error
     for word, n in (" ", 5), ("beach", 0), ("beach", 101):
         with pytest.raises(TagkinError):
-            related(library, word, n)
+            library.related(word, n)

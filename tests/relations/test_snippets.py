@@ -9,7 +9,6 @@ from scenes import scene_records, vector
 
 from tagkin import TagkinError
 from tagkin.network import WebClient
-from tagkin.query.related import related
 from tagkin.records import Keyword, Origin
 from tagkin.relations import snippet_services as services
 from tagkin.relations.snippet_corpus import Corpus
@@ -63,7 +62,7 @@ def test_relatedness_is_the_cosine_of_anchor_vectors(tmp_path):
         serve(lambda request: wiki_page(snippets[request.fields["srsearch"]])) as service,
     ):
         report = library.fetch_snippets(Wikipedia(service.url, client=hasty("Wikipedia")))
-        (found,) = related(library, "eiffel", relations="snippets")
+        (found,) = library.related("eiffel", relations="snippets")
     assert (report.fetched, report.empty) == (3, 1)
     # (iron 1/4, tower 3/4) and (iron 2/3, wire 1/3)
     assert (found.keyword, found.score) == ("pylon", approx(1 / sqrt(10) * 2 / sqrt(5)))
@@ -157,9 +156,9 @@ def test_an_interrupted_fetch_resumes(tmp_path):
             source = Wikipedia(service.url, client=hasty("Wikipedia"))
             with pytest.raises(TagkinError, match="1 of 3 words are left"):
                 library.fetch_snippets(source)
-            assert related(library, "ant", relations="snippets") == []
+            assert library.related("ant", relations="snippets") == []
             assert [library.fetch_snippets(source).fetched for _ in range(2)] == [1, 0]
-        assert related(library, "ant", relations="snippets")[0].keyword == "cow"
+        assert library.related("ant", relations="snippets")[0].keyword == "cow"
     assert [r.fields["srsearch"] for r in service.requests] == ["ant", "bee", "cow", "cow"]
 
 
