@@ -84,7 +84,7 @@ def gather_evidence(
     carried = narrowed(neighbours.words, words)
     counts, voters = lexicon.counts[words], snapshot.voters
     if exclude:
-        own = lexicon.pool(snapshot.rows(np.array(sorted(exclude))).terms)
+        own = lexicon.pool(snapshot.rows(np.array(sorted(exclude))).keywords)
         counts = np.maximum(counts - narrowed(own, words).sum(axis=0), 0)
         voters -= int(np.count_nonzero(np.diff(own.indptr)))
     voters = max(voters, 1)
