@@ -21,9 +21,8 @@ from exiftool_judge import ExifTool, collateral
 from PIL import Image
 
 from tagkin import Library
+from tagkin.metadata import Edit
 from tagkin.records import Failure
-from tagkin.writeback.undo import undo
-from tagkin.writeback.write import Edit, write
 
 WORDS = ["harbour", "AC/DC", "007", "北京", "Places|Germany|Köln"]
 LEAVES = [word.rpartition("|")[2] for word in WORDS]
@@ -38,7 +37,7 @@ def fidelity(files: list[Path], scratch: Path) -> bool:
             folder.mkdir()
             copy = Path(shutil.copyfile(original, folder / original.name))
             before, old_words = judge.tags(copy), judge.words(copy)
-            (result,) = write(library, {copy: Edit(WORDS)})
+            (result,) = library.write({copy: Edit(WORDS)})
             if isinstance(result, Failure):
                 refused += 1
                 print(f"{original.name}: refused: {result.cause}")
@@ -51,9 +50,9 @@ def fidelity(files: list[Path], scratch: Path) -> bool:
                 problems.append("the original changed")
             if _pixels(copy) != _pixels(original):
                 problems.append("the pixels changed")
-            if write(library, {copy: Edit(WORDS)})[0].changed:
+            if library.write({copy: Edit(WORDS)})[0].changed:
                 problems.append("a second run changed it")
-            undo(library)
+            library.undo()
             if contents(folder) != {copy.name: original.read_bytes()}:
                 problems.append("undo did not restore it")
             faults += bool(problems)
@@ -86,9 +85,9 @@ def kills(folder: Path, library_folder: Path, count: int) -> tuple[int, int]:
     with Library(library_folder) as library:
         old = contents(folder)
         started = time.perf_counter()
-        write(library, {folder: Edit(WORDS)})
+        library.write({folder: Edit(WORDS)})
         new = contents(folder)
-        undo(library)
+        library.undo()
         period = time.perf_counter() - started
         for _ in range(count):
             command = [sys.executable, __file__, folder, "--victim", library_folder]
@@ -101,7 +100,7 @@ def kills(folder: Path, library_folder: Path, count: int) -> tuple[int, int]:
             left = contents(folder)
             midway += bool(left.keys() - new.keys())
             whole = all(left.get(name) in (old.get(name), new[name]) for name in new)
-            undo(library)
+            library.undo()
             damaged += not (whole and contents(folder) == old)
     return damaged, midway
 
@@ -110,8 +109,8 @@ def _write_until_killed(folder: Path, library_folder: Path) -> None:
     with Library(library_folder) as library:
         print("ready", flush=True)
         while True:
-            write(library, {folder: Edit(WORDS)})
-            undo(library)
+            library.write({folder: Edit(WORDS)})
+            library.undo()
 
 
 def speed(originals: list[Path], scratch: Path, count: int) -> bool:

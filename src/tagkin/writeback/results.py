@@ -16,7 +16,7 @@ from tagkin.ingest.merge import with_ticks
 from tagkin.ingest.streams import Stream
 from tagkin.metadata import Edit
 from tagkin.progress import OnProgress
-from tagkin.records import Keyword, Metadata, Origin, Record
+from tagkin.records import Failure, Keyword, Metadata, Origin, Record
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
@@ -26,7 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 log = logging.getLogger("tagkin")
 
-_GROUP = 64  # photos that share one sync of the journal and of their folders
+_GROUP = 64  # photos that share one sync of the undo log and of their folders
 _WRITERS = 8  # threads, which mostly wait for the disk
 
 
@@ -50,6 +50,16 @@ class Written:
     def removed(self) -> list[Keyword]:
         paths = {keyword.path for keyword in self.after.keywords}
         return [keyword for keyword in self.before.keywords if keyword.path not in paths]
+
+
+class Batch(list[Written | Failure]):
+    """The result of a write or an undo for each photo. `undo` takes it, or its `id`."""
+
+    id: int | None = None  # never used again in its library; None if nothing was logged
+
+
+def batch_id(batch: Batch | int) -> int | None:
+    return batch.id if isinstance(batch, Batch) else batch
 
 
 def groups(items: Iterable[T], photo_of: Callable[[T], str | Path]) -> Iterator[list[T]]:

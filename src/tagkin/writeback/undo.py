@@ -1,4 +1,4 @@
-"""Taking back the latest batch of writes."""
+"""Taking back a batch of writes."""
 
 from __future__ import annotations
 
@@ -23,24 +23,27 @@ from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
+from tagkin.writeback.results import Batch, LibraryUpdate, Written, batch_id, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, open_undo_log
 
 
-def undo(workspace: Workspace, give_up: bool, progress: OnProgress) -> list[Written | Failure]:
-    """Take back the latest batch, and return what became of each photo; nothing if none is left.
+def undo(
+    workspace: Workspace, batch: Batch | int | None, give_up: bool, progress: OnProgress
+) -> Batch:
+    """Take back a batch, or the latest, and return what became of each photo that it still held.
 
     A file that nobody has touched since comes back byte for byte. In any other, only the words and
     texts that the batch changed are changed back. A photo that fails stays in its batch for the
     next call, unless it has been deleted or `give_up` is set.
     """
+    results = Batch()
     if not workspace.path.exists():
-        return []
-    results: list[Written | Failure] = []
+        return results
     settings, update = workspace.settings, LibraryUpdate(workspace)
     with open_undo_log(workspace.path) as undo_log:
-        batch = undo_log.last_batch()
-        numbered = ((number, undo_log.entry(number)) for number in batch)
+        results.id = undo_log.latest() if batch is None else batch_id(batch)
+        numbers = undo_log.entry_numbers(results.id)
+        numbered = ((number, undo_log.entry(number)) for number in numbers)
         for group in groups(numbered, lambda pair: pair[1].photo):
             entries = [entry for _, entry in group]
             update.expect([str(entry.photo) for entry in entries])
@@ -60,9 +63,10 @@ def undo(workspace: Workspace, give_up: bool, progress: OnProgress) -> list[Writ
                 )
             update.untick(edits)
             undo_log.finish(ended)
-            progress(Progress("photos", len(results), len(batch)))
+            progress(Progress("photos", len(results), len(numbers)))
     update.finish(progress)
-    return results[::-1]
+    results.reverse()
+    return results
 
 
 def _take_back(settings: Settings, token: str, entry: UndoEntry) -> Written:

@@ -1,7 +1,7 @@
 """The record of past writes, from which `undo` works.
 
 An entry is on disk before its files are touched, and is pending until they are all in place. So
-after a crash the journal knows of every change that was made, and of every copy left behind.
+after a crash the log knows of every change that was made, and of every copy left behind.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import sqlite3
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -33,6 +33,13 @@ CREATE TABLE IF NOT EXISTS entries (
 );
 CREATE INDEX IF NOT EXISTS entries_by_batch ON entries (batch);
 CREATE INDEX IF NOT EXISTS pending_entries ON entries (pending) WHERE pending IS NOT NULL;
+CREATE TABLE IF NOT EXISTS counter AS SELECT coalesce(max(batch), 0) AS last FROM entries;
+CREATE TABLE IF NOT EXISTS tags (
+    id INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL UNIQUE,
+    tag BLOB NOT NULL,
+    payload BLOB NOT NULL
+);
 """
 
 
@@ -52,20 +59,41 @@ class UndoEntry:
         return [self.photo, *(file.path for file in self.files)]
 
 
+@dataclass(frozen=True)
+class TaggedBatch:
+    """A batch that was written with a tag, and what its caller stored with it."""
+
+    id: int
+    payload: Any
+    files: tuple[str, ...]  # the photos that still have something to undo
+    superseded: bool  # a later batch has changed files too
+
+
 class UndoLog:
-    """Get one from `open_journal`. All that it is told goes into one new batch."""
+    """The log while its lock is held. Get one from `open_undo_log`."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self.token = os.urandom(4).hex()
+        self.token = os.urandom(4).hex()  # goes into the names of this run's temporary files
         self._database = database
         self._recover()
-        (last,) = database.execute("SELECT coalesce(max(batch), 0) FROM entries").fetchone()
-        self._last: int = last
 
-    def announce(self, entries: Sequence[UndoEntry]) -> list[int]:
+    def new_batch(self, tag: str | None = None, payload: Any = None) -> int:
+        """Start a batch and return its id. Without a tag it is committed with its first entries."""
+        self._database.execute("UPDATE counter SET last = last + 1")
+        batch: int = self._database.execute("SELECT last FROM counter").fetchone()[0]
+        if tag is not None:
+            self.tag(batch, tag, payload)
+        return batch
+
+    def tag(self, batch: int, tag: str, payload: Any) -> None:
+        with self._database:
+            row = batch, os.fsencode(tag), _packed(payload)
+            self._database.execute("REPLACE INTO tags (batch, tag, payload) VALUES (?, ?, ?)", row)
+
+    def announce(self, batch: int, entries: Sequence[UndoEntry]) -> list[int]:
         """Record changes that are about to be made, and return their numbers."""
         insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?)"
-        rows = [(self._last + 1, self.token, _pack(entry)) for entry in entries]
+        rows = [(batch, self.token, _pack(entry)) for entry in entries]
         with self._database:
             return [self._database.execute(insert, row).lastrowid or 0 for row in rows]
 
@@ -81,10 +109,14 @@ class UndoLog:
             self._database.executemany("DELETE FROM entries WHERE id = ?", [(n,) for n in drop])
             self._database.execute("UPDATE entries SET pending = NULL WHERE pending IS NOT NULL")
 
-    def last_batch(self) -> list[int]:
-        """The numbers of the latest batch's entries, last first."""
+    def latest(self) -> int | None:
+        """The id of the latest batch that has something to undo."""
+        return _latest(self._database)
+
+    def entry_numbers(self, batch: int | None) -> list[int]:
+        """The numbers of a batch's entries, last first."""
         query = "SELECT id FROM entries WHERE batch = ? ORDER BY id DESC"
-        return [number for (number,) in self._database.execute(query, (self._last,))]
+        return [number for (number,) in self._database.execute(query, (batch,))]
 
     def entry(self, number: int) -> UndoEntry:
         query = "SELECT entry FROM entries WHERE id = ?"
@@ -103,6 +135,12 @@ class UndoLog:
                     row = _packed(fields | {"photo": photo}), number
                     self._database.execute("UPDATE entries SET entry = ? WHERE id = ?", row)
                     count += 1
+            for number, tag, packed in self._database.execute("SELECT id, tag, payload FROM tags"):
+                old = [os.fsdecode(tag), _fields(packed)]
+                if (new := _followed(old, moved)) != old:
+                    values = os.fsencode(new[0]), _packed(new[1]), number
+                    self._database.execute("UPDATE tags SET tag=?, payload=? WHERE id=?", values)
+                    count += 1
         return count
 
     def _recover(self) -> None:
@@ -112,6 +150,15 @@ class UndoLog:
         for token in set(pending.values()):
             remove_copies((path for entry in entries.values() for path in entry.paths), token)
         self.finish(number for number, entry in entries.items() if _left_no_trace(entry))
+
+
+def _followed(value: Any, moved: Callable[[str], str | None]) -> Any:
+    """A JSON value with every moved file's new name in place of its old one."""
+    if isinstance(value, dict):
+        return dict(_followed([*map(list, value.items())], moved))
+    if isinstance(value, list):
+        return [_followed(item, moved) for item in value]
+    return moved(value) or value if isinstance(value, str) else value
 
 
 def _beside(new_photo: str, old_photo: str, file: str) -> str:
@@ -137,14 +184,59 @@ def open_undo_log(folder: Path) -> Iterator[UndoLog]:
         yield UndoLog(database)
 
 
+def last_batch(folder: Path, tag: str) -> TaggedBatch | None:
+    """The latest batch with this tag. This does not wait for a write that is under way."""
+    if not (folder / UNDO_LOG).exists():
+        return None
+    with _database(folder, lock=False) as database:
+        query = "SELECT batch, payload FROM tags WHERE tag = ? ORDER BY id DESC LIMIT 1"
+        for batch, payload in database.execute(query, (os.fsencode(tag),)):
+            rows = database.execute("SELECT entry FROM entries WHERE batch = ?", (batch,))
+            files = tuple(_fields(entry)["photo"] for (entry,) in rows)
+            return TaggedBatch(batch, _fields(payload), files, (_latest(database) or 0) > batch)
+    return None
+
+
+def set_payload(folder: Path, batch: int | None, payload: Any) -> None:
+    """Replace a tagged batch's payload or, given None, forget its tag."""
+    with _database(folder) as database, database:
+        if payload is None:
+            database.execute("DELETE FROM tags WHERE batch = ?", (batch,))
+        else:
+            row = _packed(payload), batch
+            database.execute("UPDATE tags SET payload = ? WHERE batch = ?", row)
+
+
+def adopt_save(folder: Path, tag: str, payload: Any, mark: Sequence[int] | None) -> None:
+    """Tag the batch of a save that a format 1 review kept, or a new one if that is gone.
+
+    Such a review knew its batch by a `mark`: the number and the checksum of its last entry.
+    """
+    with _database(folder) as database:
+        query = "SELECT 1 FROM tags WHERE tag = ? AND payload = ?"
+        if database.execute(query, (os.fsencode(tag), _packed(payload))).fetchall():
+            return
+        number, checksum = mark or (None, None)
+        rows = database.execute("SELECT batch, entry FROM entries WHERE id = ?", (number,))
+        found = [batch for batch, entry in rows if _unpack(entry).mark == checksum]
+        log = UndoLog(database)
+        log.tag(found[0] if found else log.new_batch(), tag, payload)
+
+
+def _latest(database: sqlite3.Connection) -> int | None:
+    batch: int | None = database.execute("SELECT max(batch) FROM entries").fetchone()[0]
+    return batch
+
+
 @contextmanager
-def _database(folder: Path) -> Iterator[sqlite3.Connection]:
+def _database(folder: Path, *, lock: bool = True) -> Iterator[sqlite3.Connection]:
     from filelock import FileLock, Timeout
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        acquire = FileLock(folder / "undo.lock", timeout=BUSY_ATTEMPT).acquire
         with (
-            retry_while_busy(FileLock(folder / "undo.lock", timeout=BUSY_ATTEMPT).acquire),
+            retry_while_busy(acquire) if lock else nullcontext(),
             closing(sqlite3.connect(folder / UNDO_LOG)) as database,
         ):
             database.executescript(f"PRAGMA fullfsync = ON; BEGIN; {_SCHEMA} COMMIT;")
@@ -198,7 +290,7 @@ def _pack(entry: UndoEntry) -> bytes:
     return _packed(fields)
 
 
-def _packed(fields: dict[str, Any]) -> bytes:
+def _packed(fields: Any) -> bytes:
     return zlib.compress(json.dumps(fields).encode())
 
 

@@ -25,7 +25,7 @@ from tagkin.records import Failure, Record
 from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import LibraryUpdate, Written, groups, in_parallel
+from tagkin.writeback.results import Batch, LibraryUpdate, Written, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, UndoLog, open_undo_log
 
 __all__ = ["Edit", "Placement", "Target", "Written", "write"]
@@ -44,8 +44,10 @@ def write(
     placement: Placement,
     dry_run: bool,
     keep_mtime: bool,
+    tag: str | None,
+    payload: Any,
     progress: OnProgress,
-) -> list[Written | Failure]:
+) -> Batch:
     """Make each photo's edit, and return what became of each, in order.
 
     `edits` pairs a photo or a folder with an `Edit`. `placement` is "auto", "embed" or "sidecar",
@@ -59,14 +61,18 @@ def write(
             raise TagkinError("This library is set never to modify originals, so it cannot embed.")
         placement = "sidecar"
     jobs = list(_jobs(edits.items() if isinstance(edits, Mapping) else edits))
-    results: list[Written | Failure] = []
+    results = Batch()
     update = LibraryUpdate(workspace)
-    with nullcontext() if dry_run or not jobs else open_undo_log(workspace.path) as undo_log:
+    if tag is None and payload is not None:
+        raise TagkinError("A payload needs a tag, by which it is found again.")
+    logged = not dry_run and (jobs or tag is not None)
+    with open_undo_log(workspace.path) if logged else nullcontext() as undo_log:
+        results.id = undo_log.new_batch(tag, payload) if undo_log else None
         for group in groups(jobs, lambda job: job.record.file):
             plans = [_plan(job, placement, settings.sidecars) for job in group]
-            if undo_log:
+            if undo_log and results.id:
                 update.expect([job.record.file for job in group])
-                plans = _carry_out(undo_log, group, plans, keep_mtime)
+                plans = _carry_out(undo_log, results.id, group, plans, keep_mtime)
                 done = zip(group, plans, strict=True)
                 update.untick(
                     (job.record.file, job.edit) for job, plan in done if isinstance(plan, Plan)
@@ -100,7 +106,11 @@ def _plan(job: _Job, placement: Placement, naming: Naming) -> Plan | PhotoError:
 
 
 def _carry_out(
-    undo_log: UndoLog, group: list[_Job], plans: list[Plan | PhotoError], keep_mtime: bool
+    undo_log: UndoLog,
+    batch: int,
+    group: list[_Job],
+    plans: list[Plan | PhotoError],
+    keep_mtime: bool,
 ) -> list[Plan | PhotoError]:
     due = {n: plan for n, plan in enumerate(plans) if isinstance(plan, Plan) and plan.changes}
     entries = [
@@ -113,7 +123,7 @@ def _carry_out(
         )
         for n, plan in due.items()
     ]
-    numbers = undo_log.announce(entries)
+    numbers = undo_log.announce(batch, entries)
     errors = in_parallel(
         lambda plan: make_changes(plan.changes, undo_log.token, keep_mtime=keep_mtime),
         [*due.values()],

@@ -138,7 +138,7 @@ def _is_next_to_undo(library: Library, last: Save) -> bool:
 def _mark(library: Library, among: Mapping[str, Draft] | None = None) -> tuple[int, int] | None:
     """What tells the journal's latest batch from any other. Its numbers alone are used again."""
     with open_undo_log(library.path) as journal:
-        for number in journal.last_batch()[:1]:
+        for number in journal.entry_numbers(journal.latest())[:1]:
             entry = journal.entry(number)
             if among is None or str(entry.photo) in among:
                 return number, entry.mark

@@ -11,11 +11,10 @@ from tagged_photos import EMBEDDING, contents, exiftool, guess, keywords, photo,
 from tagkin import Library
 from tagkin.errors import TagkinError
 from tagkin.library import Feedback
-from tagkin.metadata import read_metadata
+from tagkin.metadata import Edit, read_metadata
 from tagkin.records import Failure, Origin, Record
 from tagkin.sources import locate
-from tagkin.writeback.undo import undo
-from tagkin.writeback.write import Edit, write
+from tagkin.writeback.undo_log import TaggedBatch
 
 
 @pytest.fixture
@@ -28,18 +27,42 @@ def test_each_photo_gets_its_own_edit_and_result_in_one_batch(library, shoot):
     first, second = photo(shoot / "a.jpg"), photo(shoot / "b.nef")
     before = contents(shoot)
     edits = {first: Edit(["owl"]), shoot / "gone.jpg": Edit(["x"]), second: Edit([guess("sea")])}
-    one, missing, two = write(library, edits)
+    one, missing, two = library.write(edits)
     assert (one.changed, two.changed) == ((first,), (shoot / "b.xmp",))
     assert missing == Failure(str(shoot / "gone.jpg"), "No such file or directory")
     assert (keywords(first), keywords(second)) == (["owl"], ["sea?"])
-    assert [result.removed[0].text for result in undo(library)] == ["owl", "sea"]
+    assert [result.removed[0].text for result in library.undo()] == ["owl", "sea"]
     assert contents(shoot) == before
+
+
+def test_undo_takes_the_batch_that_write_returned_in_any_order(library, shoot):
+    file = photo(shoot / "a.jpg")
+    first, second = (library.write({file: Edit([word])}) for word in ("owl", "sea"))
+    assert library.undo(first).id == first.id
+    assert (keywords(file), library.undo(first)) == (["sea"], [])
+    assert library.undo().id == second.id
+    assert library.write({file: Edit(["sky"])}).id > second.id
+    assert library.undo(library.write({file: Edit(["x"])}, dry_run=True)) == []
+    assert keywords(file) == ["sky"]
+
+
+def test_a_tagged_batch_keeps_its_payload_until_that_is_forgotten(library, shoot):
+    file = photo(shoot / "a.jpg")
+    assert library.last_batch("mine") is None
+    changed = library.write({file: Edit(["owl"])}, tag="mine", payload={"n": 1})
+    empty = library.write({}, tag="mine", payload=[2])
+    assert library.last_batch("mine") == TaggedBatch(empty.id, [2], (), superseded=False)
+    library.set_payload(empty, None)
+    library.write({file: Edit(["sea"])})
+    assert library.last_batch("mine") == TaggedBatch(changed.id, {"n": 1}, (str(file),), True)
+    assert library.undo() and library.undo()
+    assert library.last_batch("mine") == TaggedBatch(changed.id, {"n": 1}, (), superseded=False)
 
 
 def test_a_dry_run_touches_nothing(library, shoot):
     file = photo(shoot / "a.jpg")
     before = contents(shoot)
-    (result,) = write(library, {file: Edit(["owl"])}, dry_run=True)
+    (result,) = library.write({file: Edit(["owl"])}, dry_run=True)
     assert [keyword.text for keyword in result.added] == ["owl"]
     assert contents(shoot) == before
     assert not library.path.exists()
@@ -49,21 +72,21 @@ def test_photos_that_share_a_file_are_written_in_turn(library, shoot):
     raw, jpeg = photo(shoot / "a.nef"), photo(shoot / "a.jpg")
     sidecar(shoot / "a.xmp", "sea")
     before = contents(shoot)
-    write(library, [(raw, Edit(["one"])), (jpeg, Edit(["two"])), (jpeg, Edit(["three"]))])
+    library.write([(raw, Edit(["one"])), (jpeg, Edit(["two"])), (jpeg, Edit(["three"]))])
     assert keywords(raw) == ["sea", "one", "two", "three"]
-    undo(library)
+    library.undo()
     assert contents(shoot) == before
 
 
 def test_the_settings_protect_originals_and_name_sidecars(library, shoot):
     file = photo(shoot / "a.jpg")
-    write(library, {file: Edit(["sea"])})
+    library.write({file: Edit(["sea"])})
     before = file.read_bytes()
     library.configure(originals="never", sidecars="darktable")
-    assert "never to modify" in undo(library)[0].cause
-    write(library, {file: Edit(["owl"], remove=["sea"])})
+    assert "never to modify" in library.undo()[0].cause
+    library.write({file: Edit(["owl"], remove=["sea"])})
     with pytest.raises(TagkinError, match="never to modify"):
-        write(library, {file: Edit(["owl"])}, placement="embed")
+        library.write({file: Edit(["owl"])}, placement="embed")
     assert file.read_bytes() == before
     assert keywords(file) == exiftool().words(shoot / "a.jpg.xmp") == ["owl"]
 
@@ -75,28 +98,28 @@ def test_undo_restores_batch_after_batch_across_restarts(tmp_path, shoot):
     for edit in (Edit(["北京"]), Edit(remove=["sea"], title="T"), Edit(["b", "a"], replace=True)):
         states.append(contents(shoot))
         with Library(tmp_path / "library") as library:
-            assert all(result.changed for result in write(library, {shoot: edit}))
-            write(library, {shoot: edit})  # changes nothing, and so is no batch
+            assert all(result.changed for result in library.write({shoot: edit}))
+            library.write({shoot: edit})  # changes nothing, and so is no batch
     for state in reversed(states):
         with Library(tmp_path / "library") as library:
-            undo(library)
+            library.undo()
         assert contents(shoot) == state
-    assert undo(Library(tmp_path / "library")) == []
+    assert Library(tmp_path / "library").undo() == []
 
 
 @pytest.mark.parametrize(("name", "edited"), [("a.jpg", "a.jpg"), ("a.nef", "a.xmp")])
 def test_undo_leaves_later_edits_by_other_programs_alone(library, shoot, name, edited):
     file = photo(shoot / name, "-HierarchicalSubject=A|old", "-XMP-dc:Title=Old")
-    write(library, {file: Edit([guess("sea")])})
-    write(library, {file: Edit(["owl", "sea"], ["old"], title="Ours", description="Ours")})
+    library.write({file: Edit([guess("sea")])})
+    library.write({file: Edit(["owl", "sea"], ["old"], title="Ours", description="Ours")})
     exiftool().set(
         shoot / edited, "-XMP-dc:Subject+=theirs", "-Rating=5", "-XMP-dc:Description=Theirs"
     )
-    (result,) = undo(library)
+    (result,) = library.undo()
     assert "its changes stay" in result.note
     assert sorted(keywords(file)) == ["A|old", "sea?", "theirs"]
     assert (read_metadata(file).title, read_metadata(file).description) == ("Old", "Theirs")
-    undo(library)
+    library.undo()
     assert sorted(keywords(file)) == ["A|old", "theirs"]
     assert exiftool().tags(shoot / edited)["XMP-xmp:Rating"] == "5"
 
@@ -104,28 +127,28 @@ def test_undo_leaves_later_edits_by_other_programs_alone(library, shoot, name, e
 def test_undo_reaches_a_sidecar_that_another_program_copied_the_words_to(library, shoot):
     file = photo(shoot / "a.jpg")
     before = file.read_bytes()
-    write(library, {file: Edit(["owl"])})
+    library.write({file: Edit(["owl"])})
     sidecar(shoot / "a.jpg.xmp", "owl", "theirs")
-    undo(library)
+    library.undo()
     assert (keywords(file), file.read_bytes()) == (["theirs"], before)
 
 
 def test_undo_waits_for_an_unplugged_drive_but_not_for_a_deleted_photo(library, shoot):
     first, second = photo(shoot / "a.jpg"), photo(shoot / "b.nef")
     for file in (first, second, first, second):
-        write(library, {file: Edit([f"word {len(keywords(file))}"])})
+        library.write({file: Edit([f"word {len(keywords(file))}"])})
     away = shoot.rename(shoot.with_name("away"))
-    assert isinstance(undo(library)[0], Failure)
+    assert isinstance(library.undo()[0], Failure)
     away.rename(shoot)
-    undo(library)
+    library.undo()
     assert keywords(second) == ["word 0"]
     first.unlink()
-    assert isinstance(undo(library)[0], Failure)
+    assert isinstance(library.undo()[0], Failure)
     second.chmod(0o444)
     (shoot / "b.xmp").chmod(0o444)
-    assert "read-only" in undo(library)[0].cause
-    assert "read-only" in undo(library, give_up=True)[0].cause
-    assert undo(library)[0].file == str(first)
+    assert "read-only" in library.undo()[0].cause
+    assert "read-only" in library.undo(give_up=True)[0].cause
+    assert library.undo()[0].file == str(first)
 
 
 def test_a_photo_whose_sidecar_refuses_at_the_last_moment_can_be_undone(
@@ -142,8 +165,8 @@ def test_a_photo_whose_sidecar_refuses_at_the_last_moment_can_be_undone(
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", locked)
-        assert "only in part" in write(library, {file: Edit(["owl"])})[0].cause
-    undo(library)
+        assert "only in part" in library.write({file: Edit(["owl"])})[0].cause
+    library.undo()
     assert contents(shoot) == before
 
 
@@ -167,7 +190,7 @@ def test_the_library_follows_without_encoding(tmp_path, shoot):
         library.confirm(
             (library.look(file), Feedback.of(accept=["owl", "sea", "sky"], reject=["sand"]))
         )
-        write(library, {shoot: Edit(["owl", "sand", guess("dune")], remove=["sea"])})
+        library.write({shoot: Edit(["owl", "sand", guess("dune")], remove=["sea"])})
         ticks = {("owl", Origin.TICK), ("sky", Origin.TICK)}
         assert held() == {
             ("owl", Origin.FILE),
@@ -177,7 +200,7 @@ def test_the_library_follows_without_encoding(tmp_path, shoot):
         }
         assert library.photo(file).rejected == ()
         assert library.photo(other) is None
-        undo(library)
+        library.undo()
         assert held() == {("sea", Origin.FILE), ("sky", Origin.TICK)}
 
 
@@ -210,7 +233,7 @@ def test_any_edits_are_written_once_and_undone_exactly(originals, tmp_path_facto
     with Library(scratch / "library") as library:
         for edit, placement in steps:
             before = contents(folder)
-            results = write(library, {folder: edit}, placement=placement)
+            results = library.write({folder: edit}, placement=placement)
             assert not [result for result in results if isinstance(result, Failure)]
             for result in results:
                 assert read_metadata(folder / result.file) == result.after
@@ -218,9 +241,9 @@ def test_any_edits_are_written_once_and_undone_exactly(originals, tmp_path_facto
                 asked = {keyword.text.lower() for keyword in edit.keywords}
                 assert asked <= words
                 assert not words & {word.lower() for word in edit.remove} - asked
-            again = write(library, {folder: edit}, placement=placement, dry_run=True)
+            again = library.write({folder: edit}, placement=placement, dry_run=True)
             assert not [result.changed for result in again if result.changed]
             states += [before] * (before != contents(folder))
         for state in reversed(states):
-            undo(library)
+            library.undo()
             assert contents(folder) == state
