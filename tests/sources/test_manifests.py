@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Metadata, Origin, Record
-from tagkin.sources import KeywordLists, Source, open_source, read_keyword_lists
+from tagkin.sources import KeywordLists, Source, open_source
 
 NOON = datetime(2024, 3, 25, 12, tzinfo=UTC).timestamp()
 
@@ -229,7 +229,7 @@ def test_keywords_without_files(tmp_path, caplog):
     for path in tmp_path.iterdir():
         lists = open_source(path)
         assert isinstance(lists, KeywordLists) and not isinstance(lists, Source)
-        assert list(lists.lists()) == list(read_keyword_lists(path)) == [("b", "c")]
+        assert list(lists.lists()) == [("b", "c")]
     assert "line 3" in caplog.text
 
 

@@ -36,8 +36,16 @@ VocabularyOption = Annotated[
 ]
 
 
+def argument(metavar: str, help: str) -> object:
+    return typer.Argument(metavar=metavar, help=help)
+
+
+def option(metavar: str, help: str, panel: str | None = None) -> object:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel=panel)
+
+
 def repeatable(metavar: str, help: str, panel: str | None = None) -> object:
-    return typer.Option(metavar=metavar, help=f"{help} Repeatable.", rich_help_panel=panel)
+    return option(metavar, f"{help} Repeatable.", panel)
 
 
 def word_option(help: str) -> object:

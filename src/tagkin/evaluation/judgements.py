@@ -1,7 +1,5 @@
 """The file of graded judgements: a table with the columns file, keyword and grade."""
 
-from __future__ import annotations
-
 import csv
 import os
 from collections import defaultdict

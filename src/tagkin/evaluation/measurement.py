@@ -1,7 +1,5 @@
 """One method on one trial: from its answers to its figures."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A report as one HTML file with the papers' plots, which loads nothing and runs no script."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

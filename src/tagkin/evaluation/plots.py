@@ -1,7 +1,5 @@
 """Small SVG plots. They are built as elements, so that any text in them stays text."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The whole job: several methods on the same queries."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass

@@ -1,7 +1,5 @@
 """A report as tables of text, which the terminal and the page both show."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from textwrap import fill

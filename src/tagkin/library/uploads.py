@@ -1,7 +1,5 @@
 """Writing an export to disk: its CSV files and upload copies, and never over anything else."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import suppress

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from tagkin.errors import TagkinError
 from tagkin.sources.base import FolderSource, PhotoSource, Source
-from tagkin.sources.manifests import KeywordLists, open_manifest
+from tagkin.sources.manifests.manifest import KeywordLists, open_manifest
 
 # What opens each kind of source, as "module:name" in this package. It is imported when needed.
 _BY_PREFIX = {"flickr:": "flickr.search:FlickrSearch", "starter:": "starters:open_starter"}

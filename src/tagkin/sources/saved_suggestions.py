@@ -1,7 +1,5 @@
 """The JSON Lines of `tagkin suggest`, read back as the keywords to write."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import nullcontext

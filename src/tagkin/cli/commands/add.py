@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, flag, opened, repeatable
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option, repeatable
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
@@ -13,17 +13,14 @@ from tagkin.errors import TagkinError
 def add(
     sources: Annotated[
         list[str],
-        typer.Argument(
-            metavar="SOURCE",
-            help="Folders, photos, manifests, catalogues, flickr:WORDS or starter:NAME.",
-        ),
+        argument("SOURCE", "Folders, photos, manifests, catalogues, flickr:WORDS or starter:NAME."),
     ],
     library: LibraryOption = None,
     encoder: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME",
-            help="For a new library: siglip2 (default), classic, a hub id, a folder or vectors:N.",
+        option(
+            "NAME",
+            "For a new library: siglip2 (default), classic, a hub id, a folder or vectors:N.",
         ),
     ] = None,
     reroot: Annotated[
@@ -31,9 +28,8 @@ def add(
     ] = None,
     ray: Annotated[
         str | None,
-        typer.Option(
-            metavar="ADDRESS",
-            help="Decode and encode on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT.",
+        option(
+            "ADDRESS", "Decode and encode on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT."
         ),
     ] = None,
     yes: Annotated[bool, flag("--yes", "Do not ask before a large download.")] = False,

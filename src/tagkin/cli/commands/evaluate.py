@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tagkin.cli.common import (
-    LibraryOption,
-    VocabularyOption,
-    flag,
-    opened,
-    repeatable,
-)
+from tagkin.cli.common import LibraryOption, VocabularyOption, flag, opened, option, repeatable
 from tagkin.cli.console import counted, finish, name_failures, printable, say, warn
 from tagkin.errors import TagkinError
 
@@ -57,9 +51,7 @@ def evaluate(
     judgements: Annotated[
         list[Path] | None, repeatable("FILE.csv", "Grades: file, keyword, grade.")
     ] = None,
-    unjudged: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Export the words left to grade.")
-    ] = None,
+    unjudged: Annotated[Path | None, option("FILE.csv", "Export the words left to grade.")] = None,
     select: Annotated[
         list[str] | None, repeatable("first|last|random|all", "Which words.", _FEEDBACK)
     ] = None,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, flag, opened
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option
 from tagkin.cli.console import counted, finish, say, warn
 from tagkin.errors import TagkinError
 
@@ -21,9 +21,7 @@ def _agency_names() -> list[str]:
 
 
 def export(
-    photos: Annotated[
-        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
-    ] = None,
+    photos: Annotated[list[str] | None, argument("PHOTO", "Photos, folders or a manifest.")] = None,
     agency: Annotated[
         str | None,
         typer.Option(
@@ -36,8 +34,7 @@ def export(
         Path | None, typer.Option("-o", "--output", metavar="FILE.csv", help="The CSV to write.")
     ] = None,
     copies: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Make upload copies here, without names, faces or GPS."),
+        Path | None, option("DIR", "Make upload copies here, without names, faces or GPS.")
     ] = None,
     accepted: Annotated[
         Path | None,

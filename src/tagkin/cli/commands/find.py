@@ -7,17 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagkin.cli.common import FormatOption, LibraryOption, flag, opened
+from tagkin.cli.common import FormatOption, LibraryOption, argument, flag, opened, option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 
 
 def search(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="WORD", help="Keywords, or what the photo shows.")
+        list[str] | None, argument("WORD", "Keywords, or what the photo shows.")
     ] = None,
-    like: Annotated[
-        Path | None, typer.Option(metavar="PHOTO", help="Search by this photo instead.")
-    ] = None,
+    like: Annotated[Path | None, option("PHOTO", "Search by this photo instead.")] = None,
     n: Annotated[int, typer.Option("-n", help="How many photos.")] = 20,
     format: FormatOption = "table",
     library: LibraryOption = None,
@@ -39,9 +37,7 @@ def search(
 
 
 def related(
-    word: Annotated[
-        list[str], typer.Argument(metavar="WORD", help="A keyword, of one word or more.")
-    ],
+    word: Annotated[list[str], argument("WORD", "A keyword, of one word or more.")],
     n: Annotated[int, typer.Option("-n", help="How many words.")] = 15,
     relations: Annotated[
         Literal["offline", "snippets", "text"],
@@ -68,15 +64,11 @@ def related(
 
 def snippets(
     wikipedia: Annotated[
-        str | None,
-        typer.Option(metavar="LANGUAGE|URL", help="Ask this Wikipedia (en, de, ...) or api.php."),
+        str | None, option("LANGUAGE|URL", "Ask this Wikipedia (en, de, ...) or api.php.")
     ] = None,
-    searxng: Annotated[
-        str | None, typer.Option(metavar="URL", help="Ask this SearXNG server.")
-    ] = None,
+    searxng: Annotated[str | None, option("URL", "Ask this SearXNG server.")] = None,
     corpus: Annotated[
-        Path | None,
-        typer.Option(metavar="PATH", help="Search this text file or folder. Nothing is sent."),
+        Path | None, option("PATH", "Search this text file or folder. Nothing is sent.")
     ] = None,
     contact: Annotated[
         str,

@@ -5,9 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from tagkin.cli.common import LibraryOption, flag, opened
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 
 def remove(
     locations: Annotated[
-        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, folders or manifests.")
+        list[str] | None, argument("PHOTO", "Photos, folders or manifests.")
     ] = None,
     missing: Annotated[
         bool,
@@ -44,8 +42,8 @@ def remove(
 
 
 def relocate(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="Where the folder or photo was.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="Where it is now.")],
+    old: Annotated[str, argument("OLD", "Where the folder or photo was.")],
+    new: Annotated[str, argument("NEW", "Where it is now.")],
     library: LibraryOption = None,
 ) -> None:
     """Follow photos that you have moved. They keep everything, and are not encoded again.
@@ -67,8 +65,7 @@ def relocate(
 def check(
     library: LibraryOption = None,
     encoder: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The library's encoder, if damage has taken its name."),
+        str | None, option("NAME", "The library's encoder, if damage has taken its name.")
     ] = None,
 ) -> None:
     """Look for damage in the library, and repair it. A sound library stays as it is.
@@ -92,7 +89,7 @@ def check(
 
 
 def dump(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .jsonl or .parquet.")],
+    file: Annotated[Path, argument("FILE", "Ends in .jsonl or .parquet.")],
     library: LibraryOption = None,
 ) -> None:
     """Back the library up to one file, which `tagkin add` reads back whole.
@@ -109,9 +106,7 @@ def dump(
 
 
 def reencode(
-    encoder: Annotated[
-        str, typer.Option(metavar="NAME", help="siglip2, classic, a hub id or a folder.")
-    ],
+    encoder: Annotated[str, option("NAME", "siglip2, classic, a hub id or a folder.")],
     anyway: Annotated[
         bool,
         flag("--anyway", "Switch even if some files cannot be read. They keep their keywords."),

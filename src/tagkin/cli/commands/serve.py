@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, PortOption, opened, repeatable
+from tagkin.cli.common import LibraryOption, PortOption, argument, opened, option, repeatable
 from tagkin.cli.console import say, warn
 from tagkin.errors import TagkinError
 
 
 def review(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The photos to keyword.")],
+    folder: Annotated[Path, argument("FOLDER", "The photos to keyword.")],
     library: LibraryOption = None,
     port: PortOption = 0,
     browser: Annotated[
@@ -43,9 +43,7 @@ def review(
 
 def serve(
     library: LibraryOption = None,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
+    host: Annotated[str, option("ADDRESS", "0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: PortOption = 8765,
     root: Annotated[
         list[Path] | None, repeatable("DIR", "A folder that clients may add photos from.")

@@ -6,11 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagkin.cli.common import (
-    LibraryOption,
-    opened,
-    word_option,
-)
+from tagkin.cli.common import LibraryOption, opened, word_option
 from tagkin.cli.console import say
 from tagkin.errors import TagkinError
 

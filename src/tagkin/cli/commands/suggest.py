@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,8 +8,10 @@ import typer
 from tagkin.cli.common import (
     LibraryOption,
     VocabularyOption,
+    argument,
     flag,
     opened,
+    option,
     word_option,
 )
 from tagkin.cli.console import finish, name_failures, warn
@@ -23,14 +26,7 @@ METHODS = (
 )  # fmt: skip
 REFINERS = ("auto", "none", "varied", "visual-first", "text-first", "text2vis")
 _METHODS, _REFINING = "Methods", "Refining from feedback"
-
-
-def _method(help: str, metavar: str = "NAME") -> object:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel=_METHODS)
-
-
-def _refining(help: str, metavar: str = "NAME") -> object:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel=_REFINING)
+_method, _refining = partial(option, panel=_METHODS), partial(option, panel=_REFINING)
 
 
 def _one_of(names: tuple[str, ...], panel: str) -> object:
@@ -42,9 +38,7 @@ def _one_of(names: tuple[str, ...], panel: str) -> object:
 
 def suggest(
     context: typer.Context,
-    photos: Annotated[
-        list[str], typer.Argument(metavar="PHOTO", help="Photos, folders or a manifest.")
-    ],
+    photos: Annotated[list[str], argument("PHOTO", "Photos, folders or a manifest.")],
     n: Annotated[int, typer.Option("-n", help="Keywords a photo, accepted ones included.")] = 30,
     format: Annotated[
         Literal["table", "jsonl", "csv"], typer.Option(help="jsonl is what `write --from` reads.")
@@ -52,9 +46,7 @@ def suggest(
     explain: Annotated[
         bool, flag("--explain", "Show each score's parts and the photos behind it.")
     ] = False,
-    min_score: Annotated[
-        float | None, typer.Option(metavar="0..1", help="Leave out words below this.")
-    ] = None,
+    min_score: Annotated[float | None, option("0..1", "Leave out words below this.")] = None,
     vocabulary: VocabularyOption = "open",
     ignore_existing: Annotated[
         bool, flag("--ignore-existing", "Pay no heed to keywords that a photo has.")
@@ -65,14 +57,13 @@ def suggest(
         bool, flag("--reject-rest", "Every word of the first round not accepted is wrong.")
     ] = False,
     feedback: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help='JSON Lines with "file", "accept" and "reject".'),
+        Path | None, option("FILE", 'JSON Lines with "file", "accept" and "reject".')
     ] = None,
     block: Annotated[list[str] | None, word_option("Do not suggest this word.")] = None,
     allow: Annotated[list[str] | None, word_option("Suggest this word even if held back.")] = None,
     method: Annotated[str, _one_of(METHODS, _METHODS)] = "blend",
     neighbours: Annotated[
-        int | None, _method("Photos to take words from (k_qn). The papers take 100.", "K")
+        int | None, _method("K", "Photos to take words from (k_qn). The papers take 100.")
     ] = None,
     raw: Annotated[
         bool,
@@ -82,43 +73,48 @@ def suggest(
     ] = False,
     relations: Annotated[
         str | None,
-        _method("consistency: offline (default), snippets or text as the source of related words."),
+        _method(
+            "NAME",
+            "consistency: offline (default), snippets or text as the source of related words.",
+        ),
     ] = None,
     expansion: Annotated[
-        int | None, _method("consistency: related words that a word brings along (3).", "N")
+        int | None, _method("N", "consistency: related words that a word brings along (3).")
     ] = None,
     related: Annotated[
-        int | None, _method("consistency: related words that rel_s adds up (10).", "R")
+        int | None, _method("R", "consistency: related words that rel_s adds up (10).")
     ] = None,
     semantic: Annotated[
-        str | None, _method("consistency: rel_s as weighted (default), or as the paper's sum.")
+        str | None,
+        _method("NAME", "consistency: rel_s as weighted (default), or as the paper's sum."),
     ] = None,
     floor: Annotated[
-        float | None, _method("consistency: words less alike are not related.", "0..1")
+        float | None, _method("0..1", "consistency: words less alike are not related.")
     ] = None,
     clusters: Annotated[
-        str | None, _method("annosearch: score clusters by size (default) or similarity.")
+        str | None, _method("NAME", "annosearch: score clusters by size (default) or similarity.")
     ] = None,
     restart: Annotated[
-        float | None, _method("conceptrank: the chance that the walk starts afresh.", "0..1")
+        float | None, _method("0..1", "conceptrank: the chance that the walk starts afresh.")
     ] = None,
     links: Annotated[
         tuple[float, float, float, float, float] | None,
         _method(
-            "conceptrank: the weights of hypernyms, hyponyms, holonyms, meronyms, co-occurrence.",
             "W W W W W",
+            "conceptrank: the weights of hypernyms, hyponyms, holonyms, meronyms, co-occurrence.",
         ),
     ] = None,
     wordnet: Annotated[
-        Path | None, _method("conceptrank: the folder of WordNet's database files.", "DIR")
+        Path | None, _method("DIR", "conceptrank: the folder of WordNet's database files.")
     ] = None,
     refine: Annotated[str, _one_of(REFINERS, _REFINING)] = "auto",
-    candidates: Annotated[int | None, _refining("Photos to rank again (k_cand).", "K")] = None,
+    candidates: Annotated[int | None, _refining("K", "Photos to rank again (k_cand).")] = None,
     text2vis: Annotated[
-        str | None, _refining("text2vis: visual (default), words, average, minimum or maximum.")
+        str | None,
+        _refining("NAME", "text2vis: visual (default), words, average, minimum or maximum."),
     ] = None,
     mapping: Annotated[
-        str | None, _refining("text2vis: network (default), or text for the text tower.")
+        str | None, _refining("NAME", "text2vis: network (default), or text for the text tower.")
     ] = None,
     library: LibraryOption = None,
 ) -> None:

@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import (
-    LibraryOption,
-    flag,
-    opened,
-    word_option,
-)
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option, word_option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Origin
@@ -23,20 +18,14 @@ if TYPE_CHECKING:
 
 
 def write(
-    photos: Annotated[
-        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos or folders.")
-    ] = None,
+    photos: Annotated[list[str] | None, argument("PHOTO", "Photos or folders.")] = None,
     keyword: Annotated[list[str] | None, word_option("Add this word; A|B is a hierarchy.")] = None,
     remove: Annotated[list[str] | None, word_option("Take this word out of every field.")] = None,
     whole_list: Annotated[
         bool, flag("--replace", "The given words become the whole list, in order.")
     ] = False,
-    title: Annotated[
-        str | None, typer.Option(metavar="TEXT", help='Set the title; "" clears it.')
-    ] = None,
-    description: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Set the description.")
-    ] = None,
+    title: Annotated[str | None, option("TEXT", 'Set the title; "" clears it.')] = None,
+    description: Annotated[str | None, option("TEXT", "Set the description.")] = None,
     suggestions: Annotated[
         str | None,
         typer.Option(
@@ -46,8 +35,7 @@ def write(
         ),
     ] = None,
     min_score: Annotated[
-        float | None,
-        typer.Option(metavar="0..1", help="With --from: also words with this score, as guesses."),
+        float | None, option("0..1", "With --from: also words with this score, as guesses.")
     ] = None,
     top: Annotated[
         int | None,

@@ -141,14 +141,6 @@ def open_manifest(path: str, reroot: Mapping[str, str] | None = None) -> Source 
     )
 
 
-def read_keyword_lists(path: str | os.PathLike[str]) -> Iterator[tuple[str, ...]]:
-    """The keywords of each row of a manifest, which need name no files."""
-    table = _open_table(os.fspath(path))
-    if not find_columns(table.names).keywords:
-        raise TagkinError(f"{table.path}: no column is named keywords; found {_found(table)}")
-    return KeywordLists(table).lists()
-
-
 def _open_table(path: str) -> Table:
     if path.lower().endswith((".parquet", ".pq")):
         from tagkin.sources.manifests.parquet import ParquetTable
