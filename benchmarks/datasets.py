@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagkin import Failure, Library
-from tagkin.cli.console import ProgressDisplay
+from tagkin.cli.console import ProgressDisplay, show_status
 from tagkin.evaluation import open_trial
 
 SETS = ("corel5k", "mirflickr", "flickr8k")
@@ -64,7 +64,7 @@ def _up_to_date(folder, manifest, encoder):
     display = ProgressDisplay()
     with Library(folder, encoder=encoder) as library:
         failures = library.add(manifest, progress=display).failures
-        display.clear()
+        show_status("")
         if failures:
             sys.exit(f"{failures[0].file}: {failures[0].cause}")
         yield library

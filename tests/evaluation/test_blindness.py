@@ -154,5 +154,5 @@ def test_the_ranker_gets_the_vector_time_and_place_and_nothing_else(vectors):
     with open_trial(vectors, [asked]) as trial:
         blind = trial.queries[0].blind
     assert blind.metadata == type(blind.metadata)(**facts)
-    assert (blind.name, blind.file, blind.pixels) == ("", "", None)
+    assert (blind.name, blind.file, blind.pixel_digest) == ("", "", None)
     assert np.dot(blind.vector, vector("beach")) > 0.999
