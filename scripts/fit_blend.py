@@ -14,17 +14,19 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tagkin import Library
+from tagkin.feedback import Feedback
 from tagkin.ranking.blend import fit
-from tagkin.ranking.blend.feedback_features import FEEDBACK_FEATURES, feedback_features
+from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.fit import Examples, HeldOutPhoto
 from tagkin.ranking.blend.model import SHIPPED, logistic
-from tagkin.ranking.blend.signals import COLUMNS, gather_evidence
+from tagkin.ranking.blend.signals import Evidence, columns
 from tagkin.ranking.collection import Collection
-from tagkin.ranking.context import Judged
+from tagkin.ranking.context import RankingContext
+from tagkin.ranking.methods import Options
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store.nearest import best
 from tagkin.vocabulary import builtin_words
-from tagkin.workspace import fitting as refitting
+from tagkin.workspace import refit
 
 # Size, whether in groups, and what the text tower makes of the words.
 CUTS = [
@@ -39,7 +41,7 @@ PHOTOS = 600
 random = np.random.default_rng(0)
 
 
-def rehearsed(library: Library, most: int) -> Iterator[tuple[Collection, HeldOutPhoto]]:
+def held_out_photos(library: Library, most: int) -> Iterator[tuple[Collection, HeldOutPhoto]]:
     collection = library.workspace.collection()
     ids = random.permutation(collection.snapshot.voter_ids)[:most]
     return ((collection, held_out) for held_out in fit.leave_one_out(collection, ids))
@@ -63,56 +65,59 @@ def cut_records(library: Library, size: int, in_shoots: bool, scrambled: bool) -
 
 
 def evidence_examples(library: Library) -> Iterator[Examples]:
-    yield from (fit.examples_of(*pair) for pair in rehearsed(library, PHOTOS))
+    yield from (fit.examples_of(*pair) for pair in held_out_photos(library, PHOTOS))
     for size, in_shoots, words in CUTS:
         encoder = f"vectors:{library.encoder.dimensions}" if words == "unread" else None
         with TemporaryDirectory() as folder, Library(folder, encoder=encoder) as cut:
             cut.add(cut_records(library, size, in_shoots, words == "scrambled"))
-            yield from (fit.examples_of(*pair) for pair in rehearsed(cut, 150))
+            yield from (fit.examples_of(*pair) for pair in held_out_photos(cut, 150))
 
 
-def tick_examples(library: Library, weights: np.ndarray) -> Iterator[tuple[Examples, np.ndarray]]:
+def tick_examples(
+    library: Library, weights: np.ndarray
+) -> Iterator[tuple[Examples, np.ndarray, list[str]]]:
     """Users judge a whole list, tick a few of it, or type a word: a known or a new one."""
-    for collection, held_out in rehearsed(library, PHOTOS):
-        neighbours = held_out.neighbours
-        evidence = gather_evidence(collection, held_out.vector, neighbours, held_out.hidden)
+    for collection, held_out in held_out_photos(library, PHOTOS):
+        evidence = Evidence(collection, held_out.photo, held_out.neighbours)
         right = np.isin(evidence.words, held_out.own)
         used = (evidence.counts > 0) & ~collection.lexicon.withheld[evidence.words]
         log_odds = np.where(used, sum(evidence.parts(weights).values()), -12).astype(np.float32)
         shown = best(log_odds, 30)
         missed = np.setdiff1d(np.flatnonzero(right), shown)
         typed = random.permutation(missed)[:1]
-        rounds = [
-            (places, Judged(evidence.words[places], right[places].astype(np.float32), {}))
-            for places in (shown, random.permutation(shown[right[shown]])[:2], typed)
-        ]
-        as_if_new = {collection.lexicon.texts[word]: 1.0 for word in evidence.words[typed]}
-        rounds.append((typed, Judged(typed[:0], log_odds[:0], as_if_new)))
-        for places, judged in rounds:
-            if judged:
-                taught = feedback_features(collection, judged, neighbours, evidence, log_odds)
-                unjudged = used & ~np.isin(np.arange(len(used)), places)
-                promise = logistic(log_odds + taught[1:].sum(0))
-                chosen, weight = fit.sampled(promise, unjudged, right)
-                yield Examples(taught[:, chosen].T, right[chosen], weight), log_odds[chosen]
+        texts = [collection.lexicon.texts[word] for word in evidence.words]
+        some = random.permutation(shown[right[shown]])[:2]
+        for places, is_new in (shown, False), (some, False), (typed, False), (typed, True):
+            if not len(places):
+                continue
+            feedback = Feedback({texts[place]: float(right[place]) for place in places})
+            context = RankingContext(collection, held_out.photo, Options(), feedback)
+            if is_new:  # as if the library had never seen the word
+                vars(context).update(judged=(typed[:0], log_odds[:0]), unknown=feedback.grades)
+            named = feedback_features(context, evidence, log_odds)
+            features = np.array([*named.values()], np.float32)
+            unjudged = used & ~np.isin(np.arange(len(used)), places)
+            chosen, weight = fit.sampled(logistic(log_odds + features[1:].sum(0)), unjudged, right)
+            yield Examples(features[:, chosen].T, right[chosen], weight), log_odds[chosen], [*named]
 
 
 def main(folders: list[str]) -> None:
-    refitting.HELD_OUT_PHOTOS = 0  # the cuts need no weights of their own
+    refit.HELD_OUT_PHOTOS = 0  # the cuts need no weights of their own
     libraries = [*map(Library, folders)]
     examples = [[*evidence_examples(library)] for library in libraries]
-    start = np.zeros(len(COLUMNS), np.float32)
+    start = np.zeros(len(columns()), np.float32)
     weights = fit.fit(Examples.joined([one for some in examples for one in some]), start, 3)
 
     ticks = []
     for library, own in zip(libraries, examples, strict=True):
-        adapted = fit.fit(Examples.joined(own[:PHOTOS]), weights, refitting.REGULARISATION)
+        adapted = fit.fit(Examples.joined(own[:PHOTOS]), weights, refit.REGULARISATION)
         ticks += tick_examples(library, adapted)
-    offsets = np.concatenate([offset for _, offset in ticks])
-    joined = Examples.joined([example for example, _ in ticks])
-    tick_weights = fit.fit(joined, np.zeros(len(FEEDBACK_FEATURES), np.float32), 3, offsets)
+    offsets = np.concatenate([offset for _, offset, _ in ticks])
+    joined = Examples.joined([example for example, _, _ in ticks])
+    features = ticks[0][2]
+    tick_weights = fit.fit(joined, np.zeros(len(features), np.float32), 3, offsets)
 
-    stages = {"evidence": (COLUMNS, weights), "ticks": (FEEDBACK_FEATURES, tick_weights)}
+    stages = {"evidence": (columns(), weights), "ticks": (features, tick_weights)}
     named = {
         stage: {name: round(float(weight), 4) for name, weight in zip(*pair, strict=True)}
         for stage, pair in stages.items()

@@ -6,6 +6,8 @@ import numpy as np
 from scenes import record
 
 from tagkin import Library
+from tagkin.library import Feedback, Options
+from tagkin.query.suggest import Query, suggest
 
 DIMENSIONS = 32
 
@@ -23,16 +25,18 @@ def library_without_a_model(folder):
     return Library(folder, encoder="vectors:768")
 
 
-def case_for(library, **options):
-    """The case that the library hands to its rankers."""
-    return library.suggest(np.ones(DIMENSIONS), method="votes", refine="none", **options)._case
+def case_for(library, accept=(), reject=(), **options):
+    """The context that the library hands to its methods."""
+    chosen = Options(method="votes", refine="none", **options)
+    query = Query(library.look(np.ones(DIMENSIONS)), chosen, Feedback.of(accept, reject))
+    return suggest(library.workspace, query).context
 
 
 def ranked(ranker, library, similarities, **options):
     """Each part of each word's score, with the library's first photos as the neighbours."""
     case = case_for(library, **options)
     ids = np.array([library.photo(f"/p/{n}.jpg").id for n in range(len(similarities))])
-    found = case.collection.gather(ids, case.query.vector)
+    found = case.collection.gather(ids, case.photo.vector)
     scores = ranker(case, replace(found, similarity=np.array(similarities, np.float32)))
     texts = [case.collection.lexicon.texts[word] for word in scores.words]
     parts = {"score": scores.score, **scores.parts}

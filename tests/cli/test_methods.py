@@ -7,8 +7,7 @@ from scenes import scene_records, vector
 
 from tagkin import Library, TagkinError
 from tagkin.cli.commands import suggest
-from tagkin.ranking.methods import METHODS, REFINERS
-from tagkin.ranking.options import Options
+from tagkin.ranking.methods import METHODS, REFINERS, Options
 
 PAPER_METHODS = ["consistency", "conceptrank", "annosearch", "prominence", "if-ikf"]
 

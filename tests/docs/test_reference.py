@@ -10,7 +10,7 @@ from scenes import scene_records, vector
 
 from tagkin import Library
 from tagkin.cli.program import COMMANDS
-from tagkin.ranking.options import Options
+from tagkin.ranking.methods import Options
 from tagkin.workspace.settings import Settings
 
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")

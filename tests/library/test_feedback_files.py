@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scenes import record, words
 
 from tagkin import Library, TagkinError
-from tagkin.query.feedback_files import MAX_ROUNDS, read_rounds
+from tagkin.query.batch import MAX_ROUNDS, read_rounds
 from tagkin.sources.saved_suggestions import read_suggestions
 
 LOOK = np.ones(8, np.float32)

@@ -1,13 +1,14 @@
-import zlib
+import json
 
 import numpy as np
 import pytest
 from scenes import SCENES, record, sample, scene_records, vector, words
 
 from tagkin import Library
-from tagkin.ranking.blend.model import PROFILE, SHIPPED, WEIGHTS, Model, shipped_weights
+from tagkin.ranking.blend.model import PROFILE, SHIPPED, WEIGHTS, model_of, shipped_weights
 from tagkin.ranking.blend.profile import folded
-from tagkin.ranking.blend.signals import gather_evidence
+from tagkin.ranking.blend.signals import SIGNALS, Evidence, Signal, columns
+from tagkin.ranking.context import QueryPhoto
 
 BEACH = vector("beach")
 DAY = 86_400
@@ -70,7 +71,7 @@ def test_a_photo_leaves_no_trace_in_its_own_evidence(tmp_path):
             frozenset({library.photo("/own.jpg").id}),
         )
         found = collection.nearest(BEACH, 200, exclude)
-        evidence = gather_evidence(collection, BEACH, found, exclude)
+        evidence = Evidence(collection, QueryPhoto(BEACH, exclude=exclude), found)
         known = sorted({word for some in SCENES.values() for word in some})
         places = np.searchsorted(evidence.words, collection.lexicon.find_all(known))
         signals.append(evidence.design()[places])
@@ -82,33 +83,39 @@ def test_a_few_words_are_weighed_up_as_they_are_among_all(scenes):
     collection = scenes.workspace.collection()
     exclude = frozenset(scenes.photo(f"/photos/{name}-0.jpg").id for name in SCENES)
     found = collection.nearest(BEACH, 200, exclude)
-    whole = gather_evidence(collection, BEACH, found, exclude)
+    whole = Evidence(collection, QueryPhoto(BEACH, exclude=exclude), found)
     places = np.searchsorted(
         whole.words, np.sort(collection.lexicon.find_all(["sea", "car", "dog"]))
     )
-    few = gather_evidence(collection, BEACH, found, exclude, whole.words[places])
+    few = Evidence(collection, QueryPhoto(BEACH, exclude=exclude), found, whole.words[places])
     assert few.design() == pytest.approx(whole.design()[places], abs=1e-3)
 
 
-def test_other_signals_get_another_name_for_the_fitted_weights():
-    """The shipped weights change with the signals. Libraries must then fit theirs again."""
-    checksum = zlib.crc32(SHIPPED.read_text("utf-8").encode())
-    assert (WEIGHTS, checksum) == ("blend weights", 0xCC4D222B)
+def weights(library):
+    return model_of(library.workspace.collection()).weights(columns())
 
 
-def test_weights_that_were_fitted_to_other_signals_are_not_used(library):
+def test_every_signal_ships_with_weights():
+    assert {*json.loads(SHIPPED.read_text("utf-8"))["evidence"]} == {*columns()}
+
+
+def test_weights_are_found_by_name(library):
     library.add(scene_records(5))
-    fitted = Model.of(library.workspace.collection()).weights
+    fitted = weights(library)
+    assert fitted != pytest.approx(shipped_weights("evidence", columns()))
     with library.workspace.writing() as transaction:
-        for table in "derived", "facts":
-            query = f"UPDATE {table} SET name = 'other weights' WHERE name = ?"
-            transaction.database.execute(query, (WEIGHTS,))
-    assert np.array_equal(
-        Model.of(library.workspace.collection()).weights, shipped_weights("evidence")
-    )
-    library.add()
-    assert Model.of(library.workspace.collection()).weights == pytest.approx(fitted)
-    assert fitted != pytest.approx(shipped_weights("evidence"))
+        backwards = {"names": np.array(columns()[::-1]), "weights": fitted[::-1]}
+        transaction.put_derived(WEIGHTS, backwards)
+    assert np.array_equal(weights(library), fitted)
+
+
+def test_a_new_signal_is_fitted_and_explained(library, monkeypatch):
+    library.add(scene_records(5))
+    monkeypatch.setitem(SIGNALS, "raw votes", Signal("extra", lambda evidence: evidence.votes))
+    assert np.array_equal(weights(library), shipped_weights("evidence", columns()))
+    assert "extra" not in library.suggest(BEACH).keywords[0].parts
+    library.add(scene_records(6))
+    assert library.suggest(BEACH).keywords[0].parts["extra"]
 
 
 def test_a_profile_of_another_shape_is_not_used(library):
@@ -125,9 +132,7 @@ def test_scores_are_the_share_of_such_photos_that_get_the_word(library):
     drawn = {n: [w for w, p in shares.items() if chance.random() < p] for n in range(1, 160)}
     beaches = [record(f"/{n}.jpg", vector("beach", n), ["beach", *drawn[n]]) for n in drawn]
     library.add(scene_records(10, {"city": ["city"]}), beaches)
-    assert not np.array_equal(
-        Model.of(library.workspace.collection()).weights, shipped_weights("evidence")
-    )
+    assert not np.array_equal(weights(library), shipped_weights("evidence", columns()))
     found = [scores(library, vector("beach", n), vocabulary="library") for n in range(500, 520)]
     for word, share in shares.items():
         assert np.mean([some[word] for some in found]) == pytest.approx(share, abs=0.12)

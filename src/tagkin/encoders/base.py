@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from tagkin.calibration import Calibration
 from tagkin.records import Floats
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Encoder(Protocol):
     dimensions: int
     side: int  # the shortest edge, in pixels, that decoding has to keep
     reads_words: bool
+    calibration: Calibration
     streams: int  # how many simultaneous calls of `encode_photos` keep the processor busy
     batch_size: int  # how many photos each of those calls should bring
 

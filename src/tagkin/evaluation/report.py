@@ -13,7 +13,6 @@ from tagkin.evaluation.simulation import Simulation
 from tagkin.evaluation.trial import Queries, open_trial
 from tagkin.evaluation.truth import key_for
 from tagkin.library import Library, Options
-from tagkin.ranking.methods import parts_for
 from tagkin.records import Failure, PathLike
 
 
@@ -64,7 +63,7 @@ def evaluate(
         raise TagkinError(f"Evaluation needs at least {COREL_WORDS} keywords a photo.")
     for method in methods:
         for changed in ({}, *(simulation.options for simulation in feedback)):
-            parts_for(Options(**{**options, "method": method, **changed}))
+            Options(**{**options, "method": method, **changed})
 
     with open_trial(library, queries, sample=sample, seed=seed) as trial:
         graded = read_judgements(judgements, trial.queries)

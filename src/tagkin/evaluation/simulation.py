@@ -13,8 +13,6 @@ import numpy as np
 from tagkin.errors import TagkinError
 from tagkin.evaluation.truth import Truth
 from tagkin.library import Feedback, Library, Options, Photo, Suggestions
-from tagkin.ranking.private_names import PrivateNames
-from tagkin.store.nearest import best
 from tagkin.vocabulary import word_key
 
 # The values of Budikova et al.'s Table I.
@@ -142,17 +140,10 @@ def ask(
 def commonest(library: Library, options: Options) -> Answer:
     """The library's commonest words whatever the photo, scored by the share that carry them."""
     started = perf_counter()
-    collection, allowed_words = library.workspace.collections.for_options(options)
-    counts = np.where(allowed_words.offered, collection.lexicon.counts, 0)
-    names = PrivateNames.of(collection)
-    while True:
-        words = [word for word in best(counts, options.n).tolist() if counts[word]]
-        if not (private := [w for w in words if w not in allowed_words.allowed and names.hide(w)]):
-            break
-        counts[private] = 0
-    shares = np.minimum(counts[words] / max(collection.snapshot.voters, 1), 1)
-    texts = [allowed_words.path(word)[-1] for word in words]
-    return Answer(texts, shares.tolist(), perf_counter() - started)
+    chosen = vars(options) | {"method": "commonest", "refine": "auto", "min_score": None}
+    # A bare vector has no keywords, time or place of its own to change the list.
+    found = library.suggest(np.ones(library.encoder.dimensions), **chosen)
+    return Answer(_words(found), [entry.score for entry in found], perf_counter() - started)
 
 
 def _words(suggestions: Suggestions) -> list[str]:

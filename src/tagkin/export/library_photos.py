@@ -20,6 +20,7 @@ from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
 from tagkin.photos import is_raw, photo_size
 from tagkin.progress import OnProgress, Progress
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.records import Failure, Keyword, Metadata, PathLike, Record
 from tagkin.sources.files import Locator
@@ -123,11 +124,11 @@ def export_outgoing(
 
 
 def private_words(workspace: Workspace) -> PrivateWords:
-    collection = workspace.collection()
-    return collection.kept("private words", lambda: _private_words(workspace, collection))
+    return _private_words(workspace.collection(), workspace)
 
 
-def _private_words(workspace: Workspace, collection: Collection) -> PrivateWords:
+@cached
+def _private_words(collection: Collection, workspace: Workspace) -> PrivateWords:
     allowed = workspace.settings.allowed
     lexicon = collection.lexicon
     words = {*lexicon.private.nonzero()[0].tolist()}

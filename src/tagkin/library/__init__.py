@@ -10,9 +10,9 @@ from tagkin.maintenance.reencode import ReencodeReport
 from tagkin.maintenance.relocate import RelocateReport
 from tagkin.progress import Progress
 from tagkin.query.keyworded import KeywordedPhotos
-from tagkin.query.suggest import Neighbour, Suggestions
-from tagkin.ranking.options import Options
-from tagkin.ranking.selection import Suggestion
+from tagkin.query.suggest import Suggestion
+from tagkin.query.suggestions import Neighbour, Suggestions
+from tagkin.ranking.methods import Options
 
 __all__ = [
     "AddReport",

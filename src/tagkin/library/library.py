@@ -28,16 +28,17 @@ from tagkin.maintenance.remove import remove, remove_lists
 from tagkin.maintenance.restore import restore
 from tagkin.metadata import Edit, Placement
 from tagkin.progress import OnProgress, silent
-from tagkin.query.batch import suggest_all
+from tagkin.query.batch import FeedbackLine, read_rounds, suggest_all
 from tagkin.query.completion import Completion, complete
-from tagkin.query.feedback_files import Round, read_rounds
 from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
-from tagkin.query.suggest import Shoot, Suggestions, ticks_of
-from tagkin.ranking.methods import parts_for
-from tagkin.ranking.options import Options, RelationSource, word_list
+from tagkin.query.suggest import Query
+from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
+from tagkin.ranking.methods import Options
+from tagkin.ranking.options import word_list
+from tagkin.ranking.papers.statistics import RelationSource
 from tagkin.records import Failure, PathLike
 from tagkin.relations.snippets import SnippetSource
 from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
@@ -118,7 +119,7 @@ class Library:
         *,
         accept: Accepted = (),
         reject: Rejected = (),
-        shoot: Shoot = (),
+        shoot: Reviewed = (),
         without: Iterable[str] = (),
         feedback: Feedback | None = None,
         earlier: Suggestions | None = None,
@@ -135,8 +136,9 @@ class Library:
         said = Feedback.of(accept, reject, raw=chosen.raw)
         if feedback:
             said = feedback.then(said, self.workspace.collection(chosen.raw).lexicon.key)
-        parts_for(chosen)
-        return Suggestions(self.workspace, self.look(photo), chosen, said, shoot, without, earlier)
+        others = shoot_of(self.workspace, shoot)
+        query = Query(self.look(photo), chosen, said, others, file_names(without))
+        return Suggestions(self.workspace, query, earlier)
 
     def suggest_all(
         self,
@@ -152,8 +154,7 @@ class Library:
         `accept` and `reject` hold for every photo, and `feedback` names a file of single verdicts.
         """
         chosen = Options(**options)
-        for_all = Round(Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
-        parts_for(chosen)
+        for_all = FeedbackLine("", Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
         rounds = read_rounds(Path(feedback), chosen.raw) if feedback else ()
         return suggest_all(self.workspace, Stream(sources), chosen, for_all, rounds)
 

@@ -3,56 +3,106 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import partial
 from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
 
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.streams import Stream
-from tagkin.query.feedback_files import Round, Rounds
-from tagkin.query.suggest import Suggestions, companions_of, public_feedback
-from tagkin.ranking.companions import Companions
-from tagkin.ranking.options import Options
+from tagkin.query.suggest import Query
+from tagkin.query.suggestions import Suggestions, public_feedback, shoot_of
+from tagkin.ranking.context import Shoot
+from tagkin.ranking.methods import Options
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
+from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
 from tagkin.workspace.workspace import Workspace
+
+MAX_ROUNDS = 200  # for one photo; each is worked out on top of all before it
+_FIELDS = ("file", "accept", "reject", "reject_rest")
+
+
+class FeedbackLine(NamedTuple):
+    """A line of a feedback file, or the command line's options for all photos."""
+
+    file: str
+    feedback: Feedback
+    reject_rest: bool = False  # every word shown and not accepted is wrong
 
 
 def suggest_all(
-    workspace: Workspace, stream: Stream, options: Options, for_all: Round, rounds: Rounds
+    workspace: Workspace,
+    stream: Stream,
+    options: Options,
+    for_all: FeedbackLine,
+    lines: Sequence[FeedbackLine],
 ) -> Iterator[Suggestions | Failure]:
-    records, by_file, unmatched = _matched(stream, rounds)
+    """A result for each photo, in order, after a failure for each line that names none of them."""
+    records, by_file, unmatched = _matched(stream, lines)
     reviewed = [photo for photo in look_all(workspace, records) if not isinstance(photo, Failure)]
 
-    def told(photo: Photo, said: Round, so_far: Feedback, shoot: Companions) -> Feedback:
-        if said.reject_rest:
-            so_far = Suggestions(workspace, photo, options, so_far, shoot).rejecting_rest()
-        return so_far.then(said.feedback, workspace.collection(options.raw).lexicon.key)
+    def after(line: FeedbackLine, query: Query) -> Feedback:
+        so_far = query.feedback
+        if line.reject_rest:
+            so_far = Suggestions(workspace, query).rejecting_rest()
+        return so_far.then(line.feedback, workspace.collection(options.raw).lexicon.key)
 
     # "The rest" is what the user saw, so each round is replayed with only the rounds before it.
-    shoot = nobody = Companions()
-    verdicts = {photo.file: told(photo, for_all, Feedback(), nobody) for photo in reviewed}
-    lessons: dict[Photo, Feedback] = {}
+    verdicts = {photo.file: after(for_all, Query(photo, options)) for photo in reviewed}
+    shoot, shared = Shoot(), dict[Photo, Feedback]()
     for turn in zip_longest(*(by_file[photo.file] for photo in reviewed)):
-        for photo, said in zip(reviewed, turn, strict=True):
-            if said:
-                verdicts[photo.file] = told(photo, said, verdicts[photo.file], shoot)
-                lessons[photo] = public_feedback(photo, verdicts[photo.file])
-        shoot = companions_of(workspace, lessons.items())
+        for photo, line in zip(reviewed, turn, strict=True):
+            if line:
+                query = Query(photo, options, verdicts[photo.file], shoot)
+                verdicts[photo.file] = after(line, query)
+                shared[photo] = public_feedback(photo, verdicts[photo.file])
+        shoot = shoot_of(workspace, shared.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
     for seen in look_all(workspace, stream):
         if isinstance(seen, Failure):
             yield seen
         else:
-            feedback = verdicts.get(seen.file) or told(seen, for_all, Feedback(), nobody)
-            yield Suggestions(workspace, seen, options, feedback, shoot)
+            feedback = verdicts.get(seen.file) or after(for_all, Query(seen, options))
+            yield Suggestions(workspace, Query(seen, options, feedback, shoot))
+
+
+def read_rounds(path: Path, raw: bool) -> Sequence[FeedbackLine]:
+    """Read a feedback file. Several lines for one photo are rounds, in order."""
+    with open_text(path) as lines:
+        advice = "a feedback file has one JSON object on each line"
+        rounds = read_lines(path, lines, partial(_round, raw=raw), advice)
+    for name, count in Counter(line.file for line in rounds).most_common(1):
+        if count > MAX_ROUNDS:
+            raise TagkinError(f"{path}: {name} has over {MAX_ROUNDS} lines; join some of them.")
+    return rounds
+
+
+def _round(written: object, raw: bool) -> FeedbackLine:
+    fields = fields_of(written)
+    for key in fields.keys() - {*_FIELDS}:  # other fields are the user's own business
+        for meant in get_close_matches(key, _FIELDS[1:], 1, cutoff=0.75):
+            raise TagkinError(f'unknown field "{key}": did you mean "{meant}"?')
+    if not is_file_name(fields.get("file")) or fields.keys().isdisjoint(_FIELDS[1:]):
+        raise TagkinError('expected {"file": ..., "accept": [...], "reject": [...]}')
+    accept, reject = fields.get("accept") or [], fields.get("reject") or []
+    if not isinstance(accept, str | list | dict) or not isinstance(reject, str | list):
+        raise TagkinError('"accept" and "reject" must be lists of words')
+    if fields.get("reject_rest") not in (True, False, None):
+        raise TagkinError('"reject_rest" must be true or false, without quotes')
+    feedback = Feedback.of(accept, reject, raw=raw)
+    return FeedbackLine(fields["file"], feedback, bool(fields.get("reject_rest")))
 
 
 def _matched(
-    stream: Stream, rounds: Rounds
-) -> tuple[list[Record], dict[str, list[Round]], list[str]]:
+    stream: Stream, rounds: Sequence[FeedbackLine]
+) -> tuple[list[Record], dict[str, list[FeedbackLine]], list[str]]:
     """The records that have feedback, their rounds by absolute name, and the names left over.
 
     Feedback may name a photo as the output does, by any path to it, or by its bare file name if
@@ -60,7 +110,7 @@ def _matched(
     """
     if not rounds:
         return [], {}, []
-    locator, names = Locator(), dict.fromkeys(name for name, _ in rounds)
+    locator, names = Locator(), dict.fromkeys(line.file for line in rounds)
     by_path: dict[str, list[str]] = {}
     for name in names:
         for spelling in {name, name.replace("\\", "/")}:
@@ -75,13 +125,14 @@ def _matched(
                 exact.setdefault(name, record)
             if (name := os.path.basename(record.file)) in names:
                 bare.setdefault(name, {})[record.file] = record
-    by_file: dict[str, list[Round]] = {}
+    by_file: dict[str, list[FeedbackLine]] = {}
     records = {}
-    for name, said in rounds:
+    for line in rounds:
+        name = line.file
         found = [exact[name]] if name in exact else [*bare.get(name, {}).values()]
         if len(found) > 1:
             raise TagkinError(f"The feedback for {name} fits {len(found)} photos: give its path.")
         for record in found:
             records[record.file] = record
-            by_file.setdefault(record.file, []).append(said)
+            by_file.setdefault(record.file, []).append(line)
     return [*records.values()], by_file, [n for n in names if n not in exact and n not in bare]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, filterfalse, islice
 
 import numpy as np
 
 from tagkin.ranking.allowed_words import AllowedWords
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
-from tagkin.ranking.options import Options
-from tagkin.ranking.private_names import PrivateNames
+from tagkin.ranking.methods import Options
+from tagkin.ranking.private_names import names_of
 from tagkin.records import Ints
 from tagkin.vocabulary.keys import identity, unaccented
 from tagkin.workspace.workspace import Workspace
@@ -34,7 +34,7 @@ def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
     built-in ones. What is never suggested, such as a person's name, is never completed.
     """
     collection, allowed_words = workspace.collections.for_options(Options())
-    lexicon, names = collection.lexicon, PrivateNames.of(collection)
+    lexicon, names = collection.lexicon, names_of(collection)
 
     start = _plain(typed)
     if not start.strip():
@@ -50,22 +50,22 @@ def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
     ]
 
 
-def _by_use(collection: Collection, allowed_words: AllowedWords) -> Iterator[tuple[str, int]]:
+def _by_use(collection: Collection, allowed: AllowedWords) -> Iterator[tuple[str, int]]:
     """The words on offer with their `_plain` forms. Most beginnings need only the first page."""
-    lexicon = collection.lexicon
+    for start in range(0, len(_in_order(collection, allowed)), _PAGE):
+        yield from _page(collection, allowed, start)
 
-    def in_order() -> Ints:
-        order = np.lexsort((-lexicon.commonness, -lexicon.counts))
-        return order[allowed_words.offered[order]]
 
-    def page(start: int) -> list[tuple[str, int]]:
-        return [(_plain(lexicon.texts[w]), w) for w in words[start : start + _PAGE].tolist()]
+@cached
+def _in_order(collection: Collection, allowed: AllowedWords) -> Ints:
+    order = np.lexsort((-collection.lexicon.commonness, -collection.lexicon.counts))
+    return order[allowed.offered[order]]
 
-    words = collection.kept("words by use", in_order)
-    starts = range(0, len(words), _PAGE)
-    return chain.from_iterable(
-        collection.kept(("completions", start), partial(page, start)) for start in starts
-    )
+
+@cached
+def _page(collection: Collection, allowed: AllowedWords, start: int) -> list[tuple[str, int]]:
+    words = _in_order(collection, allowed)[start : start + _PAGE].tolist()
+    return [(_plain(collection.lexicon.texts[word]), word) for word in words]
 
 
 def _plain(text: str) -> str:

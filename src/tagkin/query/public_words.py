@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.papers.statistics import uses
 from tagkin.vocabulary import PRIVATE_REASONS
@@ -14,26 +15,25 @@ from tagkin.workspace.workspace import Workspace
 class Public:
     """Get one from `Public.of`. Words are judged as they come up, since there may be millions."""
 
-    def __init__(self, workspace: Workspace, raw: Collection) -> None:
+    def __init__(self, raw: Collection, workspace: Workspace) -> None:
         self._raw, self._pooled = raw, workspace.collection().lexicon
         self._barred, self._names = _barred(raw)
         blocked = workspace.settings.blocked
         self._barred.update(map(list_key, blocked))
         self._blocked = {*self._pooled.find_all(blocked).tolist()}
 
-    @classmethod
-    def of(cls, workspace: Workspace, raw: Collection) -> Public:
-        return raw.kept("public", lambda: cls(workspace, raw))
-
     def admits(self, word: int) -> bool:
         """Whether a word is in use, not held back or blocked in any spelling, and names nobody."""
         if not uses(self._raw)[word]:
             return False
         text = self._raw.lexicon.texts[word]
-        idea = self._pooled.find(text)
-        if idea is None or self._pooled.withheld[idea] or idea in self._blocked:
+        pooled = self._pooled.find(text)
+        if pooled is None or self._pooled.withheld[pooled] or pooled in self._blocked:
             return False
         return not (list_key(text) in self._barred or (self._names and mentions(text, self._names)))
+
+
+public_words = cached(Public)
 
 
 def _barred(raw: Collection) -> tuple[set[str], set[str]]:
@@ -42,12 +42,12 @@ def _barred(raw: Collection) -> tuple[set[str], set[str]]:
     Programs write a hierarchy a second time as flat keywords, so withheld ancestors count too.
     """
     barred, names = set(), set()
-    for term in raw.snapshot.withheld_keywords():
-        if term.withheld:
-            keyword = term.keyword
-            texts = (keyword.text, term.spelling, *keyword.synonyms, *withheld_ancestors(keyword))
+    for stored in raw.snapshot.withheld_keywords():
+        if stored.withheld:
+            keyword = stored.keyword
+            texts = (keyword.text, stored.spelling, *keyword.synonyms, *withheld_ancestors(keyword))
             keys = {*map(list_key, texts)}
             barred |= keys
-            if term.withheld in PRIVATE_REASONS:
+            if stored.withheld in PRIVATE_REASONS:
                 names |= keys
     return barred, names - builtin_by_key().keys()

@@ -8,10 +8,10 @@ import numpy as np
 
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
-from tagkin.query.public_words import Public
-from tagkin.ranking.options import MAX_RELATED, Options, RelationSource
+from tagkin.query.public_words import public_words
+from tagkin.ranking.methods import Options
 from tagkin.ranking.papers.queries import stand_ins
-from tagkin.ranking.papers.statistics import signals, uses
+from tagkin.ranking.papers.statistics import MAX_RELATED, RelationSource, signals, uses
 from tagkin.relations.relatives import leading, relatedness
 from tagkin.workspace.workspace import Workspace
 
@@ -33,7 +33,7 @@ def related(
     collection = workspace.collection(raw=True)
     if not uses(collection).any():
         return []
-    admits, sources = Public.of(workspace, collection).admits, signals(collection, relations)
+    admits, sources = public_words(collection, workspace).admits, signals(collection, relations)
     known = collection.lexicon.find(word)
     if known is not None and uses(collection)[known]:
         starts = {known: 1.0}

@@ -1,221 +1,168 @@
-"""A photo's suggested keywords, and the next round of them."""
+"""Suggesting keywords for one photo, from the query to the result."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import merge
+from itertools import chain, islice, takewhile
+
+import numpy as np
 
 from tagkin.blas import one_blas_thread
-from tagkin.feedback import Accepted, Feedback, Rejected
-from tagkin.ingest.photo import Photo, look, same_photos
-from tagkin.ranking.companions import Companion, Companions
-from tagkin.ranking.context import Judged, Query, RankingContext
-from tagkin.ranking.methods import annotate
-from tagkin.ranking.options import Options
-from tagkin.ranking.private_names import PrivateNames
-from tagkin.ranking.selection import Suggestion, choose
+from tagkin.feedback import Feedback
+from tagkin.ingest.photo import Photo, same_photos
+from tagkin.ranking.allowed_words import AllowedWords
+from tagkin.ranking.collection import Neighbours
+from tagkin.ranking.context import QueryPhoto, RankingContext, Scores, Shoot
+from tagkin.ranking.methods import METHODS, REFINERS, Options
+from tagkin.ranking.private_names import names_of
+from tagkin.ranking.time_place_filter import TimePlaceFilter
 from tagkin.records import Keyword, Origin
-from tagkin.vocabulary import exportable, identity
+from tagkin.store import StoredPhoto
+from tagkin.store.nearest import best
+from tagkin.vocabulary import identity
 from tagkin.workspace.workspace import Workspace
-
-Shoot = Iterable["Suggestions | tuple[Photo, Feedback]"]
 
 
 @dataclass(frozen=True)
-class Neighbour:
-    file: str
-    similarity: float
-    keywords: tuple[str, ...]  # less the private ones
+class Query:
+    photo: Photo
+    options: Options
+    feedback: Feedback = field(default_factory=Feedback)  # all rounds so far
+    shoot: Shoot = field(default_factory=Shoot)
+    without: frozenset[str] = frozenset()  # the files of library photos that may not vote
 
 
-class Suggestions:
-    """`keywords` holds the accepted words, then the suggested ones from the best down."""
-
-    @one_blas_thread()
-    def __init__(
-        self,
-        workspace: Workspace,
-        photo: Photo,
-        options: Options,
-        feedback: Feedback,
-        shoot: Shoot | Companions = (),
-        without: Iterable[str] = (),
-        earlier: Suggestions | None = None,
-    ) -> None:
-        self.photo = look(workspace, photo)
-        self.options = options
-        self.feedback = feedback  # all rounds so far; the photo's own keywords are no part of it
-        self.without = _files(without)
-        self._workspace = workspace
-        self._shoot = shoot if isinstance(shoot, Companions) else companions_of(workspace, shoot)
-        collection, allowed_words = workspace.collections.for_options(options)
-        with workspace.store.reading() as reader:
-            own = same_photos(reader, collection.snapshot, photo)
-            struck_out = reader.photos([*self.without]).values()
-        exclude = frozenset(other.id for other in (*own, *struck_out))
-
-        carried = [
-            *photo.metadata.keywords,
-            *(k for other in own if other.file != photo.file for k in other.metadata.keywords),
-        ]
-        carried = [keyword for keyword in carried if keyword.origin != Origin.GUESS]
-        rejected = [text for other in own for text in other.rejected]
-        if options.ignore_existing:
-            carried, rejected = [], []
-        grades = {keyword.text: 1.0 for keyword in carried} | dict.fromkeys(rejected, 0.0)
-        verdicts = Feedback(grades).then(feedback, collection.lexicon.key)
-
-        query = Query(photo.vector, replace(photo.metadata, keywords=()), exclude, _origin(photo))
-        judged = Judged.of(verdicts, collection.lexicon)
-        self._context: RankingContext = RankingContext(
-            collection, query, options, judged, workspace.words.usual_centre, self._shoot
-        )
-        last = earlier._context if earlier else None
-        if last and last.collection is collection and last.query.exclude == exclude:
-            self._context = replace(self._context, memory=last.memory)
-        self._neighbours, scores = annotate(self._context)
-        chosen = choose(self._context, verdicts, self._neighbours, scores, allowed_words)
-        self.keywords = _placed(chosen, carried)
-
-    def refine(
-        self,
-        accept: Accepted = (),
-        reject: Rejected = (),
-        *,
-        reject_rest: bool = False,
-        without: Iterable[str] = (),
-        shoot: Shoot | None = None,
-    ) -> Suggestions:
-        """The next round. Earlier feedback still holds, unless this round says otherwise.
-
-        `accept` may map words to grades from 0 to 1. `reject_rest` also rejects every word shown
-        and not accepted. `without` strikes out neighbours by file.
-        """
-        said = Feedback.of(accept, reject, raw=self.options.raw)
-        so_far = self.rejecting_rest() if reject_rest else self.feedback
-        feedback = so_far.then(said, self._context.collection.lexicon.key)
-        return self.revised(feedback, without=self.without | _files(without), shoot=shoot)
-
-    def rejecting_rest(self) -> Feedback:
-        """The feedback so far, with every word that is shown and not accepted as rejected."""
-        rest = {entry.keyword: 0.0 for entry in self.keywords if not entry.accepted}
-        return self.feedback.then(Feedback(rest), self._context.collection.lexicon.key)
-
-    def revised(
-        self, feedback: Feedback, *, without: Iterable[str] = (), shoot: Shoot | None = None
-    ) -> Suggestions:
-        """The next round with this feedback in place of all before it, as when a tick is undone."""
-        others = self._shoot if shoot is None else shoot
-        return Suggestions(
-            self._workspace, self.photo, self.options, feedback, others, without, self
-        )
-
-    @cached_property
-    def neighbours(self) -> list[Neighbour]:
-        """The photos that the words came from, the best first."""
-        lexicon, found = self._context.collection.lexicon, self._neighbours
-        names = PrivateNames.of(self._context.collection)
-        starts, words = found.words.indptr.tolist(), found.words.indices.tolist()
-        return [
-            Neighbour(
-                file,
-                similarity,
-                tuple(lexicon.texts[w] for w in sorted(words[start:end]) if not names.hide(w)),
-            )
-            for file, similarity, start, end in zip(
-                found.photos.files, found.similarity.tolist(), starts, starts[1:], strict=False
-            )
-        ]
-
-    def voters(self, keyword: str) -> list[Neighbour]:
-        """The neighbours that carry this word."""
-        lexicon = self._context.collection.lexicon
-        word = lexicon.find(keyword)
-        text = None if word is None else lexicon.texts[word]
-        return [neighbour for neighbour in self.neighbours if text in neighbour.keywords]
-
-    def as_dict(self, explain: bool = False) -> dict[str, Any]:
-        """What `tagkin suggest --format jsonl` prints."""
-        keywords = [self._entry(entry, explain) for entry in self.keywords]
-        result = {"file": self.photo.name, "keywords": keywords, "location": self.photo.file}
-        if explain:
-            result["neighbours"] = [
-                _brief(neighbour) | {"keywords": [*neighbour.keywords]}
-                for neighbour in self.neighbours[:10]
-            ]
-        return result
-
-    def __iter__(self) -> Iterator[Suggestion]:
-        return iter(self.keywords)
-
-    def __repr__(self) -> str:
-        return f"<Suggestions {', '.join(entry.keyword for entry in self.keywords)}>"
-
-    @cached_property
-    def _public_feedback(self) -> Feedback:
-        return public_feedback(self.photo, self.feedback)
-
-    def _entry(self, entry: Suggestion, explain: bool) -> dict[str, Any]:
-        fields: dict[str, Any] = {
-            "keyword": entry.keyword,
-            "score": round(entry.score, 4),
-            "accepted": entry.accepted,
-        }
-        if len(entry.path) > 1:
-            fields["path"] = [*entry.path]
-        if explain:
-            fields["parts"] = {name: round(part, 4) for name, part in entry.parts.items()}
-            fields["neighbours"] = [*map(_brief, self.voters(entry.keyword)[:5])]
-        return fields
+@dataclass(frozen=True)
+class Suggestion:
+    keyword: str
+    score: float
+    accepted: bool = False
+    path: tuple[str, ...] = ()  # the keyword after its ancestors
+    parts: Mapping[str, float] = field(default_factory=dict)  # what the score is made of
 
 
-def companions_of(workspace: Workspace, shoot: Shoot) -> Companions:
-    pairs = (
-        (one.photo, one._public_feedback) if isinstance(one, Suggestions) else one for one in shoot
+@dataclass(frozen=True)
+class Result:
+    keywords: list[Suggestion]  # the accepted words, then the others from the best down
+    neighbours: Neighbours
+    context: RankingContext
+
+
+@one_blas_thread()
+def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -> Result:
+    """Answer a query. Work that an `earlier` round did for the same photo is not repeated."""
+    options = query.options
+    collection, allowed = workspace.collections.for_options(options)
+
+    # The photo may not vote for itself, but what it already carries counts as feedback.
+    with workspace.store.reading() as reader:
+        copies = same_photos(reader, collection.snapshot, query.photo)
+        struck_out = reader.photos([*query.without]).values()
+    photo = query_photo(query.photo, frozenset(other.id for other in (*copies, *struck_out)))
+    carried, known = ([], Feedback()) if options.ignore_existing else _known(query.photo, copies)
+    feedback = known.then(query.feedback, collection.lexicon.key)
+    context = RankingContext(collection, photo, options, feedback, query.shoot)
+    if earlier and _is_same_search(earlier.context, context):
+        context = replace(context, cache=earlier.context.cache)
+
+    # Choose the neighbours, and score the words.
+    method = METHODS[options.method]
+    find_neighbours = REFINERS[method.refine if options.refine == "auto" else options.refine]
+    neighbours = find_neighbours(context, options.neighbours or method.neighbours)
+    scores = method.rank(context, neighbours)
+
+    # List the accepted words, then the best of those that may be offered.
+    offered: Iterator[Suggestion] = merge(
+        _typed_in_shoot(context, scores, allowed),
+        _ranked(context, neighbours, scores, allowed),
+        key=lambda entry: -entry.score,
     )
-    return Companions(
-        [
-            Companion(_origin(photo), look(workspace, photo).vector, photo.metadata.taken, said)
-            for photo, said in pairs
-        ]
+    if (lowest := options.min_score) is not None:
+        offered = takewhile(lambda entry: entry.score >= lowest, offered)
+    keywords = chain(_accepted(context, carried, allowed), offered)
+    return Result([*islice(keywords, min(options.n, sys.maxsize))], neighbours, context)
+
+
+def query_photo(photo: Photo, exclude: frozenset[int] = frozenset()) -> QueryPhoto:
+    """What ranking may know of a photo. Its keywords reach ranking only as feedback."""
+    metadata = replace(photo.metadata, keywords=())
+    return QueryPhoto(photo.vector, metadata, exclude, photo.file or photo)
+
+
+def _known(photo: Photo, copies: Sequence[StoredPhoto]) -> tuple[list[Keyword], Feedback]:
+    """The keywords of the photo and its copies, and those with its stored rejections."""
+    holders = [photo.metadata, *(copy.metadata for copy in copies if copy.file != photo.file)]
+    carried = [k for holder in holders for k in holder.keywords if k.origin != Origin.GUESS]
+    rejected = {text: 0.0 for copy in copies for text in copy.rejected}
+    return carried, Feedback({keyword.text: 1.0 for keyword in carried} | rejected)
+
+
+def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
+    return (
+        one.collection is other.collection
+        and one.photo.exclude == other.photo.exclude
+        and one.photo.metadata.owner == other.photo.metadata.owner
+        and np.array_equal(one.photo.vector, other.photo.vector)
     )
 
 
-def public_feedback(photo: Photo, feedback: Feedback) -> Feedback:
-    """The verdicts on a photo that are fit to help another: they name nobody who is in it."""
-    ticks = {t: Keyword(feedback.paths.get(t, (t,)), Origin.TICK) for t in feedback.accepted}
-    public = {*exportable([*photo.metadata.keywords, *ticks.values()], photo.metadata.people)}
-    grades = feedback.grades.items()
-    return Feedback({text: grade for text, grade in grades if not grade or ticks[text] in public})
+def _accepted(
+    context: RankingContext, carried: Sequence[Keyword], allowed: AllowedWords
+) -> list[Suggestion]:
+    """A word keeps the place that it has on the photo, else the one given, else the library's."""
+    lexicon, feedback = context.collection.lexicon, context.feedback
+    own_paths = {identity(keyword.text): keyword.path for keyword in reversed(carried)}
+    entries: dict[str, Suggestion] = {}
+    for text in feedback.accepted:
+        path: tuple[str, ...] = (text,)
+        if (word := lexicon.find(text)) is not None:
+            path = (*allowed.path(word)[:-1], allowed.spelling(word, text))
+            path = names_of(context.collection).discreet(path)
+        shown = path[-1]
+        path = (*own_paths.get(identity(shown), feedback.paths.get(text, path))[:-1], shown)
+        entries.setdefault(lexicon.key(shown), Suggestion(shown, feedback.grades[text], True, path))
+    return [*entries.values()]
 
 
-def _origin(photo: Photo) -> str | Photo:
-    return photo.file or photo
+def _typed_in_shoot(
+    context: RankingContext, scores: Scores, allowed: AllowedWords
+) -> Iterator[Suggestion]:
+    """Words that the library lacks but another photo of the shoot was given, the best first."""
+    key, names = context.collection.lexicon.key, names_of(context.collection)
+    judged = {*map(key, context.feedback.grades)} if scores.typed else set()
+    for text, score in sorted(scores.typed.items(), key=lambda pair: -pair[1]):
+        if key(text) not in judged and allowed.admits(text) and not names.are_in(text):
+            yield Suggestion(text, score, False, (text,), {"shoot": score})
 
 
-def _files(named: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(os.fspath, [named] if isinstance(named, str | os.PathLike) else named))
+def _ranked(
+    context: RankingContext, neighbours: Neighbours, scores: Scores, allowed: AllowedWords
+) -> Iterator[Suggestion]:
+    """The scored words that may be offered and are not yet judged, the best first."""
+    time_and_place, names = TimePlaceFilter(context, neighbours), names_of(context.collection)
 
+    def is_held_back(word: int, text: str) -> bool:
+        renamed = text != context.collection.lexicon.texts[word]
+        return names.hide(word) or (renamed and names.are_in(text)) or time_and_place.rule_out(word)
 
-def _brief(neighbour: Neighbour) -> dict[str, Any]:
-    return {"file": neighbour.file, "similarity": round(neighbour.similarity, 4)}
-
-
-def _placed(entries: list[Suggestion], carried: Sequence[Keyword]) -> list[Suggestion]:
-    """A keyword that the photo carries keeps its own place in the hierarchy."""
-    paths = {identity(keyword.text): keyword.path for keyword in reversed(carried)}
-    return [
-        replace(entry, path=(*paths.get(identity(entry.keyword), entry.path)[:-1], entry.keyword))
-        if entry.accepted
-        else entry
-        for entry in entries
-    ]
-
-
-def ticks_of(suggestions: Suggestions) -> tuple[Photo, Feedback]:
-    feedback = suggestions.feedback
-    paths = {**feedback.paths, **{entry.keyword: entry.path for entry in suggestions.keywords}}
-    return suggestions.photo, replace(feedback, paths=paths)
+    shown = {*map(allowed.path, context.judged[0].tolist())}
+    offered = allowed.offered[scores.words]
+    offered[scores.ticked] = allowed.admitted[scores.words[scores.ticked]]
+    (candidates,) = np.nonzero(offered)
+    taken = 0
+    while taken < len(candidates):  # sorts no more than is needed, in nearly every case once
+        order = best(scores.score[candidates], 4 * (taken + context.options.n))[taken:]
+        taken += len(order)
+        for position in candidates[order].tolist():
+            word = int(scores.words[position])
+            path = allowed.path(word)
+            exempt = context.options.raw or word in allowed.allowed
+            if path not in shown and (exempt or not is_held_back(word, path[-1])):
+                shown.add(path)
+                parts = {name: float(part[position]) for name, part in scores.parts.items()}
+                parts = {name: part for name, part in parts.items() if abs(part) > 1e-4}
+                score = float(scores.score[position])
+                yield Suggestion(path[-1], score, False, names.discreet(path), parts)

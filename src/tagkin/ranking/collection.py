@@ -1,30 +1,31 @@
-"""A library as the rankers see it: photos with words, rather than rows with terms."""
+"""One state of a library as the methods see it: photos, their words, and the words' vectors."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.calibration import Calibration
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.wordspace import WordSpace
+from tagkin.ranking.matrices import products
 from tagkin.records import Floats, Ints
 from tagkin.store import PhotoRows, Snapshot
 from tagkin.store.index.postings import IndexedPostings
 from tagkin.store.postings import Postings, rarity
+from tagkin.store.vectors import unit
 
-T = TypeVar("T")
 EncodeWords = Callable[[Sequence[str]], Floats]
 
 SAME_SHOT = 0.8  # centred cosine above which two files of one name are one exposure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Neighbours:
     """Keyworded photos chosen for a query, the best first."""
 
@@ -35,6 +36,17 @@ class Neighbours:
 
     def __len__(self) -> int:
         return len(self.similarity)
+
+    def __eq__(self, other: object) -> bool:
+        """Within one photo's rounds, the same photos are the same neighbours."""
+        return isinstance(other, Neighbours) and np.array_equal(self.photos.ids, other.photos.ids)
+
+    def __hash__(self) -> int:
+        return hash(self.photos.ids.tobytes())
+
+    def carried(self) -> Ints:
+        """The words that any of them carries, ascending."""
+        return np.unique(self.words.indices).astype(np.int64)
 
     @cached_property
     def between(self) -> Floats:
@@ -50,23 +62,58 @@ class Neighbours:
         )
 
 
+@dataclass(frozen=True)
+class WordSpace:
+    """The vectors of those words of a lexicon that have one. Rare words have none."""
+
+    words: Ints  # ascending
+    vectors: Floats
+    builtin: Ints  # the words that every library has
+
+    def rows(self, words: Ints) -> Ints:
+        """Where each word's vector is, or -1."""
+        if not len(self.words):
+            return np.full(len(words), -1)
+        rows = np.minimum(np.searchsorted(self.words, words), len(self.words) - 1)
+        return np.where(self.words[rows] == words, rows, -1)
+
+    @cached_property
+    def centre(self) -> Floats:
+        """What the text tower gives any word: as with photos, only the rest tells words apart."""
+        centre: Floats = self.vectors[self.rows(self.builtin)].mean(axis=0)
+        return centre
+
+    def meanings(self, vectors: Floats) -> Floats:
+        return unit(vectors - self.centre)
+
+    def likeness(self, vectors: Floats) -> Floats:
+        """Vectors x words: the cosines between their meanings."""
+        meanings = self.meanings(vectors)
+        cosines = products(self.vectors, meanings)
+        cosines -= (meanings @ self.centre)[:, None]
+        cosines /= self._lengths
+        return cosines
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        squares = 1 - 2 * (self.vectors @ self.centre) + self.centre @ self.centre
+        lengths: Floats = np.sqrt(np.maximum(squares, 1e-6))
+        return lengths
+
+
+@dataclass(eq=False)
 class Collection:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        lexicon: Lexicon,
-        space: Callable[[], WordSpace],
-        encode_words: EncodeWords | None,
-    ) -> None:
-        self.snapshot = snapshot
-        self.lexicon = lexicon
-        self.encode_words = encode_words  # None where the encoder has no text tower
-        self._space = space
-        self._kept: dict[Hashable, Any] = {}
+    snapshot: Snapshot
+    lexicon: Lexicon
+    make_space: Callable[[], WordSpace]
+    encode_words: EncodeWords | None  # None where the encoder has no text tower
+    calibration: Calibration
+    usual_centre: Floats  # the mean vector of photos at large; zero where it is unknown
+    cache: dict[Hashable, Any] = field(default_factory=dict)  # only for `cached`
 
     @cached_property
     def space(self) -> WordSpace:
-        return self._space()
+        return self.make_space()
 
     @cached_property
     def photo_words(self) -> csr_array:
@@ -87,13 +134,6 @@ class Collection:
         return IndexedPostings(
             snapshot.keyword_parts, lexicon.word_of_term, counts, self.word_weights
         )
-
-    def kept(self, name: Hashable, build: Callable[[], T]) -> T:
-        """Work something out once for this state of the library."""
-        if name not in self._kept:
-            self._kept[name] = build()
-        result: T = self._kept[name]
-        return result
 
     def nearest(self, vector: Floats, k: int, exclude: Set[int] = frozenset()) -> Neighbours:
         """The `k` keyworded photos that look most like `vector`."""

@@ -1,92 +1,109 @@
-"""What a ranker is given, and what it gives back."""
+"""What a method is given, and what it gives back."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from tagkin.feedback import Feedback
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
-from tagkin.ranking.companions import Companions
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.options import Options
+from tagkin.ranking.options import CommonOptions
 from tagkin.records import Floats, Ints, Metadata
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Judged:
-    """Feedback in a lexicon's numbering."""
-
-    words: Ints
-    grades: Floats
-    unknown: Mapping[str, float]  # words that the lexicon does not have
-
-    @classmethod
-    def of(cls, feedback: Feedback, lexicon: Lexicon) -> Judged:
-        known: dict[int, float] = {}
-        unknown = {}
-        for text, grade in feedback.grades.items():
-            if (word := lexicon.find(text)) is None:
-                unknown[text] = grade
-            else:
-                known[word] = grade
-        return cls(np.array([*known], np.int64), np.array([*known.values()], np.float32), unknown)
-
-    def __bool__(self) -> bool:
-        return bool(len(self.words) or self.unknown)
-
-
-@dataclass(frozen=True)
-class Query:
-    """The photo to be keyworded."""
+class QueryPhoto:
+    """A photo to be keyworded."""
 
     vector: Floats
     metadata: Metadata = field(default_factory=Metadata)
-    exclude: frozenset[int] = frozenset()  # the photo itself, and neighbours struck out
-    origin: Hashable = None  # as for a `Companion`
+    exclude: frozenset[int] = frozenset()  # library photos that may not vote: itself, for one
+    identity: Hashable = None  # tells it from the other photos of its shoot
+
+
+class Shoot:
+    """The reviewed photos of a shoot, laid out once so that each photo's round stays quick."""
+
+    def __init__(self, reviewed: Iterable[tuple[QueryPhoto, Feedback]] = ()) -> None:
+        self._reviewed = [(photo, feedback) for photo, feedback in reviewed if feedback.grades]
+        self._table: tuple[Lexicon, tuple[list[str], Ints, csr_array, csr_array]] | None = None
+        self.positions: dict[Hashable, list[int]] = {}  # by a photo's identity
+        for position, (photo, _) in enumerate(self._reviewed):
+            self.positions.setdefault(photo.identity, []).append(position)
+
+    def __len__(self) -> int:
+        return len(self._reviewed)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return np.stack([photo.vector for photo, _ in self._reviewed])
+
+    @cached_property
+    def taken(self) -> np.ndarray:
+        """NaN where the time is unknown."""
+        return np.array([photo.metadata.taken for photo, _ in self._reviewed], np.float64)
+
+    def table(self, lexicon: Lexicon) -> tuple[list[str], Ints, csr_array, csr_array]:
+        """The judged texts, their words or -1, and photos x texts: 1 if judged, and the grade."""
+        known = self._table
+        if known is None or known[0] is not lexicon:
+            firsts: dict[str, tuple[int, str]] = {}
+            columns, grades, starts = [], [], [0]
+            for _, feedback in self._reviewed:
+                for text, grade in feedback.grades.items():
+                    columns.append(firsts.setdefault(lexicon.key(text), (len(firsts), text))[0])
+                    grades.append(grade)
+                starts.append(len(columns))
+            texts = [text for _, text in firsts.values()]
+            judged = csr_array((np.ones(len(grades)), columns, starts))
+            graded = csr_array((grades, columns, starts))
+            known = self._table = lexicon, (texts, lexicon.find_all(texts), judged, graded)
+        return known[1]
 
 
 @dataclass(frozen=True)
 class RankingContext:
-    """One round for one photo."""
+    """One round of suggestions for one photo."""
 
     collection: Collection
-    query: Query
-    options: Options
-    judged: Judged
-    usual_centre: Floats  # the mean vector of photos at large; zero where it is unknown
-    companions: Companions = field(default_factory=Companions)
-    memory: dict[Hashable, Any] = field(default_factory=dict)
+    photo: QueryPhoto
+    options: CommonOptions
+    feedback: Feedback = field(default_factory=Feedback)  # the photo's own keywords included
+    shoot: Shoot = field(default_factory=Shoot)
+    cache: dict[Hashable, Any] = field(default_factory=dict)  # only for `cached`
 
-    def remembered(self, name: Hashable, build: Callable[[], T]) -> T:
-        """Work something out in one round and keep it for the next, so it must ignore feedback."""
-        if name not in self.memory:
-            self.memory[name] = build()
-        result: T = self.memory[name]
-        return result
-
+    @cached
     def nearest(self, k: int) -> Neighbours:
-        query = self.query
-        return self.remembered(
-            ("nearest", k), lambda: self.collection.nearest(query.vector, k, query.exclude)
-        )
+        return self.collection.nearest(self.photo.vector, k, self.photo.exclude)
+
+    @cached_property
+    def judged(self) -> tuple[Ints, Floats]:
+        """The words of the lexicon that the feedback judges, and their grades."""
+        find = self.collection.lexicon.find
+        known = {w: g for text, g in self.feedback.grades.items() if (w := find(text)) is not None}
+        return np.array([*known], np.int64), np.array([*known.values()], np.float32)
+
+    @cached_property
+    def unknown(self) -> dict[str, float]:
+        """The grades of the judged texts that the lexicon does not have."""
+        find = self.collection.lexicon.find
+        return {text: grade for text, grade in self.feedback.grades.items() if find(text) is None}
 
 
 @dataclass(frozen=True)
 class Scores:
-    """A ranker's candidates, in any order."""
+    """A method's candidates, in any order."""
 
     words: Ints
     score: Floats
     parts: Mapping[str, Floats]  # what each score is made of, by name
-    # What was accepted elsewhere in the shoot: positions among `words`, and other words' scores.
+    # What was accepted elsewhere in the shoot: positions among `words`, and other texts' scores.
     ticked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     typed: Mapping[str, float] = field(default_factory=dict)
-
-
-Ranker = Callable[[RankingContext, Neighbours], Scores]

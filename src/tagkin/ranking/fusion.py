@@ -1,4 +1,4 @@
-"""Hsieh and Hsu's visual search: a KD-tree for each modality, and the average of their verdicts."""
+"""Hsieh and Hsu's visual search: a KD-tree for each modality, and the average of their scores."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The words that can be suggested: a library's terms pooled into ideas, and the built-in ones."""
+"""The words that can be suggested: a library's keywords, pooled, and the built-in ones."""
 
 from __future__ import annotations
 
@@ -27,28 +27,28 @@ class Lexicon:
     """Numbers every word. All the per-word lists and arrays here share that numbering.
 
     A raw lexicon, which the papers' methods can run on, pools nothing but letter case and
-    withholds nothing.
+    withholds nothing. `stored` are the library's keywords, in order of id.
     """
 
-    def __init__(self, terms: Sequence[StoredKeyword], *, raw: bool = False) -> None:
+    def __init__(self, stored: Sequence[StoredKeyword], *, raw: bool = False) -> None:
         self.raw = raw
         self.texts: list[str] = []
         self.paths: list[tuple[str, ...]] = []
         self._key = key_for(raw)
         self._words: dict[str, int] = {}
-        self.word_of_term: Ints = np.empty(0, np.int64)  # -1 for a term that counts for no word
+        self.word_of_term: Ints = np.empty(0, np.int64)  # -1 for a keyword that counts for no word
         self.commonness: Ints = np.empty(0, np.int64)  # 1 to 3 for built-in words
         self.withheld: Flags = np.empty(0, bool)
         self.private: Flags = np.empty(0, bool)
         self.counts: Floats = np.empty(0, np.float32)  # photos that carry each word
 
         # The first to name a word gives it its spelling and its place in a hierarchy: the user's
-        # commonest term, else the built-in word, and only then a term that is unused or withheld.
-        words = self._adopt_used(terms)
+        # commonest keyword, else the built-in word, and only then a keyword that is unused or withheld.
+        words = self._adopt_used(stored)
         self.builtin = np.array([self._word(*named) for named in _builtin(self._key)], np.int64)
         self._widen()
         self.commonness[self.builtin] = [word.commonness for word in builtin_words()]
-        self._take_in(terms, words, np.array([term.photos for term in terms]))
+        self._take_in(stored, words, np.array([entry.photos for entry in stored]))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -66,10 +66,10 @@ class Lexicon:
         """Like `find` for each text, with -1 for those that are no word here."""
         return np.array([self._words.get(self._key(text), -1) for text in texts], np.int64)
 
-    def pool(self, terms: csr_array) -> csr_array:
-        """Turn photos x terms into photos x words, 1 where the photo carries the word."""
-        photos = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
-        return pooled(photos, terms.indices, self.word_of_term, (terms.shape[0], len(self)))
+    def pool(self, carried: csr_array) -> csr_array:
+        """Turn photos x keywords into photos x words, 1 where the photo carries the word."""
+        photos = np.repeat(np.arange(carried.shape[0]), np.diff(carried.indptr))
+        return pooled(photos, carried.indices, self.word_of_term, (carried.shape[0], len(self)))
 
     def including(self, texts: Iterable[str]) -> Lexicon:
         """This lexicon with further words at its end, which no photo carries."""
@@ -80,7 +80,7 @@ class Lexicon:
         return wider
 
     def updated(self, newer: Sequence[StoredKeyword], keyword_counts: Ints) -> Lexicon:
-        """This lexicon with the terms made since, and with today's counts of all terms."""
+        """This lexicon with the keywords stored since, and with today's counts of all keywords."""
         wider = self._copy() if newer else copy.copy(self)
         wider._take_in(newer, wider._adopt_used(newer), keyword_counts)
         return wider
@@ -124,49 +124,49 @@ class Lexicon:
             self.paths.append((text,))
         return word
 
-    def _adopt_used(self, terms: Sequence[StoredKeyword]) -> Ints:
-        """The word of each term that is in use and not withheld, and -1 for the others."""
-        photos = np.array([term.photos for term in terms], np.int64)
-        borrowed = np.array([term.borrowed for term in terms], np.int64)
-        words = [-1] * len(terms)
+    def _adopt_used(self, stored: Sequence[StoredKeyword]) -> Ints:
+        """The word of each keyword that is in use and not withheld, and -1 for the others."""
+        photos = np.array([entry.photos for entry in stored], np.int64)
+        borrowed = np.array([entry.borrowed for entry in stored], np.int64)
+        words = [-1] * len(stored)
         for position in np.lexsort((-photos, borrowed - photos)).tolist():
-            term = terms[position]
-            if term.photos and (self.raw or not term.withheld):
-                words[position] = self._adopt(term)
+            entry = stored[position]
+            if entry.photos and (self.raw or not entry.withheld):
+                words[position] = self._adopt(entry)
         return np.array(words, np.int64)
 
-    def _adopt(self, term: StoredKeyword) -> int:
-        keyword = term.keyword
+    def _adopt(self, entry: StoredKeyword) -> int:
+        keyword = entry.keyword
         text = keyword.text
-        word = self._word(text if self.raw else term.spelling)
+        word = self._word(text if self.raw else entry.spelling)
         if not self.raw:
-            for alias in keyword.synonyms if term.spelling == text else (text,):
+            for alias in keyword.synonyms if entry.spelling == text else (text,):
                 self._words.setdefault(self._key(alias), word)
         if len(keyword.path) > 1 and len(self.paths[word]) == 1:
             self.paths[word] = (*keyword.path[:-1], self.texts[word])
         return word
 
-    def _take_in(self, terms: Sequence[StoredKeyword], words: Ints, keyword_counts: Ints) -> None:
-        """Add these terms, which follow all earlier ones, with the words adopted for them."""
+    def _take_in(self, stored: Sequence[StoredKeyword], words: Ints, keyword_counts: Ints) -> None:
+        """Add these keywords, which follow all earlier ones, with the words adopted for them."""
         for position in np.flatnonzero(words < 0).tolist():
-            words[position] = self._word(terms[position].keyword.text)
+            words[position] = self._word(stored[position].keyword.text)
         self._widen()
         if not self.raw:
-            self._withhold(terms, words)
+            self._withhold(stored, words)
         self.word_of_term = np.concatenate([self.word_of_term, words])
         counts = np.bincount(self.word_of_term + 1, keyword_counts, len(self) + 1)
         self.counts = counts[1:].astype(np.float32)
 
-    def _withhold(self, terms: Sequence[StoredKeyword], words: Ints) -> None:
+    def _withhold(self, stored: Sequence[StoredKeyword], words: Ints) -> None:
         """One private use hides a word everywhere, unless it is everyday language like "rose"."""
-        for position, term in enumerate(terms):
-            if term.withheld:
+        for position, entry in enumerate(stored):
+            if entry.withheld:
                 word = words[position]
                 if self.commonness[word]:
                     words[position] = -1
                 else:
                     self.withheld[word] = True
-                    self.private[word] |= term.withheld in PRIVATE_REASONS
+                    self.private[word] |= entry.withheld in PRIVATE_REASONS
 
 
 @cache

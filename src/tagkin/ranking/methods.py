@@ -1,47 +1,69 @@
-"""The pipeline's parts by name, and the pipeline itself."""
+"""The ways to choose neighbours and to score their words, by name, and the plainest of them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple
+
+import numpy as np
 
 from tagkin.errors import TagkinError
-from tagkin.ranking.baselines import votes, zero_shot
 from tagkin.ranking.blend import blend
-from tagkin.ranking.blend.fit import NEIGHBOURS
 from tagkin.ranking.blend.neighbour_groups import varied_neighbours
+from tagkin.ranking.blend.signals import NEIGHBOURS
 from tagkin.ranking.collection import Neighbours
-from tagkin.ranking.context import Ranker, RankingContext, Scores
-from tagkin.ranking.options import Options
-from tagkin.ranking.papers.annosearch import annosearch
-from tagkin.ranking.papers.conceptrank import conceptrank
-from tagkin.ranking.papers.consistency import consistency
+from tagkin.ranking.context import RankingContext, Scores
+from tagkin.ranking.papers.annosearch import AnnoSearchOptions, annosearch
+from tagkin.ranking.papers.conceptrank import ConceptRankOptions, conceptrank
+from tagkin.ranking.papers.consistency import ConsistencyOptions, consistency
 from tagkin.ranking.papers.frequency import if_ikf, prominence
-from tagkin.ranking.papers.refiners import text2vis, text_first, visual_first
-
-T = TypeVar("T")
-Refiner = Callable[[RankingContext, int], Neighbours]
+from tagkin.ranking.papers.refiners import RefinerOptions, text2vis, text_first, visual_first
 
 
-@dataclass(frozen=True)
-class Method:
-    rank: Ranker
-    neighbours: int
-    refine: str  # what "auto" stands for
+def votes(context: RankingContext, neighbours: Neighbours) -> Scores:
+    """The share of the neighbours that carry the word, with closer ones counting for more."""
+    weights = np.exp(10 * (neighbours.similarity - 1))
+    words = neighbours.carried()
+    share = (weights @ neighbours.words)[words] / max(weights.sum(), 1e-30)
+    return Scores(words, share, {"votes": share})
 
 
-METHODS: dict[str, Method] = {
+def zero_shot(context: RankingContext, neighbours: Neighbours) -> Scores:
+    """The cosine between the photo and "a photo of WORD."."""
+    if context.collection.encode_words is None:
+        raise TagkinError("zero-shot needs an encoder that reads words, such as the default one.")
+    space = context.collection.space
+    cosine = space.vectors @ context.photo.vector
+    return Scores(space.words, cosine, {"text": cosine})
+
+
+def commonest(context: RankingContext, neighbours: Neighbours) -> Scores:
+    """The share of the library's photos that carry the word, whatever this photo shows."""
+    counts = context.collection.lexicon.counts
+    words = np.flatnonzero(counts)
+    share = np.minimum(counts[words] / max(context.collection.snapshot.voters, 1), 1)
+    return Scores(words, share, {"share": share})
+
+
+class Method(NamedTuple):
+    rank: Callable[[RankingContext, Neighbours], Scores]
+    neighbours: int = 100
+    refine: str = "visual-first"  # what "auto" stands for
+
+
+METHODS = {
     "blend": Method(blend, NEIGHBOURS, "varied"),
-    "votes": Method(votes, 100, "visual-first"),
+    "votes": Method(votes),
     "zero-shot": Method(zero_shot, 10, "none"),
-    "consistency": Method(consistency, 100, "visual-first"),
-    "conceptrank": Method(conceptrank, 100, "visual-first"),
-    "annosearch": Method(annosearch, 100, "visual-first"),
-    "prominence": Method(prominence, 100, "visual-first"),
-    "if-ikf": Method(if_ikf, 100, "visual-first"),
+    "consistency": Method(consistency),
+    "conceptrank": Method(conceptrank),
+    "annosearch": Method(annosearch),
+    "prominence": Method(prominence),
+    "if-ikf": Method(if_ikf),
+    "commonest": Method(commonest, 1, "none"),
 }
 
 # How neighbours are chosen. Until there is feedback, each gives the nearest.
-REFINERS: dict[str, Refiner] = {
+REFINERS: dict[str, Callable[[RankingContext, int], Neighbours]] = {
     "none": RankingContext.nearest,
     "varied": varied_neighbours,
     "visual-first": visual_first,
@@ -50,20 +72,16 @@ REFINERS: dict[str, Refiner] = {
 }
 
 
-def parts_for(options: Options) -> tuple[Method, Refiner]:
-    method = _named("method", METHODS, options.method)
-    refiners = {"auto": REFINERS[method.refine], **REFINERS}
-    return method, _named("way to refine", refiners, options.refine)
+@dataclass(frozen=True, kw_only=True)
+class Options(ConceptRankOptions, RefinerOptions, AnnoSearchOptions, ConsistencyOptions):
+    """Every choice that shapes a suggestion. A wrong value raises a `TagkinError`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_name("method", self.method, METHODS)
+        _check_name("way to refine", self.refine, ["auto", *REFINERS])
 
 
-def annotate(context: RankingContext) -> tuple[Neighbours, Scores]:
-    """Choose the neighbours, then score their words."""
-    method, refiner = parts_for(context.options)
-    neighbours = refiner(context, context.options.neighbours or method.neighbours)
-    return neighbours, method.rank(context, neighbours)
-
-
-def _named(kind: str, parts: Mapping[str, T], name: str) -> T:
-    if name not in parts:
-        raise TagkinError(f"Unknown {kind} {name!r}. Choose from: {', '.join(parts)}.")
-    return parts[name]
+def _check_name(kind: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        raise TagkinError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.vocabulary.context import is_landmark
 from tagkin.vocabulary.junk import why_junk
@@ -11,7 +12,7 @@ from tagkin.vocabulary.withheld import mentions, private_names
 
 
 class PrivateNames:
-    """Get one from `Names.of`. Words are judged as they come up, since there may be millions."""
+    """Get one from `names_of`. Words are judged as they come up, since there may be millions."""
 
     def __init__(self, collection: Collection) -> None:
         self._lexicon = lexicon = collection.lexicon
@@ -19,12 +20,8 @@ class PrivateNames:
         self._judged: dict[int, bool] = {}
         private = (lexicon.texts[word] for word in np.flatnonzero(lexicon.private).tolist())
         if not all(map(why_junk, private)):  # "me" alone is not worth reading every machine tag
-            terms = collection.snapshot.withheld_keywords()
-            self._keys = private_names(term.keyword for term in terms)
-
-    @classmethod
-    def of(cls, collection: Collection) -> PrivateNames:
-        return collection.kept("names", lambda: cls(collection))
+            stored = collection.snapshot.withheld_keywords()
+            self._keys = private_names(one.keyword for one in stored)
 
     def are_in(self, text: str) -> bool:
         return bool(self._keys) and mentions(text, self._keys) and not is_landmark(text)
@@ -41,3 +38,6 @@ class PrivateNames:
     def discreet(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """The path, or its last level alone if an ancestor holds a name."""
         return path[-1:] if any(map(self.are_in, path[:-1])) else path
+
+
+names_of = cached(PrivateNames)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import RankingContext
 from tagkin.records import Flags, Floats
@@ -20,14 +21,9 @@ SAME_OCCASION = 3 * DAY
 SAME_TRIP = 21 * DAY
 SAME_TOWN = 30.0  # km
 
-# How far a word's cosine may trail that of the best built-in word, for the model to see it in the
-# photo, as it sees "Strand" on a beach. A name such as "Smith wedding" has to do better than any.
-_SEEN, _SEEN_AS_A_NAME = -0.02, 0.005
-_SEEN_AT_ALL = 0.09
-# The model reads other languages less well, so a word may trail further if few built-in words are
-# ahead of it. Beaches also look like "Whitby", but a town's meaning is close to some landmark's.
-_MOST_AHEAD, _GLIMPSED = 100, 0.06
-_CLEAR_OF_LANDMARKS = 0.1
+# The model reads other languages less well, so a word may trail the best built-in word by more if
+# no more than this many are ahead of it.
+_MOST_AHEAD = 100
 
 _EARTH_RADIUS = 6371.0  # km
 _YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?!\d)")
@@ -42,7 +38,7 @@ class TimePlaceFilter:
     def __init__(self, context: RankingContext, neighbours: Neighbours) -> None:
         self._context = context
         self._neighbours = neighbours
-        self._taken, self._place = context.query.metadata.taken, context.query.metadata.place
+        self._taken, self._place = context.photo.metadata.taken, context.photo.metadata.place
 
     def rule_out(self, word: int) -> bool:
         lexicon = self._context.collection.lexicon
@@ -83,40 +79,49 @@ class TimePlaceFilter:
         return bool(one_trip or one_town) and not self._is_visible(word)
 
     def _is_visible(self, word: int) -> bool:
+        """Whether the model sees the word in the photo, as it sees "Strand" on a beach."""
         collection = self._context.collection
+        limits = collection.calibration
         (row,) = collection.space.rows(np.array([word]))
         if row < 0:
             return False
         text = collection.lexicon.texts[word]
         is_name = " " in text and text != text.lower()
-        cosine = collection.space.vectors[row] @ self._context.query.vector
-        margin = _SEEN_AS_A_NAME if is_name else _SEEN
-        if cosine >= max(self._built_in.max() + margin, _SEEN_AT_ALL):
+        cosine = collection.space.vectors[row] @ self._context.photo.vector
+        margin = limits.name_margin if is_name else limits.word_margin
+        if cosine >= max(self._built_in.max() + margin, limits.visible):
             return True
-        if is_name or cosine < _GLIMPSED or (self._built_in > cosine).sum() >= _MOST_AHEAD:
+        if is_name or cosine < limits.glimpsed or (self._built_in > cosine).sum() >= _MOST_AHEAD:
             return False
-        return collection.kept(("general", word), lambda: _is_general(collection, row))
+        return _is_general(collection, int(row))
 
     @cached_property
     def _built_in(self) -> Floats:
         """The photo's cosine to each built-in word."""
         space, lexicon = self._context.collection.space, self._context.collection.lexicon
-        cosines: Floats = space.vectors @ self._context.query.vector
+        cosines: Floats = space.vectors @ self._context.photo.vector
         return cosines[lexicon.commonness[space.words] > 0]
 
 
+@cached
 def _is_general(collection: Collection, row: int) -> bool:
-    """Whether a word is clearly closer in meaning to an everyday word than to a landmark."""
+    """Whether a word is clearly closer in meaning to an everyday word than to a landmark.
+
+    Beaches also look like "Whitby", but a town's meaning is close to some landmark's.
+    """
     space, lexicon = collection.space, collection.lexicon
-
-    def find_landmarks() -> Flags:
-        words = lexicon.builtin.tolist()
-        return np.isin(space.words, [word for word in words if is_landmark(lexicon.texts[word])])
-
-    landmarks = collection.kept("landmarks", find_landmarks)
+    landmarks = _landmarks(collection)
     ordinary = (lexicon.commonness[space.words] > 0) & ~landmarks
     (likeness,) = space.likeness(space.vectors[[row]])
-    return bool(likeness[ordinary].max() - likeness[landmarks].max() > _CLEAR_OF_LANDMARKS)
+    lead = likeness[ordinary].max() - likeness[landmarks].max()
+    return bool(lead > collection.calibration.clear_of_landmarks)
+
+
+@cached
+def _landmarks(collection: Collection) -> Flags:
+    lexicon = collection.lexicon
+    words = [word for word in lexicon.builtin.tolist() if is_landmark(lexicon.texts[word])]
+    return np.isin(collection.space.words, words)
 
 
 def _km(places: np.ndarray, origin: np.ndarray | tuple[float, float]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The library as the rankers see it, rebuilt whenever the library changes."""
+"""The library as the methods see it, rebuilt whenever the library changes."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ import numpy as np
 from tagkin.encoders import Encoder
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
-from tagkin.progress import OnProgress, silent
 from tagkin.ranking.allowed_words import AllowedWords
-from tagkin.ranking.collection import Collection
+from tagkin.ranking.cache import cached
+from tagkin.ranking.collection import Collection, WordSpace
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.options import Options
-from tagkin.ranking.wordspace import WordSpace
+from tagkin.ranking.options import CommonOptions
 from tagkin.store import Snapshot, Store
 from tagkin.store.vectors import unpack
 from tagkin.vocabulary import ControlledVocabulary, builtin_words
@@ -45,58 +44,44 @@ class CollectionCache:
                 self._collections = {}
             if raw not in self._collections:
                 lexicon = self._lexicons.of(self._snapshot, raw)
-                self._collections[raw] = self._collect(self._snapshot, lexicon, [], silent)
+                self._collections[raw] = self.collect(self._snapshot, lexicon, [])
             return self._collections[raw]
 
-    def for_options(
-        self, options: Options, progress: OnProgress = silent
-    ) -> tuple[Collection, AllowedWords]:
+    def for_options(self, options: CommonOptions) -> tuple[Collection, AllowedWords]:
         """The words to rank, and which of them to offer."""
         collection = self.collection(options.raw)
         vocabulary: str | ControlledVocabulary = str(options.vocabulary)
         if options.vocabulary not in ("open", "library"):
-            collection, vocabulary = self._controlled(
-                collection, Path(options.vocabulary), progress
-            )
-        settings = collection.kept("settings", lambda: read_settings(self._store))
-        key = collection.lexicon.key
-        allowed = {*map(key, options.allow)}
-        block = (*options.block, *(word for word in settings.blocked if key(word) not in allowed))
-        allow = (*options.allow, *settings.allowed)
-        allowed_words = partial(AllowedWords, collection.lexicon, vocabulary, block, allow)
-        if options.block or options.allow:  # not kept: a server's clients could pile them up
-            return collection, allowed_words()
-        return collection, collection.kept(("shelf", vocabulary), allowed_words)
+            path = Path(options.vocabulary)
+            if not path.is_file():
+                raise TagkinError(
+                    f"The vocabulary must be open, library or a file, and {path} is not."
+                )
+            collection, vocabulary = _controlled(collection, self, path, _version(path))
+        if options.block or options.allow:  # not cached: a server's clients could pile them up
+            return collection, _allowed(collection, self._store, vocabulary, options)
+        return collection, _usually_allowed(collection, self._store, vocabulary)
 
-    def _controlled(
-        self, base: Collection, path: Path, progress: OnProgress
-    ) -> tuple[Collection, ControlledVocabulary]:
-        def widen() -> tuple[Collection, ControlledVocabulary]:
-            vocabulary = ControlledVocabulary.read(path)
-            texts = [term.text for term in vocabulary.words]
-            return self._collect(
-                base.snapshot, base.lexicon.including(texts), texts, progress
-            ), vocabulary
-
-        if not path.is_file():
-            raise TagkinError(f"The vocabulary must be open, library or a file, and {path} is not.")
-        return base.kept((os.path.realpath(path), path.stat().st_mtime_ns), widen)
-
-    def _collect(
-        self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str], progress: OnProgress
-    ) -> Collection:
-        space = partial(self._space, snapshot, lexicon, extra, progress)
+    def collect(self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str]) -> Collection:
+        """A new collection, in which the `extra` words have vectors too."""
+        space = partial(self._space, snapshot, lexicon, extra)
         encode = self._words.encode if self._encoder.reads_words else None
+        parts = (
+            snapshot,
+            lexicon,
+            space,
+            encode,
+            self._encoder.calibration,
+            self._words.usual_centre,
+        )
         if self._encoder.name == CLASSIC_ENCODER:
             from tagkin.encoders.classic.layout import split
             from tagkin.ranking.fusion import FusedCollection
 
-            return FusedCollection(split, snapshot, lexicon, space, encode)
-        return Collection(snapshot, lexicon, space, encode)
+            return FusedCollection(split, *parts)
+        return Collection(*parts)
 
-    def _space(
-        self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str], progress: OnProgress
-    ) -> WordSpace:
+    def _space(self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str]) -> WordSpace:
         """Vectors for the words that `add` encoded, the built-in words, and `extra`."""
         words = [np.empty(0, np.int64)]
         vectors = [np.empty((0, self._encoder.dimensions), np.float32)]
@@ -108,7 +93,40 @@ class CollectionCache:
             vectors.append(self._words.encode([word.text for word in builtin_words()]))
             words.append(np.setdiff1d(lexicon.find_all(extra), np.concatenate(words)))
             texts = [lexicon.texts[word] for word in words[-1]]
-            vectors.append(self._words.encode(texts, progress))
+            vectors.append(self._words.encode(texts))
         found, rows = np.unique(np.concatenate(words), return_index=True)
         found, rows = found[found >= 0], rows[found >= 0]
         return WordSpace(found, np.concatenate(vectors)[rows], lexicon.builtin)
+
+
+@cached
+def _controlled(
+    base: Collection, cache: CollectionCache, path: Path, version: tuple[str, int]
+) -> tuple[Collection, ControlledVocabulary]:
+    """The collection with a keyword list's words added. `version` only keys the cache."""
+    vocabulary = ControlledVocabulary.read(path)
+    texts = [entry.text for entry in vocabulary.words]
+    return cache.collect(base.snapshot, base.lexicon.including(texts), texts), vocabulary
+
+
+def _version(path: Path) -> tuple[str, int]:
+    return os.path.realpath(path), path.stat().st_mtime_ns
+
+
+@cached
+def _usually_allowed(
+    collection: Collection, store: Store, vocabulary: str | ControlledVocabulary
+) -> AllowedWords:
+    return _allowed(collection, store, vocabulary, CommonOptions())
+
+
+def _allowed(
+    collection: Collection,
+    store: Store,
+    vocabulary: str | ControlledVocabulary,
+    options: CommonOptions,
+) -> AllowedWords:
+    settings, key = read_settings(store), collection.lexicon.key
+    unblocked = {*map(key, options.allow)}
+    block = (*options.block, *(word for word in settings.blocked if key(word) not in unblocked))
+    return AllowedWords(collection.lexicon, vocabulary, block, (*options.allow, *settings.allowed))

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import astuple
 from typing import NoReturn, cast
 
+from tagkin.calibration import UNMEASURED
 from tagkin.encoders import DEFAULT_ENCODER, Encoder, open_encoder
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import PhotoError, TagkinError
@@ -19,6 +20,7 @@ _NO_MODEL = "this library takes ready-made vectors only, and has no model to enc
 
 class _NoModel:
     side = streams = batch_size = 1
+    calibration = UNMEASURED
 
     def __init__(self, record: EncoderRecord, error: TagkinError) -> None:
         self.name, self.identity, self.dimensions = astuple(record)

@@ -7,8 +7,9 @@ import numpy as np
 from tagkin.blas import one_blas_thread
 from tagkin.progress import OnProgress, Progress
 from tagkin.ranking.blend.fit import Examples, examples_of, fit, leave_one_out
-from tagkin.ranking.blend.model import PROFILE, WEIGHTS, Model, shipped_weights
+from tagkin.ranking.blend.model import PROFILE, WEIGHTS, model_of, shipped_weights, weights_by_name
 from tagkin.ranking.blend.profile import Profile
+from tagkin.ranking.blend.signals import columns
 from tagkin.store import Arrays
 from tagkin.workspace.workspace import Workspace
 
@@ -22,18 +23,25 @@ def refit(workspace: Workspace, progress: OnProgress) -> None:
     with one_blas_thread():
         if _is_due(workspace, PROFILE):
             _save(workspace, PROFILE, Profile.of(workspace.collection()).as_arrays())
-        if _is_due(workspace, WEIGHTS):
-            _save(workspace, WEIGHTS, {"weights": _fitted_weights(workspace, progress)})
+        if _is_due(workspace, WEIGHTS) or _is_for_other_signals(workspace):
+            weights = _fitted_weights(workspace, progress)
+            _save(workspace, WEIGHTS, {"names": np.array(columns()), "weights": weights})
 
 
 def _fitted_weights(workspace: Workspace, progress: OnProgress) -> np.ndarray:
-    collection, start = workspace.collection(), shipped_weights("evidence")
-    ids = np.random.default_rng(0).permutation(Model.of(collection).profile.ids)[:HELD_OUT_PHOTOS]
+    collection, start = workspace.collection(), shipped_weights("evidence", columns())
+    ids = np.random.default_rng(0).permutation(model_of(collection).profile.ids)[:HELD_OUT_PHOTOS]
     examples = []
     for held_out in leave_one_out(collection, ids):
         examples.append(examples_of(collection, held_out))
         progress(Progress("photos studied", len(examples), len(ids)))
     return fit(Examples.joined(examples), start, REGULARISATION) if examples else start
+
+
+def _is_for_other_signals(workspace: Workspace) -> bool:
+    with workspace.store.reading() as reader:
+        fitted = weights_by_name(reader.derived(WEIGHTS))
+    return bool(fitted) and fitted.keys() != {*columns()}
 
 
 def _is_due(workspace: Workspace, name: str) -> bool:

@@ -22,7 +22,7 @@ from tagkin.records import Failure
 # Listed here too, since importing the methods would make `--help` wait for SciPy.
 METHODS = (
     "blend", "votes", "zero-shot", "consistency", "conceptrank", "annosearch", "prominence",
-    "if-ikf",
+    "if-ikf", "commonest",
 )  # fmt: skip
 REFINERS = ("auto", "none", "varied", "visual-first", "text-first", "text2vis")
 _METHODS, _REFINING = "Methods", "Refining from feedback"

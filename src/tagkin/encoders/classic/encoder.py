@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from tagkin.calibration import UNMEASURED
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.encoders.classic.layout import DIMENSIONS
 from tagkin.errors import TagkinError, missing_extra
@@ -29,6 +30,7 @@ class ClassicEncoder:
     dimensions = DIMENSIONS
     side = LONG_EDGE
     reads_words = False
+    calibration = UNMEASURED
     batch_size = 8
 
     def __init__(self) -> None:

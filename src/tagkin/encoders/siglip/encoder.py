@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from tagkin.calibration import SIGLIP_2
 from tagkin.encoders.siglip.checkpoint import DEFAULT_CHECKPOINT, Checkpoint
 from tagkin.records import Floats
 
@@ -46,6 +47,7 @@ class SiglipEncoder:
     """Photos and words in one space. Each input is run alone, on one core."""
 
     reads_words = True
+    calibration = SIGLIP_2
     batch_size = 1  # a photo's tokens fill a core; more photos at once are no faster
 
     def __init__(self, checkpoint: Checkpoint = DEFAULT_CHECKPOINT) -> None:

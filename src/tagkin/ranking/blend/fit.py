@@ -1,4 +1,4 @@
-"""Fitting the blend's weights: each photo is keyworded as if it were new, and then marked."""
+"""Fitting the blend's weights: each photo is keyworded as if it were new, and then checked."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagkin.ranking.blend.model import Model, logistic
-from tagkin.ranking.blend.signals import SAME_FRAME, closeness, gather_evidence
+from tagkin.ranking.blend.model import logistic, model_of
+from tagkin.ranking.blend.signals import NEIGHBOURS, Evidence, closeness
 from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.context import QueryPhoto
 from tagkin.ranking.matrices import narrowed
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.nearest import commonest
 
-NEIGHBOURS = 200
 _SAME_SHOOT = 6 * 3600  # seconds
-_FEWEST_KIN = 10
+_FEWEST_NEIGHBOURS = 10
 _LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the rest
 
 
@@ -24,9 +24,8 @@ _LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the 
 class HeldOutPhoto:
     """A library photo seen as a new one."""
 
-    vector: Floats
+    photo: QueryPhoto  # it excludes itself and the rest of its shoot
     neighbours: Neighbours
-    hidden: frozenset[int]  # the photo and the rest of its shoot
     own: Ints  # the words that it carries
     weight: float  # a burst counts as one photo
 
@@ -53,12 +52,13 @@ def leave_one_out(collection: Collection, ids: Ints) -> Iterator[HeldOutPhoto]:
         photos.ids.tolist(), snapshot.vectors(photos.ids), photos.taken, owns, strict=False
     ):
         found = collection.nearest(vector, NEIGHBOURS + 20, {photo_id})
-        burst = snapshot.vectors(found.photos.ids) @ vector > SAME_FRAME
+        burst = snapshot.vectors(found.photos.ids) @ vector > collection.calibration.same_burst
         mates = burst | (np.abs(found.photos.taken - taken) < _SAME_SHOOT)
-        if np.count_nonzero(~mates) >= _FEWEST_KIN:
+        if np.count_nonzero(~mates) >= _FEWEST_NEIGHBOURS:
             neighbours = found.take(np.flatnonzero(~mates)[:NEIGHBOURS])
             hidden = frozenset({photo_id, *found.photos.ids[mates].tolist()})
-            yield HeldOutPhoto(vector, neighbours, hidden, own, 1 / (1 + int(burst.sum())))
+            photo = QueryPhoto(vector, exclude=hidden)
+            yield HeldOutPhoto(photo, neighbours, own, 1 / (1 + int(burst.sum())))
 
 
 def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Floats]:
@@ -78,13 +78,11 @@ def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Float
 def examples_of(collection: Collection, held_out: HeldOutPhoto) -> Examples:
     """The words are chosen by plain votes, so that only a few need weighing up."""
     lexicon, neighbours = collection.lexicon, held_out.neighbours
-    words = Model.of(collection).candidates(neighbours)
+    words = model_of(collection).candidates(neighbours)
     votes = closeness(neighbours.similarity) @ narrowed(neighbours.words, words)
     right = np.isin(words, held_out.own)
     chosen, weight = sampled(votes, (lexicon.counts[words] > 0) & ~lexicon.withheld[words], right)
-    evidence = gather_evidence(
-        collection, held_out.vector, neighbours, held_out.hidden, words[chosen]
-    )
+    evidence = Evidence(collection, held_out.photo, neighbours, words[chosen])
     used = evidence.counts > 0
     return Examples(evidence.design()[used], right[chosen][used], weight[used] * held_out.weight)
 
@@ -92,7 +90,7 @@ def examples_of(collection: Collection, held_out: HeldOutPhoto) -> Examples:
 def fit(
     examples: Examples, start: Floats, regularisation: float, offset: Floats | float = 0
 ) -> Floats:
-    """Logistic regression that leaves `start` only as far as the examples outweigh `caution`."""
+    """Logistic regression that leaves `start` only as far as the examples outweigh the penalty."""
     design, weight = examples.design, examples.weight
     pull = regularisation * (np.square(design).mean(axis=0, dtype=np.float64) + 0.05)
 

@@ -1,4 +1,4 @@
-"""What the library's profile says of one photo.
+"""The signals that come from the library's profile, for one photo.
 
 A photo of the library is part of the profile, and must not vote for itself there either. Every
 sum is therefore corrected, exactly, to what it would be without the excluded photos: the fit
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagkin.ranking.blend.model import Model
+from tagkin.ranking.blend.model import model_of
 from tagkin.ranking.blend.profile import folded
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.matrices import picked, picked_products
@@ -31,9 +31,8 @@ class View(NamedTuple):
 class LibrarySignals:
     """Results have a number for each of `words`, and `places` are positions among those."""
 
-    def __init__(
-        self, collection: Collection, model: Model, exclude: frozenset[int], words: Ints
-    ) -> None:
+    def __init__(self, collection: Collection, exclude: frozenset[int], words: Ints) -> None:
+        model = model_of(collection)
         snapshot, profile = collection.snapshot, model.profile
         self._snapshot, self._space, self._profile = snapshot, collection.space, profile
         self._columns, self.text_rows = model.columns[words], model.text_rows[words]

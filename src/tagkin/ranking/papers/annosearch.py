@@ -4,11 +4,15 @@ The neighbours are clustered by salient phrases, and the clusters' names are the
 have no order, so a phrase here is a set of up to three that occur together.
 """
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.ranking.papers.frequency import carried, idf, scores, visual_similarity
+from tagkin.ranking.options import CommonOptions, check_choice
+from tagkin.ranking.papers.frequency import idf, scores, visual_similarity
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
 
@@ -20,10 +24,20 @@ _PHRASES_A_LENGTH = 60
 _SAME_CLUSTER = 0.75  # the overlap from which a phrase only adds to an earlier cluster's name
 
 Phrase = tuple[int, ...]
+ClusterScore = Literal["size", "similarity"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnoSearchOptions(CommonOptions):
+    clusters: ClusterScore = "size"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("clusters", self.clusters, ClusterScore)
 
 
 def annosearch(context: RankingContext, neighbours: Neighbours) -> Scores:
-    words = carried(neighbours)
+    words = neighbours.carried()
     texts = neighbours.words[:, words].toarray()
     similarity = visual_similarity(neighbours)
     named = np.zeros(len(words), np.float32)
@@ -32,7 +46,7 @@ def annosearch(context: RankingContext, neighbours: Neighbours) -> Scores:
         found = features(phrases, members, texts, idf(context, words))
         salience = sum(WEIGHTS[name] * part / (part.max() or 1) for name, part in found.items())
         sizes = members.sum(axis=1)
-        by_size = context.options.clusters == "size"
+        by_size = context.options.part(AnnoSearchOptions).clusters == "size"
         worth = sizes / len(texts) if by_size else members @ similarity / sizes
         for phrase, cluster in _clusters(members, np.argsort(-salience, kind="stable")):
             name = [*phrases[phrase]]

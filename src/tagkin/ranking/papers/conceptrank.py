@@ -1,28 +1,68 @@
 """ConceptRank (Budikova, Batko and Zezula), a random walk over WordNet: a reconstruction."""
 
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.errors import TagkinError
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.options import Links
-from tagkin.ranking.papers.frequency import carried, scores, visual_similarity
+from tagkin.ranking.options import CommonOptions, check_share
+from tagkin.ranking.papers.frequency import scores, visual_similarity
 from tagkin.records import Floats, Ints
 from tagkin.relations.wordnet import WordNet, open_wordnet
 from tagkin.store.nearest import best
 
 SEEDS = 200
 _LEVELS = 2  # of hypernyms and holonyms above the seeds that join the walk
-_SETTLED = 1e-7
+_CONVERGED = 1e-7
 _MOST_STEPS = 2000
 
 
+class Links(NamedTuple):
+    """How much each kind of edge weighs in ConceptRank's walk."""
+
+    hypernym: float = 1.0
+    hyponym: float = 1.0
+    holonym: float = 1.0
+    meronym: float = 1.0
+    cooccurrence: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptRankOptions(CommonOptions):
+    restart: float = 0.85
+    links: tuple[float, ...] = Links()
+    wordnet: str | Path | None = None  # a folder with WordNet's database files
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_share("restart", self.restart)
+        if not self.restart:
+            raise TagkinError("restart must be above 0, or the walk forgets the photo.")
+        _check_links(self.links)
+
+
+def _check_links(links: object) -> None:
+    weights = links if isinstance(links, tuple | list) else ()
+    if len(weights) != len(Links._fields) or not all(
+        isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0 for weight in weights
+    ):
+        kinds = ", ".join(Links._fields)
+        raise TagkinError(f"links must be five weights of 0 or more ({kinds}), not {links!r}.")
+
+
 def conceptrank(context: RankingContext, neighbours: Neighbours) -> Scores:
-    lexicon, options = context.collection.lexicon, context.options
+    lexicon, options = context.collection.lexicon, context.options.part(ConceptRankOptions)
     wordnet = open_wordnet(options.wordnet)
     frequency = visual_similarity(neighbours) @ neighbours.words
-    words = carried(neighbours)
+    words = neighbours.carried()
     words = words[frequency[words] > 0]
     if not len(words):
         return Scores(words, frequency[words], {})
@@ -63,7 +103,7 @@ def walk(edges: Floats, start: Floats, restart: float) -> Floats:
     chances = start
     for _ in range(_MOST_STEPS):
         chances, before = restart * start + (1 - restart) * (chances @ moves), chances
-        if np.abs(chances - before).max() < _SETTLED:
+        if np.abs(chances - before).max() < _CONVERGED:
             break
     return chances
 

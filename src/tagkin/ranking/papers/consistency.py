@@ -1,21 +1,45 @@
 """Hsieh and Hsu's method: tag expansion, then ranking by visual and semantic consistency."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
-from tagkin.ranking.collection import Neighbours
+from tagkin.ranking.cache import cached
+from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.ranking.options import MAX_RELATED
-from tagkin.ranking.papers.frequency import carried, idf, scores, visual_similarity
-from tagkin.ranking.papers.statistics import relations
+from tagkin.ranking.options import CommonOptions, check_choice, check_share, check_whole
+from tagkin.ranking.papers.frequency import idf, scores, visual_similarity
+from tagkin.ranking.papers.statistics import MAX_RELATED, RelationSource, relations
 from tagkin.records import Floats, Ints
+from tagkin.relations.relatives import Relations
 from tagkin.store.nearest import best
 
 _USUAL_DEPTH = 20
 _LEADERS = 80  # in a large vocabulary, only the strongest words are followed to their relatives
 
+Semantic = Literal["weighted", "sum"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConsistencyOptions(CommonOptions):
+    expansion: int = 3  # N, the related words that each neighbour's word brings along
+    related: int = 10  # r, the related words that rel_s adds up
+    relations: RelationSource = "offline"
+    semantic: Semantic = "weighted"  # "sum" is their equation 3 as it stands
+    floor: float = 0.0  # words less alike than this are not related
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_whole("expansion", self.expansion, 0, MAX_RELATED)
+        check_whole("related", self.related, 0, MAX_RELATED)
+        check_choice("relations", self.relations, RelationSource)
+        check_choice("semantic", self.semantic, Semantic)
+        check_share("floor", self.floor)
+
 
 def consistency(context: RankingContext, neighbours: Neighbours) -> Scores:
-    options = context.options
+    options = context.options.part(ConsistencyOptions)
     depth = max(options.expansion, options.related)
     source = relations(
         context.collection,
@@ -23,19 +47,19 @@ def consistency(context: RankingContext, neighbours: Neighbours) -> Scores:
         _USUAL_DEPTH if depth <= _USUAL_DEPTH else MAX_RELATED,
     )
     if depth:
-        context.collection.kept(("prepared", source), source.prepare)
+        _prepare(context.collection, source)
 
     def closest(words: Ints, count: int) -> tuple[Ints, Floats]:
         relatives, similarity = source.closest(words, count)
         return relatives, similarity * (similarity >= options.floor)
 
     # Equation 2. The neighbours that a text search for a word finds are those that carry it.
-    own = carried(neighbours)
+    own = neighbours.carried()
     visual = visual_similarity(neighbours) @ neighbours.words
     visual[own] *= idf(context, own)
 
     # Section 2.1: each of the neighbours' words brings its N closest along.
-    most = len(own) if source.are_few else max(_LEADERS, 2 * options.n + len(context.judged.words))
+    most = len(own) if source.are_few else max(_LEADERS, 2 * options.n + len(context.judged[0]))
     leaders = own[best(visual[own], most)]
     relatives, similarity = closest(leaders, options.expansion)
     related = np.union1d(leaders, relatives[similarity > 0])
@@ -47,3 +71,8 @@ def consistency(context: RankingContext, neighbours: Neighbours) -> Scores:
     semantic = np.zeros(len(words), np.float32)
     semantic[np.searchsorted(words, related)] = (weights * visual[relatives]).sum(axis=1)
     return scores(words, visual[words] + semantic, {"rel_v": visual[words], "rel_s": semantic})
+
+
+@cached
+def _prepare(collection: Collection, source: Relations) -> None:
+    source.prepare()

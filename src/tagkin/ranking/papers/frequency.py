@@ -12,10 +12,6 @@ def visual_similarity(neighbours: Neighbours) -> Floats:
     return np.maximum(neighbours.similarity, np.float32(0))
 
 
-def carried(neighbours: Neighbours) -> Ints:
-    return np.unique(neighbours.words.indices).astype(np.int64)
-
-
 def scores(words: Ints, total: Floats, parts: dict[str, Floats]) -> Scores:
     """The formulas have no bound, so a score is a share of the best. Parts keep their units."""
     return Scores(words, total / (total.max(initial=0) or 1), parts)
@@ -23,7 +19,7 @@ def scores(words: Ints, total: Floats, parts: dict[str, Floats]) -> Scores:
 
 def prominence(context: RankingContext, neighbours: Neighbours) -> Scores:
     """Each neighbour shares its similarity out among its keywords."""
-    words = carried(neighbours)
+    words = neighbours.carried()
     shares = visual_similarity(neighbours) / np.maximum(np.diff(neighbours.words.indptr), 1)
     total = (shares @ neighbours.words)[words]
     return scores(words, total, {"prominence": total})
@@ -31,7 +27,7 @@ def prominence(context: RankingContext, neighbours: Neighbours) -> Scores:
 
 def if_ikf(context: RankingContext, neighbours: Neighbours) -> Scores:
     """Image frequency times inverse keyword frequency."""
-    words = carried(neighbours)
+    words = neighbours.carried()
     frequency = (visual_similarity(neighbours) @ neighbours.words)[words]
     inverse: Floats = np.reciprocal(np.log1p(_carriers(context, words)))
     return scores(words, frequency * inverse, {"if": frequency, "ikf": inverse})

@@ -27,29 +27,26 @@ class Queries(NamedTuple):
 
 def as_words(context: RankingContext, usable: Flags) -> Queries:
     """A number for every word of the lexicon. Only `usable` ones occur: others get stand-ins."""
-    lexicon, judged = context.collection.lexicon, context.judged
+    lexicon, (words, grades) = context.collection.lexicon, context.judged
     queries = Queries(*np.zeros((2, len(lexicon)), np.float32))
-    known = usable[judged.words]
-    others = {**_graded(context, ~known), **judged.unknown}
+    known = usable[words]
+    others = {**_graded(context, ~known), **context.unknown}
     free = usable.copy()
-    free[judged.words] = False
+    free[words] = False
     for grade, found in zip(
         others.values(), stand_ins(context.collection, [*others], free.item), strict=True
     ):
         query = queries.positive if grade else queries.negative
         for word, similarity in found.items():
             query[word] = max(query[word], similarity * (grade or 1))
-    queries.positive[judged.words[known]] = judged.grades[known]
-    queries.negative[judged.words[known]] = judged.grades[known] == 0
+    queries.positive[words[known]] = grades[known]
+    queries.negative[words[known]] = grades[known] == 0
     return queries
 
 
 def as_text_vectors(context: RankingContext) -> Queries:
     """Directions in the photos' space, by the text tower."""
-    graded = {
-        **_graded(context, np.ones(len(context.judged.words), bool)),
-        **context.judged.unknown,
-    }
+    graded = {**_graded(context, slice(None)), **context.unknown}
     grades = np.array([*graded.values()], np.float32)
     vectors = _text_vectors(context.collection, [*graded])
     return Queries(unit(grades @ vectors), unit((grades == 0) @ vectors))
@@ -79,11 +76,10 @@ def _spelt_alike(collection: Collection, text: str) -> tuple[Ints, Floats]:
     return np.array([*found], np.int64), np.array([*found.values()], np.float32)
 
 
-def _graded(context: RankingContext, wanted: Flags) -> dict[str, float]:
-    words, grades = context.judged.words[wanted].tolist(), context.judged.grades[wanted].tolist()
-    return {
-        context.collection.lexicon.texts[w]: grade for w, grade in zip(words, grades, strict=True)
-    }
+def _graded(context: RankingContext, wanted: Flags | slice) -> dict[str, float]:
+    words, grades = (array[wanted].tolist() for array in context.judged)
+    texts = context.collection.lexicon.texts
+    return {texts[word]: grade for word, grade in zip(words, grades, strict=True)}
 
 
 def _text_vectors(collection: Collection, texts: Sequence[str]) -> Floats:

@@ -1,12 +1,16 @@
 """Budikova et al.'s three ways to choose the neighbours again, once there is feedback."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext
+from tagkin.ranking.options import CommonOptions, check_choice, check_whole
 from tagkin.ranking.papers.queries import Queries, as_text_vectors, as_words
 from tagkin.ranking.papers.text2vis import network_for
 from tagkin.records import Floats, Ints
@@ -14,11 +18,29 @@ from tagkin.store.nearest import best
 from tagkin.store.postings import lengths
 from tagkin.store.vectors import unit
 
+Text2VisMode = Literal["visual", "words", "average", "minimum", "maximum"]
+WordMapping = Literal["network", "text"]
+
+MAX_CANDIDATES = 100_000
 COMBINE: dict[str, Callable[..., Floats]] = {
     "average": np.mean,
     "minimum": np.min,
     "maximum": np.max,
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class RefinerOptions(CommonOptions):
+    candidates: int | None = None  # k_cand; each way to refine has its own default
+    text2vis: Text2VisMode = "visual"
+    mapping: WordMapping = "network"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.candidates is not None:
+            check_whole("candidates", self.candidates, 1, MAX_CANDIDATES)
+        check_choice("text2vis", self.text2vis, Text2VisMode)
+        check_choice("mapping", self.mapping, WordMapping)
 
 
 def visual_first(context: RankingContext, k: int) -> Neighbours:
@@ -27,7 +49,7 @@ def visual_first(context: RankingContext, k: int) -> Neighbours:
     The first round already fetches all the candidates, so later rounds need no search.
     """
     found = context.nearest(_candidates(context, k, 500))
-    if not context.judged:
+    if not context.feedback.grades:
         return found.take(np.arange(min(k, len(found))))
     cosines = keyword_cosines(context, found.words, keyword_queries(context))
     return found.take(rerank(found.similarity, *cosines, k))
@@ -35,29 +57,29 @@ def visual_first(context: RankingContext, k: int) -> Neighbours:
 
 def text_first(context: RankingContext, k: int) -> Neighbours:
     """Section IV-B: the photos whose keywords fit best, ranked again with their looks."""
-    if not context.judged:
+    if not context.feedback.grades:
         return context.nearest(k)
     queries, index = keyword_queries(context), context.collection.postings
     wanted = queries.positive - queries.negative
-    ids = index.search(wanted, _candidates(context, k, 2000), context.query.exclude)
+    ids = index.search(wanted, _candidates(context, k, 2000), context.photo.exclude)
     if not len(ids):
         return visual_first(context, k)
-    photo = context.collection.snapshot.centred(context.query.vector)
+    photo = context.collection.snapshot.centred(context.photo.vector)
     cosines = keyword_cosines(context, index.words_of(ids), queries)
     ids = ids[rerank(_directions(context, ids) @ photo, *cosines, k)]
     if len(ids) < k:  # too few photos carry the words
         alike = context.nearest(k).photos.ids
         ids = np.concatenate([ids, alike[~np.isin(alike, ids)]])[:k]
-    return context.collection.gather(ids, context.query.vector)
+    return context.collection.gather(ids, context.photo.vector)
 
 
 def text2vis(context: RankingContext, k: int) -> Neighbours:
     """Section IV-C: the feedback becomes vectors in the photos' space."""
-    if not context.judged or not context.collection.snapshot.voters:
+    if not context.feedback.grades or not context.collection.snapshot.voters:
         return context.nearest(k)
-    mode = context.options.text2vis
+    mode = context.options.part(RefinerOptions).text2vis
     positive, negative = _vector_queries(context)
-    photo = context.collection.snapshot.centred(context.query.vector)
+    photo = context.collection.snapshot.centred(context.photo.vector)
     if mode in COMBINE:
         compound = COMBINE[mode]([photo, positive], axis=0) if positive.any() else photo
         ids = _search(context, compound, k)
@@ -66,12 +88,12 @@ def text2vis(context: RankingContext, k: int) -> Neighbours:
         if mode == "words" and positive.any():
             ids = _search(context, positive, count)
         else:
-            ids = context.remembered(("alike", count), lambda: _search(context, photo, count))
+            ids = _alike(context, count)
         visual, liked, disliked = (
             np.stack([photo, positive, negative]) @ _directions(context, ids).T
         )
         ids = ids[rerank(visual, liked, disliked, k)]
-    return context.collection.gather(ids, context.query.vector)
+    return context.collection.gather(ids, context.photo.vector)
 
 
 def rerank(visual: Floats, positive: Floats, negative: Floats, k: int) -> Ints:
@@ -83,7 +105,7 @@ def rerank(visual: Floats, positive: Floats, negative: Floats, k: int) -> Ints:
 
 
 def _candidates(context: RankingContext, k: int, usual: int) -> int:
-    return max(context.options.candidates or usual, k)
+    return max(context.options.part(RefinerOptions).candidates or usual, k)
 
 
 def keyword_queries(context: RankingContext) -> Queries:
@@ -103,14 +125,19 @@ def keyword_cosines(
 
 
 def _vector_queries(context: RankingContext) -> Queries:
-    if context.options.mapping == "text":
+    if context.options.part(RefinerOptions).mapping == "text":
         return as_text_vectors(context)
     network = network_for(context.collection)
     return Queries(*map(network.direction, as_words(context, network.knows)))
 
 
+@cached
+def _alike(context: RankingContext, count: int) -> Ints:
+    return _search(context, context.collection.snapshot.centred(context.photo.vector), count)
+
+
 def _search(context: RankingContext, direction: Floats, count: int) -> Ints:
-    snapshot, exclude = context.collection.snapshot, context.query.exclude
+    snapshot, exclude = context.collection.snapshot, context.photo.exclude
     ids, _ = snapshot.nearest_voters(snapshot.centre + direction, count + len(exclude))
     return ids[~np.isin(ids, [*exclude])][:count]
 

@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from typing import Literal
+
 import numpy as np
 
 from tagkin.errors import TagkinError
-from tagkin.ranking.blend.model import Model
+from tagkin.ranking.blend.model import model_of
 from tagkin.ranking.blend.profile import MOST_PHOTOS
-from tagkin.ranking.collection import Collection
-from tagkin.ranking.options import RelationSource
-from tagkin.ranking.wordspace import WordSpace
+from tagkin.ranking.cache import cached
+from tagkin.ranking.collection import Collection, WordSpace
 from tagkin.records import Flags, Floats, Ints
 from tagkin.relations.relatives import (
     SMOOTHING,
     Relations,
     Signal,
     Signals,
+    SpellingIndex,
     closeness,
     cooccurrence,
 )
 from tagkin.relations.snippets import SnippetCache
-from tagkin.relations.spelling import SpellingIndex
 from tagkin.store.nearest import commonest
 from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
 from tagkin.vocabulary import word_key
 
+RelationSource = Literal["offline", "snippets", "text"]
+
+MAX_RELATED = 100
 WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
 
 _WORDS_WITH_SPELLINGS = 50_000
@@ -33,17 +38,16 @@ _WORDS_WITH_LOOKS = 10_000
 _PHOTOS_A_LOOK = 32
 
 
+@cached
 def uses(collection: Collection) -> Ints:
     """How many photos, and keyword lists without a photo, have each word."""
-    return collection.kept("uses", lambda: collection.postings.counts + _lists(collection).counts)
+    return collection.postings.counts + _lists(collection).counts
 
 
+@cached
 def spellings(collection: Collection) -> SpellingIndex:
-    def build() -> SpellingIndex:
-        words = commonest(uses(collection), _WORDS_WITH_SPELLINGS)
-        return SpellingIndex(collection.lexicon.texts, np.sort(words))
-
-    return collection.kept("spellings", build)
+    words = commonest(uses(collection), _WORDS_WITH_SPELLINGS)
+    return SpellingIndex(collection.lexicon.texts, np.sort(words))
 
 
 def text_space(collection: Collection) -> WordSpace:
@@ -52,25 +56,27 @@ def text_space(collection: Collection) -> WordSpace:
     return collection.space
 
 
+@cached
 def meanings(collection: Collection) -> tuple[Ints, Floats]:
     """The words in use that have a text vector, and their meanings."""
-
-    def build() -> tuple[Ints, Floats]:
-        space = text_space(collection)
-        used = uses(collection)[space.words] > 0
-        return space.words[used], space.meanings(space.vectors[used])
-
-    return collection.kept("meanings", build)
+    space = text_space(collection)
+    used = uses(collection)[space.words] > 0
+    return space.words[used], space.meanings(space.vectors[used])
 
 
 def relations(collection: Collection, source: RelationSource, depth: int) -> Relations:
-    state = SnippetCache(collection.snapshot.folder).state() if source == "snippets" else None
+    """Each word's `depth` closest words."""
+    fetched = SnippetCache(collection.snapshot.folder).state() if source == "snippets" else None
+    return _relations(collection, source, depth, fetched)
 
-    def build() -> Relations:
-        eligible: Flags = (uses(collection) > 0) & ~collection.lexicon.withheld
-        return Relations(signals(collection, source), eligible, depth)
 
-    return collection.kept(("relations", source, depth, state), build)
+@cached
+def _relations(
+    collection: Collection, source: RelationSource, depth: int, fetched: Hashable
+) -> Relations:
+    """`fetched` only keys the cache: snippets change without the library changing."""
+    eligible: Flags = (uses(collection) > 0) & ~collection.lexicon.withheld
+    return Relations(signals(collection, source), eligible, depth)
 
 
 def signals(collection: Collection, source: RelationSource) -> Signals:
@@ -84,27 +90,25 @@ def signals(collection: Collection, source: RelationSource) -> Signals:
         "cooccurrence": cooccurrence(
             lambda words: photos.together(words) + lists.together(words), uses(collection)
         ),
-        "looks": collection.kept("looks", lambda: _looks(collection)),
+        "looks": _looks(collection),
     }
     if collection.encode_words:
         found["text"] = _text(collection)
     return [(signal, WEIGHTS[name]) for name, signal in found.items()]
 
 
+@cached
 def _lists(collection: Collection) -> Postings:
-    def build() -> Postings:
-        lists = collection.lexicon.pool(collection.snapshot.list_keywords)
-        return Postings(lists, collection.word_weights)
-
-    return collection.kept("list postings", build)
+    lists = collection.lexicon.pool(collection.snapshot.list_keywords)
+    return Postings(lists, collection.word_weights)
 
 
+@cached
 def _text(collection: Collection) -> Signal:
-    return collection.kept(
-        "text", lambda: closeness(*meanings(collection), len(collection.lexicon))
-    )
+    return closeness(*meanings(collection), len(collection.lexicon))
 
 
+@cached
 def _looks(collection: Collection) -> Signal:
     """Words are alike if the photos that carry them are, on average."""
     words = commonest(collection.postings.counts, _WORDS_WITH_LOOKS)
@@ -123,7 +127,7 @@ def _sampled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, I
 
 def _profiled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
     """From the blend's profile, since each photo of a large library may cost a read."""
-    profile, texts = Model.of(collection).profile, collection.lexicon.texts
+    profile, texts = model_of(collection).profile, collection.lexicon.texts
     column_of = {word_key(text): column for column, text in enumerate(profile.texts.tolist())}
     columns = np.array([column_of.get(word_key(texts[word]), -1) for word in words.tolist()])
     words, columns = words[columns >= 0], columns[columns >= 0]

@@ -6,6 +6,7 @@ import threading
 import numpy as np
 
 from tagkin.arrayfiles import load_arrays, save_arrays
+from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.papers.training import activations, train
@@ -42,10 +43,11 @@ class Network:
 
 def network_for(collection: Collection) -> Network:
     with _training:
-        return collection.kept("text2vis", lambda: Network(_arrays(collection), collection.lexicon))
+        return _network(collection)
 
 
-def _arrays(collection: Collection) -> Arrays:
+@cached
+def _network(collection: Collection) -> Network:
     snapshot = collection.snapshot
     file = snapshot.folder / ("text2vis-raw.npz" if collection.lexicon.raw else "text2vis.npz")
     counts = snapshot.keyword_counts
@@ -53,11 +55,11 @@ def _arrays(collection: Collection) -> Arrays:
     if arrays is None or _is_stale(arrays["counts"], counts):
         _log.warning("Training Text2Vis on this library, which can take half a minute.")
         save_arrays(file, arrays := {**_trained(collection), "counts": counts})
-    return arrays
+    return Network(arrays, collection.lexicon)
 
 
 def _is_stale(then: np.ndarray, now: np.ndarray) -> bool:
-    """Compares the photos of each term. Terms keep their numbers, and new ones come last."""
+    """Compares the photos of each keyword. Keywords keep their numbers, and new ones come last."""
     if len(then) > len(now):
         return True
     return bool(np.abs(now - np.pad(then, (0, len(now) - len(then)))).sum() > STALE * then.sum())

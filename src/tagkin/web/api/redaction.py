@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tagkin.library import Library
-from tagkin.ranking.private_names import PrivateNames
+from tagkin.ranking.private_names import names_of
 from tagkin.vocabulary import exportable
 from tagkin.web.api.schemas import Match
 from tagkin.web.names import shown_name
@@ -26,7 +26,7 @@ def matches(library: Library, scores: Mapping[str, float], query: str = "") -> l
     with library.store.reading() as reader:
         photos = reader.photos([*scores])
     collection = library.workspace.collection()
-    lexicon, names = collection.lexicon, PrivateNames.of(collection)
+    lexicon, names = collection.lexicon, names_of(collection)
     asked = {*map(lexicon.key, _phrases(query))}
     found = []
     for photo in (photos[file] for file in scores if file in photos):

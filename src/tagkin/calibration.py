@@ -1,0 +1,50 @@
+"""What an encoder's cosines mean. Each encoder describes itself with one `Calibration`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Calibration:
+    # Between two photos, as plain cosines
+    same_burst: float  # above it, two photos are frames of one burst
+
+    # Between two photos, measured from the centre of photos at large
+    reach: tuple[float, float]  # over this range, a library's words come to apply to a photo
+    home: tuple[float, float]  # over this one, they come to leave no need of other words
+    even_vote: float  # here, a word of one photo has an even chance on the other
+
+    # Between a photo and a word: the log-odds that the word fits
+    base: float  # for a word that is level with the best built-in ones
+    behind_best: float  # for each unit of cosine that it trails them by
+    above_usual: float  # for each unit that it has above its cosine to photos at large
+    faint: float  # if even the best words are below this cosine, as in noise, leading means little
+
+    # Between a photo and a word: whether the word is visible in it, whatever its time and place
+    visible: float  # the least cosine, for a word that is about level with the best built-in one
+    word_margin: float  # "about level"
+    name_margin: float  # the same for a name such as "Smith wedding"
+    glimpsed: float  # the least cosine for a word that trails further, as foreign ones do
+
+    # Between two words
+    unrelated: float  # the cosine of words that have nothing in common
+    clear_of_landmarks: float  # how much closer to an everyday word than to a landmark is no town
+
+
+SIGLIP_2 = Calibration(
+    same_burst=0.955,
+    reach=(0.12, 0.42),
+    home=(0.25, 0.5),
+    even_vote=0.68,
+    base=-2.4,
+    behind_best=62.0,
+    above_usual=14.0,
+    faint=0.07,
+    visible=0.09,
+    word_margin=-0.02,
+    name_margin=0.005,
+    glimpsed=0.06,
+    unrelated=0.15,
+    clear_of_landmarks=0.1,
+)
+# For encoders whose own figures nobody has measured.
+UNMEASURED = SIGLIP_2

@@ -1,0 +1,157 @@
+"""The result of `Library.suggest`, which can explain itself and ask for the next round."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tagkin.feedback import Accepted, Feedback, Rejected
+from tagkin.ingest.photo import Photo, look
+from tagkin.query.suggest import Query, Suggestion, query_photo, suggest
+from tagkin.ranking.context import Shoot
+from tagkin.ranking.private_names import names_of
+from tagkin.records import Keyword, Origin
+from tagkin.vocabulary import exportable
+from tagkin.workspace.workspace import Workspace
+
+Reviewed = Iterable["Suggestions | tuple[Photo, Feedback]"]
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    file: str
+    similarity: float
+    keywords: tuple[str, ...]  # less the private ones
+
+
+class Suggestions:
+    """`keywords` holds the accepted words, then the suggested ones from the best down."""
+
+    def __init__(
+        self, workspace: Workspace, query: Query, earlier: Suggestions | None = None
+    ) -> None:
+        self._workspace, self._query = workspace, query
+        self._result = suggest(workspace, query, earlier._result if earlier else None)
+        self._collection = self._result.context.collection
+        self.photo, self.options, self.feedback = query.photo, query.options, query.feedback
+        self.keywords = self._result.keywords
+
+    def refine(
+        self,
+        accept: Accepted = (),
+        reject: Rejected = (),
+        *,
+        reject_rest: bool = False,
+        without: Iterable[str] = (),
+        shoot: Reviewed | None = None,
+    ) -> Suggestions:
+        """The next round. Earlier feedback still holds, unless this round says otherwise.
+
+        `accept` may map words to grades from 0 to 1. `reject_rest` also rejects every word shown
+        and not accepted. `without` strikes out neighbours by file.
+        """
+        said = Feedback.of(accept, reject, raw=self.options.raw)
+        so_far = self.rejecting_rest() if reject_rest else self.feedback
+        feedback = so_far.then(said, self._collection.lexicon.key)
+        return self.revised(
+            feedback, without=self._query.without | file_names(without), shoot=shoot
+        )
+
+    def rejecting_rest(self) -> Feedback:
+        """The feedback so far, with every word that is shown and not accepted as rejected."""
+        rest = {entry.keyword: 0.0 for entry in self.keywords if not entry.accepted}
+        return self.feedback.then(Feedback(rest), self._collection.lexicon.key)
+
+    def revised(
+        self, feedback: Feedback, *, without: Iterable[str] = (), shoot: Reviewed | None = None
+    ) -> Suggestions:
+        """The next round with this feedback in place of all before it, as when a tick is undone."""
+        others = self._query.shoot if shoot is None else shoot_of(self._workspace, shoot)
+        photo = look(self._workspace, self.photo)
+        query = Query(photo, self.options, feedback, others, file_names(without))
+        return Suggestions(self._workspace, query, self)
+
+    @cached_property
+    def neighbours(self) -> list[Neighbour]:
+        """The photos that the words came from, the best first."""
+        found, texts = self._result.neighbours, self._collection.lexicon.texts
+        hide = names_of(self._collection).hide
+        starts, words = found.words.indptr.tolist(), found.words.indices.tolist()
+        rows = zip(found.photos.files, found.similarity.tolist(), starts, starts[1:], strict=False)
+        return [
+            Neighbour(file, similarity, tuple(texts[w] for w in sorted(words[a:b]) if not hide(w)))
+            for file, similarity, a, b in rows
+        ]
+
+    def voters(self, keyword: str) -> list[Neighbour]:
+        """The neighbours that carry this word."""
+        lexicon = self._collection.lexicon
+        word = lexicon.find(keyword)
+        text = None if word is None else lexicon.texts[word]
+        return [neighbour for neighbour in self.neighbours if text in neighbour.keywords]
+
+    def as_dict(self, explain: bool = False) -> dict[str, Any]:
+        """What `tagkin suggest --format jsonl` prints."""
+        keywords = [self._entry(entry, explain) for entry in self.keywords]
+        result = {"file": self.photo.name, "keywords": keywords, "location": self.photo.file}
+        if explain:
+            result["neighbours"] = [
+                _brief(neighbour) | {"keywords": [*neighbour.keywords]}
+                for neighbour in self.neighbours[:10]
+            ]
+        return result
+
+    def __iter__(self) -> Iterator[Suggestion]:
+        return iter(self.keywords)
+
+    def __repr__(self) -> str:
+        return f"<Suggestions {', '.join(entry.keyword for entry in self.keywords)}>"
+
+    @cached_property
+    def _public_feedback(self) -> Feedback:
+        return public_feedback(self.photo, self.feedback)
+
+    def _entry(self, entry: Suggestion, explain: bool) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "keyword": entry.keyword,
+            "score": round(entry.score, 4),
+            "accepted": entry.accepted,
+        }
+        if len(entry.path) > 1:
+            fields["path"] = [*entry.path]
+        if explain:
+            fields["parts"] = {name: round(part, 4) for name, part in entry.parts.items()}
+            fields["neighbours"] = [*map(_brief, self.voters(entry.keyword)[:5])]
+        return fields
+
+
+def ticks_of(suggestions: Suggestions) -> tuple[Photo, Feedback]:
+    """The photo and its verdicts, with each word in the place where it was shown."""
+    feedback = suggestions.feedback
+    paths = {**feedback.paths, **{entry.keyword: entry.path for entry in suggestions.keywords}}
+    return suggestions.photo, replace(feedback, paths=paths)
+
+
+def shoot_of(workspace: Workspace, reviewed: Reviewed) -> Shoot:
+    pairs = ((r.photo, r._public_feedback) if isinstance(r, Suggestions) else r for r in reviewed)
+    return Shoot((query_photo(look(workspace, photo)), feedback) for photo, feedback in pairs)
+
+
+def public_feedback(photo: Photo, feedback: Feedback) -> Feedback:
+    """The verdicts on a photo that are fit to help another: they name nobody who is in it."""
+    ticks = {text: Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted}
+    public = {*exportable([*photo.metadata.keywords, *ticks.values()], photo.metadata.people)}
+    grades = feedback.grades.items()
+    return Feedback({text: grade for text, grade in grades if not grade or ticks[text] in public})
+
+
+def file_names(named: Iterable[str]) -> frozenset[str]:
+    """One file must not be taken for a list of its letters."""
+    return frozenset(map(os.fspath, [named] if isinstance(named, str | os.PathLike) else named))
+
+
+def _brief(neighbour: Neighbour) -> dict[str, Any]:
+    return {"file": neighbour.file, "similarity": round(neighbour.similarity, 4)}
