@@ -27,7 +27,7 @@ class Lexicon:
     """Numbers every word. All the per-word lists and arrays here share that numbering.
 
     A raw lexicon, which the papers' methods can run on, pools nothing but letter case and
-    withholds nothing. `stored` are the library's keywords, in order of id.
+    withholds nothing.
     """
 
     def __init__(self, stored: Sequence[StoredKeyword], *, raw: bool = False) -> None:

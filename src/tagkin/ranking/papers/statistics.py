@@ -18,11 +18,11 @@ from tagkin.relations.relatives import (
     Relations,
     Signal,
     Signals,
-    SpellingIndex,
     closeness,
     cooccurrence,
 )
 from tagkin.relations.snippets import SnippetCache
+from tagkin.relations.spelling import SpellingIndex
 from tagkin.store.nearest import commonest
 from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
