@@ -12,9 +12,10 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from tagkin.metadata import Edit, plan_write, read_metadata
+from tagkin.metadata import Edit, read_metadata
 from tagkin.metadata.containers.png import png_chunk
 from tagkin.metadata.containers.segments import APP1, APP13, EXIF, EXTENSION, PHOTOSHOP, segment
+from tagkin.metadata.plan import plan_write
 from tagkin.photos import load_photo
 from tagkin.sources.archives import Archives
 from tagkin.vocabulary import ControlledVocabulary

@@ -7,7 +7,9 @@ import numpy as np
 from exiftool_judge import ExifTool
 from PIL import Image
 
-from tagkin.metadata import Edit, make_changes, plan_write, read_metadata
+from tagkin.metadata import Edit, read_metadata
+from tagkin.metadata.plan import plan_write
+from tagkin.metadata.replace import make_changes
 from tagkin.records import Keyword, Origin
 
 EMBEDDING = ["jpg", "tif", "png", "webp"]

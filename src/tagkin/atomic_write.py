@@ -1,4 +1,4 @@
-"""Replacing a file through a draft, so that it is at every moment wholly old or wholly new."""
+"""Replacing a file through a temporary one, so that it is always wholly old or wholly new."""
 
 import os
 import sys
@@ -16,27 +16,28 @@ _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """A new name beside `path`. What is written there, and closed, takes its place for good."""
-    draft = path.with_name(f"{path.name[:50]}.{os.urandom(4).hex()}.part")
+    temporary = path.with_name(f"{path.name[:50]}.{os.urandom(4).hex()}.part")
     try:
-        yield draft
-        sync_file(draft)
-        put_in_place(draft, path)
+        yield temporary
+        sync_file(temporary)
+        put_in_place(temporary, path)
         sync_folder(path.parent)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
-def put_in_place(draft: Path, path: Path) -> None:
+def put_in_place(temporary: Path, path: Path) -> None:
     """Rename over whatever file has that name. This outlasts a power cut after `sync_folder`."""
     for pause in _PAUSES:
         with suppress(PermissionError):
-            return os.replace(draft, path)
+            return os.replace(temporary, path)
         time.sleep(pause)
-    return os.replace(draft, path)
+    return os.replace(temporary, path)
 
 
 def sync_file(path: Path) -> None:
+    """Wait until the file's bytes are on the disk."""
     with path.open("r+b") as file:  # Windows syncs only what is open for writing
         if sys.platform == "darwin":  # where fsync stops at the drive's own cache
             import fcntl

@@ -26,7 +26,7 @@ from tagkin.metadata.capture import capture_time
 from tagkin.metadata.containers import Blocks, open_container
 from tagkin.metadata.containers.picture_data import picture_data
 from tagkin.metadata.content import Content, open_content, pieces
-from tagkin.metadata.layer import Layer
+from tagkin.metadata.fields import FileMetadata
 from tagkin.photos import load_photo, walk
 from tagkin.records import Fingerprint, Floats, PathLike
 
@@ -159,7 +159,7 @@ def _moment(content: Content) -> bytes:
     """From EXIF alone, which editors carry over and sidecars do not change."""
     seconds = None
     with suppress(PhotoError):
-        seconds = capture_time(Layer(Blocks(exif=open_container(content).blocks.exif)))
+        seconds = capture_time(FileMetadata(Blocks(exif=open_container(content).blocks.exif)))
     return int(seconds or 0).to_bytes(5, signed=True)
 
 

@@ -13,10 +13,12 @@ from PIL import Image, TiffImagePlugin
 from tagged_photos import EMBEDDING, RDF, keywords, photo, picture, pixels
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import Edit, plan_write, read_metadata, write_upload_copy
+from tagkin.metadata import Edit, read_metadata
 from tagkin.metadata.containers.png import png_chunk
 from tagkin.metadata.containers.segments import segment
 from tagkin.metadata.content import Spliced
+from tagkin.metadata.plan import plan_write
+from tagkin.metadata.upload import write_upload_copy
 from tagkin.metadata.xmp import NAMESPACES
 
 TAGS = (

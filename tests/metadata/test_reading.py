@@ -8,7 +8,8 @@ from PIL import Image
 from tagged_photos import EMBEDDING, exiftool, keywords, packet, photo, picture, sidecar, subject
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import Edit, plan_write, read_metadata
+from tagkin.metadata import Edit, read_metadata
+from tagkin.metadata.plan import plan_write
 from tagkin.records import Metadata
 
 FACTS = (

@@ -6,7 +6,9 @@ import pytest
 from tagged_photos import contents, keywords, photo, save, sidecar
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import Edit, make_changes, plan_write
+from tagkin.metadata import Edit
+from tagkin.metadata.plan import plan_write
+from tagkin.metadata.replace import make_changes
 from tagkin.sources import locate
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")

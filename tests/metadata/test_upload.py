@@ -3,7 +3,7 @@ from PIL import ImageCms
 from tagged_photos import contents, exiftool, photo, picture, pixels
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import write_upload_copy
+from tagkin.metadata.upload import write_upload_copy
 
 PRIVATE = (
     "-XMP-dc:Subject=SECRET", "-IPTC:Keywords=SECRET", "-XPKeywords=SECRET", "-TagsList=A/SECRET",

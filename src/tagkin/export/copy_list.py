@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tagkin.errors import PhotoError
-from tagkin.metadata import open_content, pieces
+from tagkin.metadata.content import open_content, pieces
 
 COPY_LIST = ".tagkin-copies"
 

@@ -11,7 +11,9 @@ from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Problem
 from tagkin.export.batch import header
 from tagkin.export.copy_list import COPY_LIST, file_digest, listed_copies
-from tagkin.metadata import open_content, replace_file, write_upload_copy
+from tagkin.metadata.content import open_content
+from tagkin.metadata.replace import replace_file
+from tagkin.metadata.upload import write_upload_copy
 from tagkin.progress import OnProgress, Progress, silent
 
 

@@ -1,24 +1,23 @@
 """When and where a photo was taken."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, datetime
 
 from tagkin.metadata import iptc
-from tagkin.metadata.layer import Layer
+from tagkin.metadata.fields import FileMetadata
 
 _MOMENT = re.compile(r"(\d{4})\D?(\d\d)\D?(\d\d)(?:[ T](\d\d):?(\d\d)(?::?(\d\d))?)?")
 _NUMBER = re.compile(r"(\d{1,20}(?:\.\d+)?)(?:/(\d{1,20}))?")
 
 
-def capture_time(layer: Layer) -> float | None:
-    exif = layer.blocks.exif
+def capture_time(file: FileMetadata) -> float | None:
+    """Seconds since 1970 on the camera's clock, if the file has a valid date."""
+    exif = file.blocks.exif
     for text in (
         exif.get("DateTimeOriginal", ""),
-        layer.text("exif:DateTimeOriginal"),
-        layer.text("photoshop:DateCreated"),
-        f"{layer.iptc.text(iptc.DATE)} {layer.iptc.text(iptc.TIME)}",
+        file.text("exif:DateTimeOriginal"),
+        file.text("photoshop:DateCreated"),
+        f"{file.iptc.text(iptc.DATE)} {file.iptc.text(iptc.TIME)}",
         exif.get("DateTimeDigitized", ""),
     ):
         if found := _MOMENT.match(text):
@@ -30,12 +29,13 @@ def capture_time(layer: Layer) -> float | None:
     return None
 
 
-def capture_place(layer: Layer) -> tuple[float, float] | None:
-    exif = layer.blocks.exif
+def capture_place(file: FileMetadata) -> tuple[float, float] | None:
+    """Latitude and longitude in degrees, if the file has them."""
+    exif = file.blocks.exif
     names = ("GPSLatitude", "GPSLongitude")
     for texts in (
         [exif.get(name, "") + exif.get(f"{name}Ref", "") for name in names],
-        [layer.text(f"exif:{name}") for name in names],
+        [file.text(f"exif:{name}") for name in names],
     ):
         latitude, longitude = map(_degrees, texts)
         # A receiver without a fix writes zeros.

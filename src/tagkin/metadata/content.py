@@ -1,6 +1,4 @@
-"""A file's bytes, read a slice at a time, and the cuts that change them."""
-
-from __future__ import annotations
+"""A file's bytes, read a slice at a time, and the splices that change them."""
 
 import os
 import stat
@@ -57,11 +55,11 @@ def block_at(content: Content, start: int, size: int, name: str) -> bytes:
     """A block of metadata, whose stated size cannot be trusted."""
     if size < 0 or start + size > len(content):
         raise PhotoError(f"its {name} is cut short")
-    Allowance().spend(size, name)
+    SizeLimit().spend(size, name)
     return content[start : start + size]
 
 
-class Allowance:
+class SizeLimit:
     """The room that is left for one file's metadata, in however many blocks it comes."""
 
     def __init__(self) -> None:
@@ -145,7 +143,7 @@ def pieces(content: Content, start: int = 0, end: int | None = None) -> Iterator
         yield content[first : min(first + _PIECE_BYTES, end)]
 
 
-def status(path: Path) -> os.stat_result:
+def file_stat(path: Path) -> os.stat_result:
     try:
         return os.stat(path)
     except ValueError:
@@ -156,7 +154,7 @@ def status(path: Path) -> os.stat_result:
 def open_content(path: Path) -> Iterator[Content]:
     """Open a file for reading, turning the system's errors into the photo's."""
     try:
-        if not stat.S_ISREG(status(path).st_mode):  # opening a pipe would wait for ever
+        if not stat.S_ISREG(file_stat(path).st_mode):  # opening a pipe would wait for ever
             raise PhotoError("it is not a file")
         with path.open("rb") as file:
             yield FileContent(file)

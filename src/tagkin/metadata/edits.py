@@ -1,13 +1,12 @@
 """What a write is asked to do, whatever the file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.hierarchy import WordPath, merge_paths, path_key
+from tagkin.metadata.hierarchy import KeywordPath, merge_paths, path_key
 from tagkin.metadata.text import UNWRITABLE, fold
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin, levels
 
@@ -36,25 +35,25 @@ class Edit:
         return [keyword for keyword in parted if keyword.path]
 
     @cached_property
-    def _removed(self) -> set[WordPath]:
+    def _removed(self) -> set[KeywordPath]:
         return {path_key(levels(word)) for word in self.remove}
 
     @cached_property
-    def _spellings(self) -> set[WordPath]:
+    def _spellings(self) -> set[KeywordPath]:
         return {path for keyword in self.keywords for path in (keyword.path, keyword.path[-1:])}
 
-    def removes(self, path: WordPath) -> bool:
+    def removes(self, path: KeywordPath) -> bool:
         """A word that is added again in the same spelling keeps its place."""
         return self._names(path) and path not in self._spellings
 
-    def _names(self, path: WordPath) -> bool:
+    def _names(self, path: KeywordPath) -> bool:
         return path_key(path) in self._removed or path_key(path[-1:]) in self._removed
 
-    def applied_to(self, paths: Iterable[WordPath]) -> list[WordPath]:
+    def applied_to(self, paths: Iterable[KeywordPath]) -> list[KeywordPath]:
         kept = [] if self.replace else [path for path in paths if not self.removes(path)]
         return merge_paths([*kept, *(keyword.path for keyword in self.keywords)])
 
-    def resolved(self, present: Sequence[Keyword]) -> Edit:
+    def resolved(self, present: Sequence[Keyword]) -> Self:
         """The same edit in one photo's terms, so that each of its files can take it alone."""
         kept: dict[str, list[Keyword]] = {}
         for keyword in present:

@@ -1,7 +1,5 @@
 """The few EXIF tags that tagkin uses."""
 
-from __future__ import annotations
-
 import struct
 from typing import TypeAlias
 
@@ -15,7 +13,7 @@ from tagkin.metadata.ifd import (
     RATIONAL,
     SIGNED_RATIONAL,
     Directories,
-    Value,
+    TagValue,
 )
 from tagkin.metadata.text import decode_legacy, writable
 
@@ -65,11 +63,12 @@ def _decode(name: str, value: bytes) -> str:
     return writable(text.partition("\0")[0]).strip()
 
 
-def changed_tags(old: Exif, new: Exif) -> dict[int, Value]:
+def changed_tags(old: Exif, new: Exif) -> dict[int, TagValue]:
+    """The encoded values, by tag number, of the texts that differ."""
     return {
-        MAIN_TAGS[name]: Value(BYTE, f"{text}\0".encode("utf-16-le"))
+        MAIN_TAGS[name]: TagValue(BYTE, f"{text}\0".encode("utf-16-le"))
         if name.startswith("XP")
-        else Value(ASCII, f"{text}\0".encode())
+        else TagValue(ASCII, f"{text}\0".encode())
         for name, text in new.items()
         if text != old.get(name)
     }

@@ -1,13 +1,11 @@
 """Keywords as paths, and the ways that programs spell them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from tagkin.metadata.text import fold
 from tagkin.records import MAX_KEYWORD_LENGTH, levels
 
-WordPath = tuple[str, ...]
+KeywordPath = tuple[str, ...]
 
 LIGHTROOM_TREE = "lr:hierarchicalSubject"
 TREE_FIELDS = {
@@ -20,11 +18,11 @@ TREE_FIELDS = {
 }
 
 
-def path_key(path: WordPath) -> WordPath:
+def path_key(path: KeywordPath) -> KeywordPath:
     return tuple(map(fold, path))
 
 
-def split_slashes(texts: list[str], known: list[WordPath]) -> list[WordPath]:
+def split_slashes(texts: list[str], known: list[KeywordPath]) -> list[KeywordPath]:
     """A slash parts levels, except in a word that another field shows whole, such as AC/DC.
     A bar parts them here too."""
     endings = {path_key(levels("/".join(path), "/")): path for path in known}
@@ -41,9 +39,9 @@ def split_slashes(texts: list[str], known: list[WordPath]) -> list[WordPath]:
     return paths
 
 
-def merge_paths(paths: Iterable[WordPath]) -> list[WordPath]:
+def merge_paths(paths: Iterable[KeywordPath]) -> list[KeywordPath]:
     """Each keyword once, where its last level first appears. A flat word gives way to a path."""
-    by_leaf: dict[str, dict[WordPath, WordPath]] = {}
+    by_leaf: dict[str, dict[KeywordPath, KeywordPath]] = {}
     for path in paths:
         key = path_key(path)
         by_leaf.setdefault(key[-1], {}).setdefault(key, path)

@@ -1,7 +1,5 @@
 """TIFF directories, which hold the tags of a TIFF, of most RAW files and of every EXIF block."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
@@ -25,7 +23,7 @@ ByteOrder = Literal["little", "big"]
 Span = tuple[int, int]
 
 
-class Entry(NamedTuple):
+class TagEntry(NamedTuple):
     kind: int
     size: int  # of the value, in bytes
     start: int  # of the value
@@ -36,7 +34,7 @@ class Entry(NamedTuple):
         return self.size // _WIDTHS.get(self.kind, 1)
 
 
-class Value(NamedTuple):
+class TagValue(NamedTuple):
     kind: int
     data: bytes
 
@@ -61,7 +59,7 @@ class Directories:
         return int.from_bytes(data, self.order)
 
     @cached_property
-    def main(self) -> dict[int, Entry]:
+    def main(self) -> dict[int, TagEntry]:
         return self.entries(self.first)
 
     def table(self, offset: int) -> bytes:
@@ -69,8 +67,8 @@ class Directories:
         size = min(count, 0xFFFF) * self.layout.size
         return block_at(self.content, offset + self.count_width, size, "TIFF directory")
 
-    def entries(self, offset: int, tags: Container[int] = range(2**16)) -> dict[int, Entry]:
-        found: dict[int, Entry] = {}
+    def entries(self, offset: int, tags: Container[int] = range(2**16)) -> dict[int, TagEntry]:
+        found: dict[int, TagEntry] = {}
         for row, (tag, kind, count, start) in enumerate(
             self.layout.iter_unpack(self.table(offset))
         ):
@@ -78,10 +76,10 @@ class Directories:
                 position = offset + self.count_width + row * self.layout.size
                 size = count * _WIDTHS.get(kind, 1)
                 inline = position + 4 + self.word
-                found[tag] = Entry(kind, size, start if size > self.word else inline, position)
+                found[tag] = TagEntry(kind, size, start if size > self.word else inline, position)
         return found
 
-    def below(self, entry: Entry | None, tags: Container[int]) -> dict[int, Entry]:
+    def below(self, entry: TagEntry | None, tags: Container[int]) -> dict[int, TagEntry]:
         """Some entries of the directory that `entry` points to; none if that is damaged."""
         try:
             offset = self.number(self.value(entry))
@@ -89,7 +87,7 @@ class Directories:
         except PhotoError:
             return {}
 
-    def value(self, entry: Entry | None) -> bytes:
+    def value(self, entry: TagEntry | None) -> bytes:
         return block_at(self.content, entry.start, entry.size, "TIFF tag") if entry else b""
 
     def pack(self, number: int, width: int = 0) -> bytes:
@@ -98,20 +96,20 @@ class Directories:
         except OverflowError:
             raise CannotEmbed("it would outgrow the 4 GB that a TIFF can address") from None
 
-    def numbers(self, entry: Entry) -> list[int]:
+    def numbers(self, entry: TagEntry) -> list[int]:
         if entry.length > MAX_PIXEL_PARTS:
             raise PhotoError(f"it has more than {MAX_PIXEL_PARTS:,} strips")
         data, width = self.value(entry), _WIDTHS.get(entry.kind, 1)
         return [self.number(data[start : start + width]) for start in range(0, len(data), width)]
 
-    def pieces(self, entries: dict[int, Entry], tag: int) -> list[Span]:
+    def pieces(self, entries: dict[int, TagEntry], tag: int) -> list[Span]:
         """Where a directory's strips, tiles or thumbnail lie."""
         if not {tag, SIZES_OF[tag]} <= entries.keys():
             return []
         starts, sizes = self.numbers(entries[tag]), self.numbers(entries[SIZES_OF[tag]])
         return [(start, start + size) for start, size in zip(starts, sizes, strict=False)]
 
-    def walk(self) -> Iterator[tuple[dict[int, Entry], list[Span]]]:
+    def walk(self) -> Iterator[tuple[dict[int, TagEntry], list[Span]]]:
         """Every directory that can be read, once, and where its table and its pixels lie."""
         pending, seen, parts = [self.first], {0}, 0
         while pending:
@@ -135,7 +133,7 @@ class Directories:
                     pending += self.numbers(entries[tag])
             yield entries, spans
 
-    def _is_shared(self, entry: Entry) -> bool:
+    def _is_shared(self, entry: TagEntry) -> bool:
         """Whether a value's bytes serve as something else too, through damage or to save room."""
         first, last = entry.start, entry.start + entry.size
         for entries, spans in self.walk():
@@ -144,7 +142,7 @@ class Directories:
                 return True
         return first < 2 * self.word
 
-    def _row(self, tag: int, value: Value, start: int) -> tuple[bytes, bytes]:
+    def _row(self, tag: int, value: TagValue, start: int) -> tuple[bytes, bytes]:
         """An entry, and the bytes to keep at `start` if the value does not fit inside it."""
         width = _WIDTHS.get(value.kind, 1)
         data = value.data + bytes(-len(value.data) % width)
@@ -153,7 +151,7 @@ class Directories:
             return head + data.ljust(self.word, b"\0"), b""
         return head + self.pack(start), data + bytes(len(data) % 2)
 
-    def directory(self, values: Mapping[int, Value], start: int) -> bytes:
+    def directory(self, values: Mapping[int, TagValue], start: int) -> bytes:
         """A last directory followed by its values, to stand at the offset `start`."""
         start += self.count_width + len(values) * self.layout.size + self.word
         rows, heap = self.pack(len(values), self.count_width), b""
@@ -162,7 +160,7 @@ class Directories:
             rows, heap = rows + row, heap + data
         return rows + self.pack(0) + heap
 
-    def set_main(self, values: Mapping[int, Value]) -> list[Splice]:
+    def set_main(self, values: Mapping[int, TagValue]) -> list[Splice]:
         """Set tags of the first directory without moving anything, since maker notes hold offsets
         that only their maker knows. What does not fit in its old place goes to the end."""
         splices, rows = [], {}

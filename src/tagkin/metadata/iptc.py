@@ -1,11 +1,11 @@
-"""IPTC-IIM: a list of numbered datasets."""
+"""IPTC-IIM, a list of numbered datasets, and the Photoshop resources that hold it."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from hashlib import md5
+from typing import NamedTuple, Self
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.content import MAX_PARTS, CannotEmbed
+from tagkin.metadata.content import MAX_PARTS, CannotEmbed, limited
 from tagkin.metadata.text import decode_legacy, is_western, writable
 
 Tag = tuple[int, int]
@@ -43,7 +43,7 @@ class Iptc:
         self._rest = block[position:].rstrip(b"\0")
 
     @classmethod
-    def blank(cls) -> Iptc:
+    def blank(cls) -> Self:
         blank = cls()
         blank.datasets = [(_CHARSET, _UTF8), (_VERSION, b"\0\4")]
         return blank
@@ -120,3 +120,59 @@ def cut_forms(text: str, tag: Tag) -> set[str]:
 
 def digest(block: bytes) -> bytes:
     return md5(block, usedforsecurity=False).digest()
+
+
+IPTC, DIGEST = 0x0404, 0x0425
+_SIGNATURES = (b"8BIM", b"PHUT", b"DCSR", b"AgHg", b"MeSa")
+
+
+class Resource(NamedTuple):
+    number: int  # 0 for another maker's resource
+    start: int
+    size_at: int
+    end: int
+    data: bytes
+
+
+def _resources(block: bytes) -> list[Resource]:
+    return list(limited(_parse(block), "Photoshop resources"))
+
+
+def _parse(block: bytes) -> Iterator[Resource]:
+    start = 0
+    while block[start : start + 4] in _SIGNATURES and start + 12 <= len(block):
+        ours = block[start : start + 4] == b"8BIM"
+        number = int.from_bytes(block[start + 4 : start + 6]) if ours else 0
+        size_at = start + 6 + (block[start + 6] + 2 & ~1)
+        size = int.from_bytes(block[size_at : size_at + 4])
+        end = size_at + 4 + size
+        if end > len(block):
+            break
+        yield Resource(
+            number, start, size_at, min(end + size % 2, len(block)), block[end - size : end]
+        )
+        start = end + size % 2
+    if b"8BIM" + IPTC.to_bytes(2) in block[start:]:
+        raise PhotoError("its Photoshop block, which holds the IPTC, is damaged")
+
+
+def iptc_and_digest(block: bytes) -> tuple[bytes, bytes]:
+    found = _resources(block)
+    iptc = b"".join(resource.data for resource in found if resource.number == IPTC)
+    return iptc, next((resource.data for resource in found if resource.number == DIGEST), b"")
+
+
+def with_iptc(block: bytes, iptc: bytes, digest: bytes) -> bytes:
+    """The same resources, with these in place of their IPTC and digest. Empty means as it is."""
+    found = _resources(block)
+    end = found[-1].end if found else 0
+    pending = {number: data for number, data in ((IPTC, iptc), (DIGEST, digest)) if data}
+    replaced, parts = set(pending), []
+    for resource in found:
+        if resource.number not in replaced:
+            parts.append(block[resource.start : resource.end])
+        elif data := pending.pop(resource.number, b""):
+            parts.append(block[resource.start : resource.size_at] + len(data).to_bytes(4) + data)
+    for number, data in pending.items():
+        parts.append(b"8BIM" + number.to_bytes(2) + b"\0\0" + len(data).to_bytes(4) + data)
+    return b"".join(part + bytes(len(part) % 2) for part in parts) + block[end:]

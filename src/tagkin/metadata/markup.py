@@ -1,7 +1,5 @@
 """Changing XMP properties by splicing the packet's text, so that the rest stays byte for byte."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from html import escape
@@ -10,14 +8,15 @@ from typing import NamedTuple
 from lxml import etree
 
 from tagkin.metadata.content import CannotEmbed, Splice, Spliced
-from tagkin.metadata.packets import encoding_of, markup_of
 from tagkin.metadata.xmp import (
     DEFAULT_LANGUAGE,
     NAMESPACES,
     Element,
     Xmp,
+    encoding_of,
     item_text,
     language,
+    markup_of,
     qualified,
     spellings,
 )
@@ -36,7 +35,7 @@ _TOKEN = re.compile(
 _ATTRIBUTE = re.compile(rb"""(?<!\s)\s++([^\s=]++)\s*=\s*(?:"[^"]*"|'[^']*')""")
 
 
-class Span(NamedTuple):
+class ElementSpan(NamedTuple):
     start: int
     inside: int  # just after the start tag
     closing: int  # at the end tag
@@ -75,7 +74,7 @@ def with_text(xmp: Xmp, name: str, text: str) -> Xmp:
 
 def with_copy(xmp: Xmp, name: str, source: Xmp) -> Xmp:
     """The packet with a property as another packet has it, whatever its shape."""
-    element = source.places(name)[0].element
+    element = source.occurrences(name)[0].element
     if element is None or not (len(element) or element.attrib):
         return with_text(xmp, name, source.text(name))
     return _with_element(xmp, name, _source(element))
@@ -119,7 +118,7 @@ def _with_element(xmp: Xmp, name: str, markup: str) -> Xmp:
     source = markup_of(xmp.packet)
     spans = _spans(xmp.root, source)
     edits: dict[tuple[int, int], str] = {}
-    for description, element in xmp.places(name):
+    for description, element in xmp.occurrences(name):
         if element is None:
             edits[_attribute_span(source, description, spans[description], name)] = ""
             continue
@@ -138,7 +137,9 @@ def _with_element(xmp: Xmp, name: str, markup: str) -> Xmp:
     return Xmp(Spliced(xmp.packet, splices)[:])
 
 
-def _insertion(xmp: Xmp, spans: dict[Element, Span], name: str, markup: str) -> tuple[int, str]:
+def _insertion(
+    xmp: Xmp, spans: dict[Element, ElementSpan], name: str, markup: str
+) -> tuple[int, str]:
     """Where a new property goes: in a description that knows its namespace, or in a new one."""
     about = qualified("rdf:about")
     photos = [node for node in xmp.descriptions if qualified("rdf:nodeID") not in node.attrib]
@@ -155,17 +156,19 @@ def _insertion(xmp: Xmp, spans: dict[Element, Span], name: str, markup: str) -> 
     return spans[rdf].closing, f" {opening}\n   {markup}\n  </rdf:Description>\n "
 
 
-def _spans(root: Element, source: bytes) -> dict[Element, Span]:
+def _spans(root: Element, source: bytes) -> dict[Element, ElementSpan]:
     """Where each element stands in the packet, which the parser does not tell."""
     elements = root.iter(etree.Element)
-    spans: dict[Element, Span] = {}
+    spans: dict[Element, ElementSpan] = {}
     unclosed: list[tuple[Element, int, int]] = []
     for token in _TOKEN.finditer(source):
         if token[1] == b"/":
             element, start, inside = unclosed.pop()
-            spans[element] = Span(start, inside, *token.span())
+            spans[element] = ElementSpan(start, inside, *token.span())
         elif token[1] is not None and token[0].endswith(b"/>"):
-            spans[next(elements)] = Span(token.start(), token.end(), token.end(), token.end())
+            spans[next(elements)] = ElementSpan(
+                token.start(), token.end(), token.end(), token.end()
+            )
         elif token[1] is not None:
             unclosed.append((next(elements), *token.span()))
         if spans and not unclosed:
@@ -173,7 +176,9 @@ def _spans(root: Element, source: bytes) -> dict[Element, Span]:
     return spans
 
 
-def _attribute_span(source: bytes, description: Element, span: Span, name: str) -> tuple[int, int]:
+def _attribute_span(
+    source: bytes, description: Element, span: ElementSpan, name: str
+) -> tuple[int, int]:
     written = _ATTRIBUTE.finditer(source, span.start, span.inside)
     plain = (found for found in written if found[1].partition(b":")[0] != b"xmlns")
     pairs = zip(description.attrib, plain, strict=True)

@@ -1,23 +1,21 @@
 """Which of a photo's files an edit changes, and how. Nothing here writes."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.changes import FileChange, Snapshot, open_snapshot
+from tagkin.metadata.changes import FileChange, OpenFile, open_file
 from tagkin.metadata.containers import UNKNOWN, Blocks
 from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
+from tagkin.metadata.fields import CLEARED, DESCRIPTION, GUESSES, SUPERSEDED, TITLE, FileMetadata
 from tagkin.metadata.hierarchy import path_key
-from tagkin.metadata.layer import CLEARED, DESCRIPTION, GUESSES, SUPERSEDED, TITLE, Layer
 from tagkin.metadata.read import caption, combine
 from tagkin.metadata.replace import check_unprotected
-from tagkin.metadata.rewrite import Draft
+from tagkin.metadata.rewrite import Rewriter
 from tagkin.metadata.sidecars import (
     EMBEDDING,
     OWNER,
@@ -37,7 +35,7 @@ _REMOTE_CREDENTIALS = re.compile(r"(?i)https?://.*(c2pa|manifest)")
 
 
 @dataclass(frozen=True)
-class Plan:
+class WritePlan:
     before: Metadata
     after: Metadata
     changes: tuple[FileChange, ...]  # none if the photo is already as asked
@@ -46,7 +44,7 @@ class Plan:
 
 def plan_write(
     photo: Path, edit: Edit, placement: Placement = "auto", naming: Naming = "lightroom"
-) -> Plan:
+) -> WritePlan:
     """Work out an edit, and check that the files would read back as asked.
 
     Sidecars that exist are always updated. With "auto", a JPEG, TIFF, PNG or WebP takes the edit
@@ -55,11 +53,11 @@ def plan_write(
     """
     changes: list[FileChange | None] = []
     note = ""
-    with open_snapshot(photo) as original:
+    with open_file(photo) as original:
         _check_is_photo(original)
         paths = find_sidecars(photo)
         sidecars = [read_sidecar(path) for path in paths]
-        embedded = Layer(Blocks() if photo in paths else original.container.blocks)
+        embedded = FileMetadata(Blocks() if photo in paths else original.container.blocks)
         before = combine(sidecars, embedded)
         edit.check(before.keywords)
         edit = edit.resolved(before.keywords)
@@ -73,21 +71,23 @@ def plan_write(
                     raise
                 embeds, note = False, f"its sidecar takes the change, because {obstacle}"
     if not (embeds or paths or _satisfies(before, edit, before)):
-        paths, sidecars = [new_sidecar(photo, naming)], [Layer(Blocks())]
+        paths, sidecars = [new_sidecar(photo, naming)], [FileMetadata(Blocks())]
     for n, path in enumerate(paths):
-        with naming_sidecar(path), open_snapshot(path, missing_ok=True) as sidecar:
-            draft = _draft_sidecar(Layer(sidecar.container.blocks), embedded, edit, before)
-            if sidecar.identity is None and path.stem == photo.stem:
-                draft.set_text(OWNER, photo.suffix[1:])
-            change, sidecars[n] = _change(sidecar, draft)
+        with naming_sidecar(path), open_file(path, missing_ok=True) as sidecar:
+            rewriter = _rewrite_sidecar(
+                FileMetadata(sidecar.container.blocks), embedded, edit, before
+            )
+            if sidecar.status is None and path.stem == photo.stem:
+                rewriter.set_text(OWNER, photo.suffix[1:])
+            change, sidecars[n] = _change(sidecar, rewriter)
             changes.append(change)
     after = combine(sidecars, embedded)
     if not _satisfies(after, edit, before):
         raise PhotoError("its metadata would not read back as written, so it was left alone")
-    return Plan(before, after, tuple(filter(None, changes)), note if any(changes) else "")
+    return WritePlan(before, after, tuple(filter(None, changes)), note if any(changes) else "")
 
 
-def _check_is_photo(original: Snapshot) -> None:
+def _check_is_photo(original: OpenFile) -> None:
     suffix = extension(original.path)
     if suffix == "xmp":
         return
@@ -98,53 +98,59 @@ def _check_is_photo(original: Snapshot) -> None:
 
 
 def _embed(
-    original: Snapshot, layer: Layer, sidecars: list[Layer], edit: Edit, before: Metadata
-) -> tuple[FileChange | None, Layer]:
+    original: OpenFile,
+    held: FileMetadata,
+    sidecars: list[FileMetadata],
+    edit: Edit,
+    before: Metadata,
+) -> tuple[FileChange | None, FileMetadata]:
     if extension(original.path) not in EMBEDDING:
         raise CannotEmbed(NEVER_MODIFIED)
-    draft = Draft(layer)
-    draft.apply(edit, _guesses(edit, before))
-    change, written = _change(original, draft)
+    rewriter = Rewriter(held)
+    rewriter.apply(edit, _guesses(edit, before))
+    change, written = _change(original, rewriter)
     if change:
-        if _REMOTE_CREDENTIALS.match(layer.text("dcterms:provenance")):
+        if _REMOTE_CREDENTIALS.match(held.text("dcterms:provenance")):
             raise CannotEmbed(SIGNED)
         check_unprotected(original.path)
     return change, written
 
 
-def _change(file: Snapshot, draft: Draft) -> tuple[FileChange | None, Layer]:
-    """The change that makes a file hold the draft, and what the file would then read as."""
-    blocks = draft.blocks()
+def _change(file: OpenFile, rewriter: Rewriter) -> tuple[FileChange | None, FileMetadata]:
+    """The change that makes a file hold the new metadata, and what it would then read as."""
+    blocks = rewriter.blocks()
     if blocks == file.container.blocks:
-        return None, Layer(blocks)
+        return None, FileMetadata(blocks)
     change, written = file.change(file.container.splices(blocks))
-    return change, Layer(written)
+    return change, FileMetadata(written)
 
 
-def _draft_sidecar(layer: Layer, embedded: Layer, edit: Edit, before: Metadata) -> Draft:
+def _rewrite_sidecar(
+    held: FileMetadata, embedded: FileMetadata, edit: Edit, before: Metadata
+) -> Rewriter:
     """A sidecar takes the edit, and overrules whatever the photo itself still says against it."""
     wanted = edit.applied_to(keyword.path for keyword in before.keywords)
     guesses = _guesses(edit, before)
     keys = {key for path in wanted for key in (path_key(path), path_key(path[-1:]))}
-    void = layer.words(SUPERSEDED) - {fold(keyword.text) for keyword in edit.keywords}
-    void |= {fold(path[-1]) for path in embedded.paths if path_key(path) not in keys}
-    void |= (embedded.words(GUESSES) - guesses) & {key[-1] for key in keys}
+    superseded = held.words(SUPERSEDED) - {fold(keyword.text) for keyword in edit.keywords}
+    superseded |= {fold(path[-1]) for path in embedded.paths if path_key(path) not in keys}
+    superseded |= (embedded.words(GUESSES) - guesses) & {key[-1] for key in keys}
     # Other programs read a sidecar's keywords instead of the photo's, so a new list is whole.
-    own = [path for path in layer.paths if not edit.removes(path)]
-    carried = [Keyword(path) for path in wanted if not own or fold(path[-1]) in void]
+    own = [path for path in held.paths if not edit.removes(path)]
+    carried = [Keyword(path) for path in wanted if not own or fold(path[-1]) in superseded]
     if edit.add or edit.remove:
         edit = replace(edit, add=[*edit.add, *carried] if own else carried)
-    draft = Draft(layer)
-    draft.apply(edit, guesses)
-    draft.set_list(SUPERSEDED, sorted(void))
-    cleared = set(layer.texts(CLEARED))
+    rewriter = Rewriter(held)
+    rewriter.apply(edit, guesses)
+    rewriter.set_list(SUPERSEDED, sorted(superseded))
+    cleared = set(held.texts(CLEARED))
     for field, text in ((TITLE, edit.title), (DESCRIPTION, edit.description)):
         if text is not None:
             cleared.discard(field.xmp)
             if not text.strip() and caption([embedded], field):
                 cleared.add(field.xmp)
-    draft.set_list(CLEARED, sorted(cleared))
-    return draft
+    rewriter.set_list(CLEARED, sorted(cleared))
+    return rewriter
 
 
 def _guesses(edit: Edit, before: Metadata) -> set[str]:

@@ -1,7 +1,5 @@
 """Everything that a photo and its sidecars say, as one `Metadata`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,17 +8,17 @@ from typing import TypeVar
 from tagkin.metadata.capture import capture_place, capture_time
 from tagkin.metadata.containers import open_container
 from tagkin.metadata.content import open_content
-from tagkin.metadata.hierarchy import merge_paths
-from tagkin.metadata.layer import (
+from tagkin.metadata.fields import (
     CLEARED,
     CREATOR,
     DESCRIPTION,
     GUESSES,
     SUPERSEDED,
     TITLE,
-    Caption,
-    Layer,
+    FileMetadata,
+    TextField,
 )
+from tagkin.metadata.hierarchy import merge_paths
 from tagkin.metadata.sidecars import find_sidecars, read_sidecar
 from tagkin.metadata.text import fold
 from tagkin.records import Keyword, Metadata, Origin
@@ -39,25 +37,26 @@ def read_metadata(source: Path | bytes) -> Metadata:
     `PhotoError`.
     """
     if isinstance(source, bytes):
-        return combine([], Layer(open_container(source).blocks))
-    return combine(*read_layers(source))
+        return combine([], FileMetadata(open_container(source).blocks))
+    return combine(*read_files(source))
 
 
-def read_layers(photo: Path) -> tuple[list[Layer], Layer]:
+def read_files(photo: Path) -> tuple[list[FileMetadata], FileMetadata]:
+    """What each of a photo's sidecars says, and what the photo itself does."""
     with open_content(photo) as content:
-        embedded = Layer(open_container(content).blocks)
+        embedded = FileMetadata(open_container(content).blocks)
     return [read_sidecar(sidecar) for sidecar in find_sidecars(photo)], embedded
 
 
-def combine(sidecars: Sequence[Layer], embedded: Layer) -> Metadata:
+def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadata:
     """Keywords add up. For any other field the first sidecar that has it wins, then the photo."""
-    layers = [*sidecars, embedded]
-    void = {word for layer in sidecars for word in layer.words(SUPERSEDED)}
-    paths = [path for layer in sidecars for path in layer.paths]
-    paths += (path for path in embedded.paths if fold(path[-1]) not in void)
-    guesses = {word for layer in sidecars for word in layer.words(GUESSES)}
-    guesses |= embedded.words(GUESSES) - void
-    names = [name for layer in layers for packet in layer.packets for name in packet.people()]
+    files = [*sidecars, embedded]
+    superseded = {word for file in sidecars for word in file.words(SUPERSEDED)}
+    paths = [path for file in sidecars for path in file.paths]
+    paths += (path for path in embedded.paths if fold(path[-1]) not in superseded)
+    guesses = {word for file in sidecars for word in file.words(GUESSES)}
+    guesses |= embedded.words(GUESSES) - superseded
+    names = [name for file in files for packet in file.packets for name in packet.people()]
     people = {fold(name): name for name in names}
     keywords = tuple(
         Keyword(
@@ -69,21 +68,22 @@ def combine(sidecars: Sequence[Layer], embedded: Layer) -> Metadata:
     )
     return Metadata(
         keywords,
-        title=caption(layers, TITLE),
-        description=caption(layers, DESCRIPTION),
-        owner=caption(layers, CREATOR),
-        taken=_first(map(capture_time, layers)),
-        place=_first(map(capture_place, layers)),
+        title=caption(files, TITLE),
+        description=caption(files, DESCRIPTION),
+        owner=caption(files, CREATOR),
+        taken=_first(map(capture_time, files)),
+        place=_first(map(capture_place, files)),
         people=tuple(people.values()),
     )
 
 
-def caption(layers: Sequence[Layer], field: Caption) -> str:
-    for layer in layers:
-        for text in (*layer.reconciled(field.xmp, field.iptc), layer.blocks.exif.get(field.exif)):
+def caption(files: Sequence[FileMetadata], field: TextField) -> str:
+    """The text of the first file that has one in this field, camera filler aside."""
+    for file in files:
+        for text in (*file.reconciled(field.xmp, field.iptc), file.blocks.exif.get(field.exif)):
             if text and not _CAMERA_FILLER.fullmatch(text):
                 return text
-        if field.xmp in layer.texts(CLEARED):
+        if field.xmp in file.texts(CLEARED):
             break
     return ""
 

@@ -1,9 +1,9 @@
 """Replacing files so that each is at every moment wholly old or wholly new."""
 
-from __future__ import annotations
-
 import errno
 import os
+import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from hashlib import blake2b
@@ -12,8 +12,7 @@ from typing import BinaryIO
 
 from tagkin.atomic_write import atomic_write, put_in_place, sync_file, sync_folder
 from tagkin.errors import PhotoError
-from tagkin.metadata.attributes import copy_attributes, start_copy
-from tagkin.metadata.changes import FileChange, identity, open_snapshot
+from tagkin.metadata.changes import FileChange, file_status, open_file
 from tagkin.metadata.content import CannotEmbed, Spliced
 from tagkin.metadata.sidecars import extension, naming_sidecar
 
@@ -39,7 +38,7 @@ def check_replaceable(changes: Sequence[FileChange]) -> None:
                 raise PhotoError("its folder is not there, or its link leads nowhere")
             if not os.access(target.parent, os.W_OK):
                 raise PhotoError("its folder is read-only")
-            if change.identity:
+            if change.status:
                 check_unprotected(target)
 
 
@@ -66,7 +65,7 @@ def make_changes(changes: Sequence[FileChange], token: str, *, keep_mtime: bool 
                 _write_copy(change, _copy_path(change.path, token), keep_mtime)
         for change in changes:
             with _errors_of(change.path):
-                if identity(change.path) != change.identity:
+                if file_status(change.path) != change.status:
                     raise PhotoError(_CHANGED)
         for n, change in enumerate(changes):
             try:
@@ -99,9 +98,9 @@ def sync_folders(paths: Iterable[Path]) -> None:
 
 @contextmanager
 def replace_file(path: Path) -> Iterator[Path]:
-    """A draft that takes the place of `path`, or of what that links to, if all goes well."""
-    with _system_errors(), atomic_write(_target(path)) as draft:
-        yield draft
+    """A temporary file that replaces `path`, or what that links to, if all goes well."""
+    with _system_errors(), atomic_write(_target(path)) as temporary:
+        yield temporary
 
 
 def _finish(change: FileChange, token: str) -> None:
@@ -141,17 +140,17 @@ def _write_copy(change: FileChange, copy: Path, keep_mtime: bool) -> None:
     if change.splices is None:
         return
     target = _target(change.path)
-    with open_snapshot(change.path, missing_ok=True) as old:
-        if old.identity != change.identity:
+    with open_file(change.path, missing_ok=True) as old:
+        if old.status != change.status:
             raise PhotoError(_CHANGED)
         new = Spliced(old.content, change.splices)
         with _system_errors():
-            with start_copy(target if old.identity else None, copy) as file:
+            with _start_copy(target if old.status else None, copy) as file:
                 if _write_checked(file, new.pieces()) != len(new):
                     raise PhotoError(_CHANGED)
             sync_file(copy)
-            if old.identity:  # last, since Windows and SMB set the time when a file is closed
-                copy_attributes(target, copy, keep_mtime=keep_mtime)
+            if old.status:  # last, since Windows and SMB set the time when a file is closed
+                _copy_attributes(target, copy, keep_mtime=keep_mtime)
 
 
 def _write_checked(file: BinaryIO, pieces: Iterable[bytes]) -> int:
@@ -163,3 +162,41 @@ def _write_checked(file: BinaryIO, pieces: Iterable[bytes]) -> int:
         if file.read(len(piece)) != piece:
             raise PhotoError("its new copy did not read back as written, so it was left alone")
     return file.truncate()
+
+
+def _start_copy(original: Path | None, copy: Path) -> BinaryIO:
+    """Open a new file that, if it has an original, nobody else can read before it is finished."""
+    if sys.platform == "win32" and original:
+        import ctypes
+
+        # Only the system's own copy carries alternate data streams over.
+        if not ctypes.windll.kernel32.CopyFileW(str(original), str(copy), True):
+            raise ctypes.WinError()
+        return copy.open("r+b")
+    mode = 0o600 if original else 0o666
+    return open(copy, "x+b", opener=lambda path, flags: os.open(path, flags, mode))
+
+
+def _copy_attributes(original: Path, copy: Path, *, keep_mtime: bool) -> None:
+    """Owner, group, permissions, access lists and extended attributes."""
+    if sys.platform != "win32":
+        status = original.stat()
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(copy, owner, group)
+    if sys.platform == "darwin":
+        import ctypes
+
+        access_list_and_attributes = 1 | 4  # which Python copies on Linux only
+        libc = ctypes.CDLL(None, use_errno=True)
+        if libc.copyfile(bytes(original), bytes(copy), None, access_list_and_attributes):
+            raise OSError(ctypes.get_errno(), "its Finder tags could not be copied")
+    try:
+        shutil.copystat(original, copy)
+    except PermissionError:
+        # A drive without permissions refuses to set them, and gives every file the same.
+        if copy.stat().st_mode != original.stat().st_mode or keep_mtime:
+            raise
+    if not keep_mtime:
+        with suppress(PermissionError):
+            os.utime(copy)

@@ -1,48 +1,48 @@
 """One file's metadata after an edit, with every field that holds keywords kept in step."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from lxml import etree
+
+from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
-from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, WordPath, path_key
-from tagkin.metadata.iptc import Iptc
-from tagkin.metadata.layer import (
+from tagkin.metadata.fields import (
     COPYRIGHT,
     CREATOR,
     DESCRIPTION,
     FLAT,
     GUESSES,
     TITLE,
-    Caption,
-    Layer,
+    FileMetadata,
+    TextField,
 )
+from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, KeywordPath, path_key
+from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.markup import BLANK, with_caption, with_list, with_text
-from tagkin.metadata.mirrors import MIRRORS, without_words
 from tagkin.metadata.text import fold
-from tagkin.metadata.xmp import Xmp
+from tagkin.metadata.xmp import Xmp, parse
 from tagkin.records import Origin, levels
 
 
-class Draft:
-    """A layer being changed. A field that keeps its value keeps its bytes."""
+class Rewriter:
+    """Changes one file's metadata in memory. A field that keeps its value keeps its bytes."""
 
-    def __init__(self, layer: Layer) -> None:
-        if layer.damage:
-            raise CannotEmbed(layer.damage)
-        self._layer = layer
-        self._packets = list(layer.packets)
-        self._iptc = Iptc(layer.blocks.iptc)
-        self._exif = dict(layer.blocks.exif)
+    def __init__(self, held: FileMetadata) -> None:
+        if held.damage:
+            raise CannotEmbed(held.damage)
+        self._old = held
+        self._packets = list(held.packets)
+        self._iptc = Iptc(held.blocks.iptc)
+        self._exif = dict(held.blocks.exif)
 
     def apply(self, edit: Edit, guesses: set[str]) -> None:
-        """Make a resolved edit. `guesses` are the words to mark, of those that the layer holds."""
+        """Make a resolved edit. `guesses` are the words to mark, of those that the file holds."""
         if edit.add or edit.remove or edit.replace:
-            new = edit.applied_to(self._layer.paths)
+            new = edit.applied_to(self._old.paths)
             self._set_flat(edit, new)
             self._set_trees(edit, new)
             marked = [word for word in _leaves(new) if fold(word) in guesses]
@@ -52,40 +52,40 @@ class Draft:
                 self._set_caption(field, text.strip())
 
     def set_list(self, name: str, texts: Sequence[str]) -> None:
-        if list(texts) != self._layer.texts(name):
+        if list(texts) != self._old.texts(name):
             self._set(name, lambda xmp: with_list(xmp, name, texts))
 
     def set_text(self, name: str, text: str) -> None:
-        if text != self._layer.text(name):
+        if text != self._old.text(name):
             self._set(name, lambda xmp: with_text(xmp, name, text))
 
     def blocks(self) -> Blocks:
-        old = self._layer.blocks
-        kept = dict(zip(self._layer.packets, old.xmp, strict=True))
+        old = self._old.blocks
+        kept = dict(zip(self._old.packets, old.xmp, strict=True))
         xmp = tuple(kept.get(packet, packet.packet) for packet in self._packets)
         new = replace(old, xmp=xmp, exif=self._exif)
-        if self._iptc.datasets == self._layer.iptc.datasets:
+        if self._iptc.datasets == self._old.iptc.datasets:
             return new
         new = replace(new, iptc=bytes(self._iptc))
         # A current digest tells Adobe's programs to ignore the IPTC, so it must not be claimed
         # for IPTC that says more than the XMP does.
-        was_current = any(old.digest) and not self._layer.iptc_is_newer
-        if was_current or _agrees(Layer(new)):
+        was_current = any(old.digest) and not self._old.iptc_is_newer
+        if was_current or _agrees(FileMetadata(new)):
             return replace(new, digest=iptc.digest(new.iptc))
         return new
 
     def _set(self, name: str, change: Callable[[Xmp], Xmp]) -> None:
         """Change a property in the first packet that has it, and take it out of the others."""
         self._packets = self._packets or [Xmp(BLANK)]
-        first, *others = [n for n, xmp in enumerate(self._packets) if xmp.places(name)] or [0]
+        first, *others = [n for n, xmp in enumerate(self._packets) if xmp.occurrences(name)] or [0]
         self._packets[first] = change(self._packets[first])
         for other in others:
             self._packets[other] = with_list(self._packets[other], name, [])
 
-    def _set_flat(self, edit: Edit, new: list[WordPath]) -> None:
-        layer, words = self._layer, _leaves(new)
+    def _set_flat(self, edit: Edit, new: list[KeywordPath]) -> None:
+        held, words = self._old, _leaves(new)
         spelt = {*new, *((word,) for word in words)}
-        gone = {fold(path[-1]) for path in layer.paths} - set(map(fold, words))
+        gone = {fold(path[-1]) for path in held.paths} - set(map(fold, words))
 
         def updated(texts: list[str]) -> list[str]:
             # Words that the reconciling rule hides stay: nobody asked to remove them.
@@ -101,38 +101,38 @@ class Draft:
             return leaving and path not in spelt
 
         # In the XMP they would hide the IPTC from the programs that read it rightly.
-        if {*layer.iptc.garbled(iptc.KEYWORDS)} & {*words} - {*layer.texts(FLAT)}:
+        if {*held.iptc.garbled(iptc.KEYWORDS)} & {*words} - {*held.texts(FLAT)}:
             raise CannotEmbed(iptc.FOREIGN)
-        self.set_list(FLAT, updated(layer.texts(FLAT)))
-        if layer.iptc.datasets:
-            self._iptc.set(iptc.KEYWORDS, updated(layer.whole_texts(FLAT, iptc.KEYWORDS)))
-            sets = layer.iptc.texts(iptc.CATALOG_SETS)
+        self.set_list(FLAT, updated(held.texts(FLAT)))
+        if held.iptc.datasets:
+            self._iptc.set(iptc.KEYWORDS, updated(held.whole_texts(FLAT, iptc.KEYWORDS)))
+            sets = held.iptc.texts(iptc.CATALOG_SETS)
             self._iptc.set(iptc.CATALOG_SETS, [text for text in sets if not is_gone(text)])
         if "XPKeywords" in self._exif:
-            self._exif["XPKeywords"] = without_words(self._exif["XPKeywords"], ";", is_gone)
-        for name, prune in MIRRORS.items():
-            if text := layer.text(name):
+            self._exif["XPKeywords"] = _without_words(self._exif["XPKeywords"], ";", is_gone)
+        for name, prune in _KEYWORD_COPIES.items():
+            if text := held.text(name):
                 self.set_text(name, prune(text, is_gone))
 
-    def _set_trees(self, edit: Edit, new: list[WordPath]) -> None:
-        layer = self._layer
-        gone = set(map(path_key, layer.paths)) - set(map(path_key, new))
+    def _set_trees(self, edit: Edit, new: list[KeywordPath]) -> None:
+        held = self._old
+        gone = set(map(path_key, held.paths)) - set(map(path_key, new))
         ancestors = {fold(level) for path in new for level in path[:-1]}
         # Lightroom also lists ancestors and synonyms as flat words. They are no top-level keywords.
-        flat_only = {path_key(path) for path in layer.paths if len(path) == 1}
+        flat_only = {path_key(path) for path in held.paths if len(path) == 1}
         # Naming one makes it so, but a tick does not: all that a photo carries starts out ticked.
         named = (k for k in edit.keywords if edit.replace or k.origin != Origin.TICK)
         flat_only -= {path_key(keyword.path) for keyword in named}
         wanted = [path for path in new if len(path) > 1 or fold(path[0]) not in ancestors]
         for name, mark in TREE_FIELDS.items():
-            texts = layer.texts(name)
+            texts = held.texts(name)
             # darktable and digiKam read only their tree if there is one, so flat words go in it.
-            present = any(packet.places(name) for packet in layer.packets)
+            present = any(packet.occurrences(name) for packet in held.packets)
             if not (present or (name == LIGHTROOM_TREE and ancestors)):
                 continue
             kept = {
                 path_key(path): text
-                for text, path in ([] if edit.replace else layer.entries(name))
+                for text, path in ([] if edit.replace else held.entries(name))
                 if not edit.removes(path) and path_key(path) not in gone
             }
             for path in wanted:
@@ -140,8 +140,8 @@ class Draft:
                     kept.setdefault(path_key(path), mark.join(path))
             self.set_list(name, list(kept.values()))
 
-    def _set_caption(self, field: Caption, text: str) -> None:
-        if text != self._layer.text(field.xmp):
+    def _set_caption(self, field: TextField, text: str) -> None:
+        if text != self._old.text(field.xmp):
             self._set(field.xmp, lambda xmp: with_caption(xmp, field.xmp, text))
         if self._iptc.datasets:
             self._iptc.set(field.iptc, [text] if text else [])
@@ -149,17 +149,54 @@ class Draft:
             self._exif[field.exif] = text
 
 
-def _leaves(paths: Iterable[WordPath]) -> list[str]:
+def _leaves(paths: Iterable[KeywordPath]) -> list[str]:
     return list({fold(path[-1]): path[-1] for path in paths}.values())
 
 
-def _agrees(layer: Layer) -> bool:
+def _agrees(held: FileMetadata) -> bool:
     """Whether the XMP says all that the IPTC does."""
     names = {iptc.KEYWORDS: FLAT} | {
         c.iptc: c.xmp for c in (TITLE, DESCRIPTION, CREATOR, COPYRIGHT)
     }
-    tags = {tag for tag, _ in layer.iptc.datasets if tag[0] == 2 and tag[1]}
+    tags = {tag for tag, _ in held.iptc.datasets if tag[0] == 2 and tag[1]}
     return all(
-        tag in names and set(layer.whole_texts(names[tag], tag)) == set(layer.texts(names[tag]))
+        tag in names and set(held.whole_texts(names[tag], tag)) == set(held.texts(names[tag]))
         for tag in tags
     )
+
+
+_IsGone = Callable[[str], bool]
+
+
+def _without_words(text: str, separator: str, is_gone: _IsGone) -> str:
+    return separator.join(word for word in text.split(separator) if not is_gone(word)).strip()
+
+
+def _prune_list(text: str, is_gone: _IsGone) -> str:
+    return _without_words(text, ";" if ";" in text else ",", is_gone)
+
+
+def _prune_categories(text: str, is_gone: _IsGone) -> str:
+    """ACDSee's tree, which digiKam writes too: XML kept as a text inside the XMP."""
+    try:
+        root = parse(text.encode())
+    except PhotoError:
+        return text
+    pruned = False
+    for node in reversed(list(root.iter("Category"))):
+        path = [step.text or "" for step in (node, *node.iterancestors("Category"))]
+        if node.get("Assigned") == "1" and (is_gone(path[0]) or is_gone("|".join(path[::-1]))):
+            node.set("Assigned", "0")
+            pruned = True
+        if (
+            node.get("Assigned") == "0"
+            and not len(node)
+            and (parent := node.getparent()) is not None
+        ):
+            parent.remove(node)
+    return etree.tostring(root, encoding="unicode") if pruned else text
+
+
+# Fields into which some programs copy the keywords. tagkin neither reads them nor adds to them,
+# but a removed word must go from these too, or those programs would bring it back.
+_KEYWORD_COPIES = {"pdf:Keywords": _prune_list, "acdsee:categories": _prune_categories}

@@ -1,7 +1,5 @@
 """Which sidecars are a photo's: darktable's `IMG.ext.xmp`, and Lightroom's `IMG.xmp`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.containers import Standalone
+from tagkin.metadata.containers import XmpFile
 from tagkin.metadata.content import open_content
-from tagkin.metadata.layer import Layer
+from tagkin.metadata.fields import FileMetadata
 from tagkin.records import RAW_SUFFIXES
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
@@ -49,16 +47,16 @@ def _beside(photo: Path) -> list[Path]:
 
 def new_sidecar(photo: Path, naming: Naming) -> Path:
     """`IMG.xmp`, unless darktable's name is asked for or another picture could claim that one."""
-    shared, others = photo.with_suffix(""), _namesakes(photo)
+    shared, others = photo.with_suffix(""), _same_stem(photo)
     alone = not others or (extension(photo) in RAW_SUFFIXES and others <= JPEG)
     plain = naming == "lightroom" and alone and not _existing(shared)
     # `a.jpg.heic` must not take the sidecar of `a.jpg`.
     return Path(f"{shared if plain and extension(shared) not in PICTURES else photo}.xmp")
 
 
-def read_sidecar(sidecar: Path) -> Layer:
+def read_sidecar(sidecar: Path) -> FileMetadata:
     with naming_sidecar(sidecar), open_content(sidecar) as content:
-        return Layer(Standalone(content).blocks, strict=True)
+        return FileMetadata(XmpFile(content).blocks, strict=True)
 
 
 @contextmanager
@@ -75,7 +73,7 @@ def _existing(base: Path) -> Path | None:
     return next((Path(name) for name in names if os.path.isfile(name)), None)
 
 
-def _namesakes(photo: Path) -> set[str]:
+def _same_stem(photo: Path) -> set[str]:
     """The extensions of the other pictures with this stem. Listing the folder for each of its
     photos would take quadratic time."""
     stem = str(photo.with_suffix(""))
@@ -89,7 +87,7 @@ def _namesakes(photo: Path) -> set[str]:
 def _belongs(shared: Path, photo: Path) -> bool:
     """`IMG.xmp` is the picture's that it names, else the only one's that needs a sidecar.
     A RAW file shares it with its JPEG, as in Lightroom."""
-    others = _namesakes(photo)
+    others = _same_stem(photo)
     if not others:
         return True
     mine = extension(photo)

@@ -27,7 +27,7 @@ def is_western(value: bytes) -> bool:
     return decode_legacy(value).encode() == value or not _FOREIGN_WORD.search(value)
 
 
-def mended(packet: bytes) -> bytes:
+def valid_utf8(packet: bytes) -> bytes:
     """Valid UTF-8. Adobe's toolkit reads each stray byte in XMP as Windows-1252."""
     try:
         packet.decode()

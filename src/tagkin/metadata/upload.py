@@ -1,7 +1,5 @@
 """Copies for an agency: the same picture with only the metadata that is meant to leave."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,16 +10,24 @@ from tagkin.metadata.containers import UNKNOWN, Blocks, open_container
 from tagkin.metadata.containers.strip import stripped
 from tagkin.metadata.content import open_content
 from tagkin.metadata.edits import Edit
+from tagkin.metadata.fields import (
+    COPYRIGHT,
+    CREATOR,
+    DESCRIPTION,
+    FLAT,
+    TITLE,
+    FileMetadata,
+    TextField,
+)
 from tagkin.metadata.iptc import Iptc
-from tagkin.metadata.layer import COPYRIGHT, CREATOR, DESCRIPTION, FLAT, TITLE, Caption, Layer
 from tagkin.metadata.markup import BLANK, with_caption, with_copy, with_list, with_text
-from tagkin.metadata.read import caption, read_layers
+from tagkin.metadata.read import caption, read_files
 from tagkin.metadata.replace import replace_file
 from tagkin.metadata.sidecars import extension
 from tagkin.metadata.xmp import Xmp
 from tagkin.records import RAW_SUFFIXES
 
-_CREDIT = Caption("photoshop:Credit", iptc.CREDIT, "")
+_CREDIT = TextField("photoshop:Credit", iptc.CREDIT, "")
 _RIGHTS = (
     "xmpRights:Marked",
     "xmpRights:UsageTerms",
@@ -44,7 +50,7 @@ def write_upload_copy(
     the source holds stay behind, known to tagkin or not. The pixels are not encoded again.
     """
     Edit(keywords, title=title, description=description).check(())
-    sidecars, embedded = read_layers(source)
+    sidecars, embedded = read_files(source)
     if os.path.exists(target) and target.samefile(source):
         raise PhotoError("its upload copy would overwrite it")
     blocks = _public_blocks([*sidecars, embedded], keywords, title.strip(), description.strip())
@@ -59,26 +65,26 @@ def write_upload_copy(
 
 
 def _public_blocks(
-    layers: list[Layer], keywords: Sequence[str], title: str, description: str
+    files: list[FileMetadata], keywords: Sequence[str], title: str, description: str
 ) -> Blocks:
     words = list(dict.fromkeys(word.strip() for word in keywords if word.strip()))
-    creators = next(filter(None, (layer.reconciled(*CREATOR[:2]) for layer in layers)), [])
-    creators = creators or [name for name in [caption(layers, CREATOR)] if name]
-    credit = caption(layers, _CREDIT)
+    creators = next(filter(None, (file.reconciled(*CREATOR[:2]) for file in files)), [])
+    creators = creators or [name for name in [caption(files, CREATOR)] if name]
+    credit = caption(files, _CREDIT)
     xmp = with_text(Xmp(BLANK), _CREDIT.xmp, credit)
     record = Iptc.blank()
     record.set(_CREDIT.iptc, [credit] if credit else [])
     for name, tag, texts in ((FLAT, iptc.KEYWORDS, words), (CREATOR.xmp, CREATOR.iptc, creators)):
         xmp = with_list(xmp, name, texts)
         record.set(tag, texts)
-    rights = caption(layers, COPYRIGHT)
+    rights = caption(files, COPYRIGHT)
     for field, text in ((TITLE, title), (DESCRIPTION, description), (COPYRIGHT, rights)):
         xmp = with_caption(xmp, field.xmp, text)
         record.set(field.iptc, [text] if text else [])
     for name in _RIGHTS:
         # A sidecar's orientation is an edit that the photo's own pixels and EXIF know nothing of.
-        sources = layers[-1:] if name == "tiff:Orientation" else layers
-        packets = (packet for layer in sources for packet in layer.packets)
-        if holder := next((packet for packet in packets if packet.places(name)), None):
+        sources = files[-1:] if name == "tiff:Orientation" else files
+        packets = (packet for file in sources for packet in file.packets)
+        if holder := next((packet for packet in packets if packet.occurrences(name)), None):
             xmp = with_copy(xmp, name, holder)
     return Blocks((xmp.packet,), bytes(record), iptc.digest(bytes(record)))

@@ -1,14 +1,14 @@
-"""An XMP packet, kept as XML so that whatever tagkin does not know stays as it is."""
+"""XMP packets, parsed as leniently as by Adobe's toolkit and kept as XML, unknown parts and all."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
-from tagkin.metadata.packets import narrowed, parse
+from tagkin.errors import PhotoError
+from tagkin.metadata.text import valid_utf8
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -38,7 +38,7 @@ _NODE = f"{{{NAMESPACES['rdf']}}}nodeID"
 Element: TypeAlias = etree._Element
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """Where a packet states a property."""
 
     description: Element
@@ -59,7 +59,7 @@ def spellings(name: str) -> tuple[str, str]:
 
 class Xmp:
     def __init__(self, packet: bytes) -> None:
-        self.packet = narrowed(packet)
+        self.packet = _as_utf8(packet)
         self.root = parse(self.packet)
         self.descriptions = [
             description
@@ -67,14 +67,14 @@ class Xmp:
             for description in rdf.iterchildren(etree.Element)
         ]
         self._nodes = {node.get(_NODE): node for node in self.descriptions if node.get(_NODE)}
-        self._places: dict[str, list[Place]] = {}
+        self._places: dict[str, list[Occurrence]] = {}
         for parent in self.descriptions:
             for name in parent.attrib:
-                self._places.setdefault(name, []).append(Place(parent, None))
+                self._places.setdefault(name, []).append(Occurrence(parent, None))
             for child in parent.iterchildren(etree.Element):
-                self._places.setdefault(str(child.tag), []).append(Place(parent, child))
+                self._places.setdefault(str(child.tag), []).append(Occurrence(parent, child))
 
-    def places(self, name: str) -> list[Place]:
+    def occurrences(self, name: str) -> list[Occurrence]:
         usual, other = spellings(name)
         return self._places.get(usual, []) + self._places.get(other, [])
 
@@ -83,14 +83,16 @@ class Xmp:
         return self._nodes.get(element.get(_NODE), element)
 
     def items(self, name: str) -> list[Element]:
-        holders = (self.node(element) for _, element in self.places(name) if element is not None)
+        holders = (
+            self.node(element) for _, element in self.occurrences(name) if element is not None
+        )
         return [item for holder in dict.fromkeys(holders) for item in _items(holder)]
 
     def texts(self, name: str) -> list[str]:
         """The items of a list, or a plain value as a list of one. The default language leads."""
-        if not self.places(name):
+        if not self.occurrences(name):
             return []
-        parents = (parent for parent, element in self.places(name) if element is None)
+        parents = (parent for parent, element in self.occurrences(name) if element is None)
         found = [parent.get(tag, "") for parent in parents for tag in spellings(name)]
         found += map(item_text, self.items(name))
         return [text.strip() for text in found if text.strip()]
@@ -137,3 +139,57 @@ def _items(holder: Element) -> list[Element]:
 
 def _outermost(root: Element, tag: str) -> Iterator[Element]:
     return (found for found in root.iter(tag) if next(found.iterancestors(tag), None) is None)
+
+
+_MAX_NODES = 2_000_000  # Photoshop's list of a file's ancestors can run to 100,000s
+# XML forbids control characters, but cameras write them and Adobe's toolkit reads them as spaces.
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+_CONTROL_REFERENCE = re.compile(rb"(?i)&#(?:x0?[0-8bcef]|x1[0-9a-f]|[0-8]|1[124-9]|2\d|3[01]);")
+_DECLARATION = re.compile(
+    rb"""\s*<\?xml\s[^>]{0,80}encoding\s*=\s*["'](?!(?i:utf))([\w.-]{1,40})"""
+)
+_SINGLE_BYTE = re.compile(r"(?i)(us-)?ascii|latin-?1|iso-8859-\d+|windows-125\d")
+
+
+def _as_utf8(packet: bytes) -> bytes:
+    """XMP may also be UTF-16 or UTF-32, which shows in how its first bracket is spelt."""
+    for encoding in ("utf-32-be", "utf-32-le", "utf-16-be", "utf-16-le"):
+        if packet.startswith(("<".encode(encoding), "\ufeff".encode(encoding))):
+            text = packet.decode(encoding, "replace")
+            return re.sub(r"^\ufeff?(<\?xml [^>]*>)?", "", text).encode()
+    return packet
+
+
+def encoding_of(packet: bytes) -> str:
+    """XMP must be Unicode, but some sidecars declare a code page."""
+    declared = _DECLARATION.match(packet)
+    name = declared[1].decode() if declared else "utf-8"
+    if declared and not _SINGLE_BYTE.fullmatch(name):
+        raise PhotoError(f"its XMP is in {name}, which XMP forbids")
+    return name
+
+
+def markup_of(packet: bytes) -> bytes:
+    """The part to parse, with every byte in its place."""
+    return packet.partition(b"<?xpacket end")[0].translate(_CONTROLS_TO_SPACES)
+
+
+def parse(packet: bytes) -> etree._Element:
+    text, encoding = markup_of(packet), encoding_of(packet)
+    if b"<!DOCTYPE" in text:
+        raise PhotoError("its XMP has a DOCTYPE, which XMP forbids")
+    if text.count(b"<") + text.count(b"=") > _MAX_NODES:
+        raise PhotoError(f"its XMP has more than {_MAX_NODES:,} tags and attributes")
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
+    try:
+        text = valid_utf8(text) if encoding == "utf-8" else text.decode(encoding).encode()
+        return etree.fromstring(_CONTROL_REFERENCE.sub(b"&#32;", text).strip(), parser)
+    except (LookupError, UnicodeError):
+        raise PhotoError(f"its XMP is damaged: it is not in {encoding}") from None
+    except etree.XMLSyntaxError as error:
+        if "XML_PARSE_HUGE" in error.msg:  # libxml2's own limits
+            problem = "is nested more than 256 levels deep, or has a text of more than 10 MB"
+        else:
+            problem = f"is damaged: {error.msg}"
+        raise PhotoError(f"its XMP {problem}") from None

@@ -1,6 +1,4 @@
-"""What `write` and `undo` share: their results, their pace, and keeping the library in step."""
-
-from __future__ import annotations
+"""What `write` and `undo` share: their results, their threads, and keeping the library in step."""
 
 import logging
 import os
@@ -106,8 +104,8 @@ class LibraryUpdate:
             current = photo.pixel_digest is None or photo.stamp == locator.locate(file)[1]
             self._held.setdefault(file, current)
 
-    def untick(self, edits: Iterable[tuple[str, Edit]]) -> None:
-        """A word that leaves a file is no longer a tick, nor is one that enters rejected."""
+    def end_verdicts(self, edits: Iterable[tuple[str, Edit]]) -> None:
+        """A removed word stops being a tick, and an added one stops being rejected."""
         held = [(file, edit) for file, edit in edits if file in self._held]
         with self._workspace.store.reading() as reader:
             photos = reader.photos([file for file, _ in held])

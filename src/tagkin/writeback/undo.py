@@ -1,24 +1,16 @@
 """Taking back a batch of writes."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 from pathlib import Path
 
 from tagkin.errors import PhotoError
 from tagkin.ingest.drives import has_files
-from tagkin.metadata import (
-    Edit,
-    Placement,
-    exact_undo,
-    inverse,
-    is_as_before,
-    make_changes,
-    plan_write,
-    read_metadata,
-    sync_folders,
-)
+from tagkin.metadata import Edit, Placement, read_metadata
+from tagkin.metadata.changes import exact_undo, is_as_before
+from tagkin.metadata.edits import inverse
+from tagkin.metadata.plan import plan_write
+from tagkin.metadata.replace import make_changes, sync_folders
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
@@ -47,13 +39,13 @@ def undo(
         for group in groups(numbered, lambda pair: pair[1].photo):
             entries = [entry for _, entry in group]
             update.expect([str(entry.photo) for entry in entries])
-            undo_log.reopen(number for number, _ in group)
-            outcomes = in_parallel(partial(_take_back, settings, undo_log.token), entries)
+            undo_log.mark_pending(number for number, _ in group)
+            outcomes = in_parallel(partial(_undo_entry, settings, undo_log.token), entries)
             sync_folders(path for entry in entries for path in entry.paths)
             ended, edits = [], []
             for (number, entry), outcome in zip(group, outcomes, strict=True):
                 if isinstance(outcome, Written):
-                    edits.append((str(entry.photo), Edit(remove=_brought(entry))))
+                    edits.append((str(entry.photo), Edit(remove=_added_words(entry))))
                 if isinstance(outcome, Written) or give_up or _is_deleted(entry.photo):
                     ended.append(number)
                 results.append(
@@ -61,7 +53,7 @@ def undo(
                     if isinstance(outcome, PhotoError)
                     else outcome
                 )
-            update.untick(edits)
+            update.end_verdicts(edits)
             undo_log.finish(ended)
             progress(Progress("photos", len(results), len(numbers)))
     update.finish(progress)
@@ -69,7 +61,7 @@ def undo(
     return results
 
 
-def _take_back(settings: Settings, token: str, entry: UndoEntry) -> Written:
+def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
     now = read_metadata(entry.photo)
     exact = {file.path: exact_undo(file) for file in entry.files if not is_as_before(file)}
     if (
@@ -94,7 +86,7 @@ def _take_back(settings: Settings, token: str, entry: UndoEntry) -> Written:
     return Written(str(entry.photo), now, after, tuple(changed), note)
 
 
-def _brought(entry: UndoEntry) -> list[str]:
+def _added_words(entry: UndoEntry) -> list[str]:
     """The words that a write added or confirmed."""
     old = {(keyword.text, keyword.origin) for keyword in entry.before.keywords}
     return [k.text for k in entry.after.keywords if (k.text, k.origin) not in old]

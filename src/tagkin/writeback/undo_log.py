@@ -4,8 +4,6 @@ An entry is on disk before its files are touched, and is pending until they are 
 after a crash the log knows of every change that was made, and of every copy left behind.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3
@@ -19,7 +17,9 @@ from typing import Any
 
 from tagkin.database import BUSY_ATTEMPT, is_corrupt, retry_while_busy
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.metadata import Reversal, Splice, is_as_before, remove_copies
+from tagkin.metadata.changes import Reversal, is_as_before
+from tagkin.metadata.content import Splice
+from tagkin.metadata.replace import remove_copies
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store.damage import Damaged, decoding
 
@@ -90,14 +90,14 @@ class UndoLog:
             row = batch, os.fsencode(tag), _packed(payload)
             self._database.execute("REPLACE INTO tags (batch, tag, payload) VALUES (?, ?, ?)", row)
 
-    def announce(self, batch: int, entries: Sequence[UndoEntry]) -> list[int]:
+    def add_pending(self, batch: int, entries: Sequence[UndoEntry]) -> list[int]:
         """Record changes that are about to be made, and return their numbers."""
         insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?)"
         rows = [(batch, self.token, _pack(entry)) for entry in entries]
         with self._database:
             return [self._database.execute(insert, row).lastrowid or 0 for row in rows]
 
-    def reopen(self, numbers: Iterable[int]) -> None:
+    def mark_pending(self, numbers: Iterable[int]) -> None:
         """Record that these entries are about to be undone."""
         with self._database:
             rows = [(self.token, number) for number in numbers]
@@ -149,7 +149,7 @@ class UndoLog:
         entries = {number: self.entry(number) for number in pending}
         for token in set(pending.values()):
             remove_copies((path for entry in entries.values() for path in entry.paths), token)
-        self.finish(number for number, entry in entries.items() if _left_no_trace(entry))
+        self.finish(number for number, entry in entries.items() if _changed_nothing(entry))
 
 
 def _followed(value: Any, moved: Callable[[str], str | None]) -> Any:
@@ -170,7 +170,7 @@ def _beside(new_photo: str, old_photo: str, file: str) -> str:
     return str(new.with_name(new.stem + name.removeprefix(old.stem)))
 
 
-def _left_no_trace(entry: UndoEntry) -> bool:
+def _changed_nothing(entry: UndoEntry) -> bool:
     with suppress(PhotoError):
         # On an unplugged drive a new sidecar would seem never to have been made.
         return os.path.exists(entry.photo) and all(map(is_as_before, entry.files))

@@ -1,7 +1,5 @@
 """Saving keywords to photos and their sidecars, as one batch that can be undone."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
@@ -9,17 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.metadata import (
-    Edit,
-    Naming,
-    PartlyWritten,
-    Placement,
-    Plan,
-    check_replaceable,
-    make_changes,
-    plan_write,
-    sync_folders,
-)
+from tagkin.metadata import Edit, Placement
+from tagkin.metadata.plan import WritePlan, plan_write
+from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
+from tagkin.metadata.sidecars import Naming
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.sources.base import FolderSource
@@ -27,8 +18,6 @@ from tagkin.sources.files import Locator
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import Batch, LibraryUpdate, Written, groups, in_parallel
 from tagkin.writeback.undo_log import UndoEntry, UndoLog, open_undo_log
-
-__all__ = ["Edit", "Placement", "Target", "Written", "write"]
 
 Target = str | os.PathLike[str] | Record
 
@@ -72,10 +61,10 @@ def write(
             plans = [_plan(job, placement, settings.sidecars) for job in group]
             if undo_log and results.id:
                 update.expect([job.record.file for job in group])
-                plans = _carry_out(undo_log, results.id, group, plans, keep_mtime)
+                plans = _make_changes(undo_log, results.id, group, plans, keep_mtime)
                 done = zip(group, plans, strict=True)
-                update.untick(
-                    (job.record.file, job.edit) for job, plan in done if isinstance(plan, Plan)
+                update.end_verdicts(
+                    (job.record.file, job.edit) for job, plan in done if isinstance(plan, WritePlan)
                 )
             results += map(_result, group, plans)
             progress(Progress("photos", len(results), len(jobs)))
@@ -94,7 +83,7 @@ def _jobs(edits: Iterable[tuple[Target, Edit]]) -> Iterator[_Job]:
             yield _Job(Record(locator.locate(name)[0], name), edit)
 
 
-def _plan(job: _Job, placement: Placement, naming: Naming) -> Plan | PhotoError:
+def _plan(job: _Job, placement: Placement, naming: Naming) -> WritePlan | PhotoError:
     if isinstance(job.record, Failure):
         return PhotoError(job.record.cause)
     try:
@@ -105,14 +94,14 @@ def _plan(job: _Job, placement: Placement, naming: Naming) -> Plan | PhotoError:
     return plan
 
 
-def _carry_out(
+def _make_changes(
     undo_log: UndoLog,
     batch: int,
     group: list[_Job],
-    plans: list[Plan | PhotoError],
+    plans: list[WritePlan | PhotoError],
     keep_mtime: bool,
-) -> list[Plan | PhotoError]:
-    due = {n: plan for n, plan in enumerate(plans) if isinstance(plan, Plan) and plan.changes}
+) -> list[WritePlan | PhotoError]:
+    due = {n: plan for n, plan in enumerate(plans) if isinstance(plan, WritePlan) and plan.changes}
     entries = [
         UndoEntry(
             Path(group[n].record.file),
@@ -123,7 +112,7 @@ def _carry_out(
         )
         for n, plan in due.items()
     ]
-    numbers = undo_log.announce(batch, entries)
+    numbers = undo_log.add_pending(batch, entries)
     errors = in_parallel(
         lambda plan: make_changes(plan.changes, undo_log.token, keep_mtime=keep_mtime),
         [*due.values()],
@@ -138,7 +127,7 @@ def _carry_out(
     return [failed.get(n, plan) for n, plan in enumerate(plans)]
 
 
-def _result(job: _Job, plan: Plan | PhotoError) -> Written | Failure:
+def _result(job: _Job, plan: WritePlan | PhotoError) -> Written | Failure:
     name = job.record.name if isinstance(job.record, Record) else job.record.file
     if isinstance(plan, PhotoError):
         return Failure(name, str(plan))

@@ -55,8 +55,9 @@ def write(
     Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
     Example: tagkin write --from words.jsonl --min-score 0.8
     """
+    from tagkin.metadata import Edit, Placement
     from tagkin.sources.saved_suggestions import read_suggestions
-    from tagkin.writeback.write import Edit, Placement, Target
+    from tagkin.writeback.write import Target
 
     edit = Edit(keyword or (), remove or (), whole_list, title, description)
     if embed and sidecar:

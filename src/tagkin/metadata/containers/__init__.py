@@ -4,18 +4,15 @@ These are parsed here because a write must splice single blocks and leave every 
 Metadata libraries rebuild what they write, and lose maker notes on the way.
 """
 
-from __future__ import annotations
-
-from tagkin.metadata.containers.base import Blocks, Container, ReadOnly
+from tagkin.metadata.containers.base import Blocks, Container, ReadOnly, XmpFile
 from tagkin.metadata.containers.bmff import read_bmff
 from tagkin.metadata.containers.jpeg import Jpeg
 from tagkin.metadata.containers.png import Png
-from tagkin.metadata.containers.standalone import Standalone
 from tagkin.metadata.containers.tiff import Tiff
 from tagkin.metadata.containers.webp import WebP
 from tagkin.metadata.content import Content, block_at
 
-__all__ = ["UNKNOWN", "Blocks", "Container", "Standalone", "open_container"]
+__all__ = ["UNKNOWN", "Blocks", "Container", "XmpFile", "open_container"]
 
 UNKNOWN = ReadOnly(Blocks())  # a format that keeps no metadata that tagkin knows
 

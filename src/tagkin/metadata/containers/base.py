@@ -1,11 +1,9 @@
-"""What every file format offers."""
-
-from __future__ import annotations
+"""What every file format offers, and the two simplest: one that is only read, and a sidecar."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from tagkin.metadata.content import CannotEmbed, Splice
+from tagkin.metadata.content import CannotEmbed, Content, Splice, block_at
 from tagkin.metadata.exif import Exif
 
 NEVER_MODIFIED = "only JPEG, TIFF, PNG and WebP files are ever modified"
@@ -37,3 +35,12 @@ class ReadOnly:
 
     def splices(self, new: Blocks) -> list[Splice]:
         raise CannotEmbed(NEVER_MODIFIED)
+
+
+class XmpFile:
+    def __init__(self, content: Content) -> None:
+        self._packet = block_at(content, 0, len(content), "XMP")
+        self.blocks = Blocks((self._packet,) if self._packet.strip() else ())
+
+    def splices(self, new: Blocks) -> list[Splice]:
+        return [Splice(0, len(self._packet), new.xmp[0])]

@@ -1,13 +1,11 @@
 """HEIC, AVIF and Canon's CR3: metadata in the boxes of the ISO base media file format."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from io import BytesIO
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers.base import Blocks
-from tagkin.metadata.content import MAX_PARTS, Allowance, Content, limited
+from tagkin.metadata.content import MAX_PARTS, Content, SizeLimit, limited
 from tagkin.metadata.exif import GPS_TAGS, MAIN_TAGS, PHOTO_TAGS, Exif, read_exif
 
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
@@ -19,17 +17,17 @@ _MAX_HOLDERS = 10  # the standard allows one of each kind
 def read_bmff(content: Content) -> Blocks:
     packets: list[bytes] = []
     exif: Exif = {}
-    allowance = Allowance()
+    limit = SizeLimit()
     holders = (box for box in _boxes(content) if box[0] in (_XMP, b"meta", b"moov"))
     for kind, start, end in limited(holders, "boxes of metadata", _MAX_HOLDERS):
-        body = allowance.read(content, start, end - start)
+        body = limit.read(content, start, end - start)
         if kind == _XMP:
             packets.append(body)
         elif kind == b"moov":
             for name, block in _children(_children(body).get(_CANON, b"")).items():
                 exif |= read_exif(block, _CANON_TAGS[name]) if name in _CANON_TAGS else {}
         else:
-            for is_xmp, item in _metadata_items(content, _children(body[4:]), allowance):
+            for is_xmp, item in _metadata_items(content, _children(body[4:]), limit):
                 if is_xmp:
                     packets.append(item)
                 else:  # EXIF starts with the distance to its TIFF header
@@ -43,7 +41,7 @@ def picture_spans(content: Content) -> list[tuple[int, int]]:
     if b"moov" in boxes or b"meta" not in boxes:
         return [boxes[b"mdat"]] if b"mdat" in boxes else []
     start, end = boxes[b"meta"]
-    meta = _children(Allowance().read(content, start, end - start)[4:])
+    meta = _children(SizeLimit().read(content, start, end - start)[4:])
     metadata = _is_xmp(meta)
     return [
         (start, start + size)
@@ -76,14 +74,14 @@ def _children(body: bytes) -> dict[bytes, bytes]:
 
 
 def _metadata_items(
-    content: Content, meta: dict[bytes, bytes], allowance: Allowance
+    content: Content, meta: dict[bytes, bytes], limit: SizeLimit
 ) -> Iterator[tuple[bool, bytes]]:
     """Whether each is XMP rather than EXIF, and its bytes."""
     is_xmp = _is_xmp(meta)
     for item, inline, extents in _locations(meta.get(b"iloc", b"")):
         if item in is_xmp:
             source = meta.get(b"idat", b"") if inline else content
-            yield is_xmp[item], b"".join(allowance.read(source, *span) for span in extents)
+            yield is_xmp[item], b"".join(limit.read(source, *span) for span in extents)
 
 
 def _is_xmp(meta: dict[bytes, bytes]) -> dict[int, bool]:

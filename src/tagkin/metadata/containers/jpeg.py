@@ -1,7 +1,5 @@
 """JPEG: metadata in segments ahead of the pixels."""
 
-from __future__ import annotations
-
 import re
 from hashlib import md5
 from itertools import takewhile, zip_longest
@@ -18,14 +16,14 @@ from tagkin.metadata.containers.segments import (
     MAX_XMP_PAYLOAD,
     PHOTOSHOP,
     XMP,
-    Segment,
+    JpegSegment,
     segment,
     segments,
 )
 from tagkin.metadata.containers.trailers import trailer_splices
-from tagkin.metadata.content import Allowance, CannotEmbed, Content, Splice
+from tagkin.metadata.content import CannotEmbed, Content, SizeLimit, Splice
 from tagkin.metadata.exif import read_exif, rewrite_exif
-from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
+from tagkin.metadata.iptc import iptc_and_digest, with_iptc
 
 _PART_BYTES = 65_400  # of extended XMP in one segment, as the XMP specification advises
 _DIGEST = re.compile(rb"[0-9A-Fa-f]{32}")
@@ -36,7 +34,7 @@ class Jpeg:
 
     def __init__(self, content: Content) -> None:
         self.content = content
-        self._allowance = Allowance()
+        self._limit = SizeLimit()
         self.segments = list(segments(content))
         self._resources = b"".join(self._payloads(APP13, PHOTOSHOP))
         self.exif = next(iter(self._payloads(APP1, EXIF)), b"")
@@ -48,12 +46,12 @@ class Jpeg:
             read_exif(self.exif),
         )
 
-    def _find(self, marker: int, name: bytes) -> list[Segment]:
+    def _find(self, marker: int, name: bytes) -> list[JpegSegment]:
         return [s for s in self.segments if s.holds(marker, name)]
 
     def _payloads(self, marker: int, name: bytes) -> list[bytes]:
         spans = ((s.start + 4 + len(name), s.end) for s in self._find(marker, name))
-        return [self._allowance.read(self.content, start, end - start) for start, end in spans]
+        return [self._limit.read(self.content, start, end - start) for start, end in spans]
 
     def _extensions(self) -> dict[bytes, bytes]:
         """Extended XMP by its MD5. It counts only if the main packet names it."""
@@ -118,5 +116,5 @@ def _extension_segments(name: bytes, packet: bytes) -> bytes:
     )
 
 
-def _replace(old: list[Segment], new: bytes) -> list[Splice]:
+def _replace(old: list[JpegSegment], new: bytes) -> list[Splice]:
     return [Splice(found.start, found.end, b"" if n else new) for n, found in enumerate(old)]

@@ -1,7 +1,5 @@
 """Where each format keeps the encoded picture, which no change of metadata alters."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from tagkin.errors import PhotoError

@@ -1,7 +1,5 @@
 """PNG: XMP in a text chunk, and ImageMagick's hexadecimal "raw profiles" beside it."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,14 +11,14 @@ from tagkin.metadata.containers.base import SIGNED, Blocks
 from tagkin.metadata.containers.segments import EXIF, PHOTOSHOP, XMP
 from tagkin.metadata.content import (
     MAX_PIXEL_PARTS,
-    Allowance,
     CannotEmbed,
     Content,
+    SizeLimit,
     Splice,
     limited,
 )
 from tagkin.metadata.exif import read_exif, rewrite_exif
-from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
+from tagkin.metadata.iptc import iptc_and_digest, with_iptc
 
 _METADATA_KINDS = (b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _MAX_TEXTS = 10_000
@@ -50,7 +48,7 @@ class Png:
     def __init__(self, content: Content) -> None:
         self.content = content
         self._found: dict[str, dict[Chunk, bytes]] = {"xmp": {}, "iptc": {}, "exif": {}}
-        self._allowance = Allowance()
+        self._limit = SizeLimit()
         self.chunks = list(limited(chunks_of(content), "chunks", MAX_PIXEL_PARTS))
         holders = (chunk for chunk in self.chunks if chunk.kind in _METADATA_KINDS)
         for chunk in limited(holders, "text chunks", _MAX_TEXTS):
@@ -68,7 +66,7 @@ class Png:
         )
 
     def _data(self, chunk: Chunk) -> bytes:
-        return self._allowance.read(self.content, chunk.start + 8, chunk.end - chunk.start - 12)
+        return self._limit.read(self.content, chunk.start + 8, chunk.end - chunk.start - 12)
 
     def _key(self, chunk: Chunk) -> bytes:
         return self.content[chunk.start + 8 : chunk.start + 88].partition(b"\0")[0]
@@ -96,8 +94,8 @@ class Png:
         if kind != b"tEXt":
             data = data[1:] if kind == b"zTXt" else data[2:].split(b"\0", 2)[2]
         if packed:
-            data = zlib.decompressobj().decompress(data, self._allowance.room + 1)
-            self._allowance.spend(len(data))
+            data = zlib.decompressobj().decompress(data, self._limit.room + 1)
+            self._limit.spend(len(data))
         return data
 
     def check_whole(self) -> None:

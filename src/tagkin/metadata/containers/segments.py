@@ -1,7 +1,5 @@
 """The segments that a JPEG is made of."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,7 +18,7 @@ MAX_XMP_PAYLOAD = len(XMP) + 65_502  # the XMP specification allows two bytes fe
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 
 
-class Segment(NamedTuple):
+class JpegSegment(NamedTuple):
     marker: int
     start: int
     end: int
@@ -30,7 +28,7 @@ class Segment(NamedTuple):
         return self.marker == marker and self.head.startswith(name)
 
 
-def segments(content: Content, position: int = 2) -> Iterator[Segment]:
+def segments(content: Content, position: int = 2) -> Iterator[JpegSegment]:
     """The segments from `position` up to and including the next scan's header."""
     for _ in range(MAX_PARTS):
         head = content[position : position + 80]
@@ -41,7 +39,7 @@ def segments(content: Content, position: int = 2) -> Iterator[Segment]:
             position += found.start() if found else len(head) - 1
             continue
         end = position + 2 + (0 if head[1] == END else max(int.from_bytes(head[2:4]), 2))
-        yield Segment(head[1], position, end, head[4 : end - position])
+        yield JpegSegment(head[1], position, end, head[4 : end - position])
         if head[1] in (SCAN, END):
             return
         position = end

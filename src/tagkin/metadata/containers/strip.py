@@ -1,7 +1,5 @@
 """A picture with its metadata built anew, from lists of what is needed to show and credit it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import accumulate
@@ -22,10 +20,10 @@ from tagkin.metadata.ifd import (
     STRIPS,
     TILES,
     Directories,
-    Entry,
-    Value,
+    TagEntry,
+    TagValue,
 )
-from tagkin.metadata.photoshop import with_iptc
+from tagkin.metadata.iptc import with_iptc
 
 # Make, model, orientation, resolution, artist, colour and copyright.
 _MAIN_TAGS = {271, 272, 274, 282, 283, 296, 301, 315, 318, 319, 529, 531, 532, 0x8298}
@@ -45,6 +43,7 @@ _PNG_CHUNKS = {b"PLTE", b"IDAT", b"tRNS", b"cHRM", b"gAMA", b"iCCP", b"sBIT",
 
 
 def stripped(container: Container, blocks: Blocks) -> Iterator[bytes]:
+    """The pieces of a new file with the same pixels and only this metadata."""
     resources = with_iptc(b"", blocks.iptc, blocks.digest)
     if isinstance(container, Jpeg):
         return _jpeg(container, blocks.xmp[0], resources)
@@ -109,9 +108,9 @@ def _tiff(tiff: Directories, blocks: Blocks) -> Iterator[bytes]:
         raise PhotoError("it is cut short")
     values = _kept(tiff, tags, _MAIN_TAGS | _LAYOUT_TAGS) | {
         starts_tag: _offsets(tiff, *ends[:-1]),
-        XMP_TAG: Value(BYTE, blocks.xmp[0]),
+        XMP_TAG: TagValue(BYTE, blocks.xmp[0]),
         IPTC_TAG: iptc_value(blocks.iptc),
-        PHOTOSHOP_TAG: Value(BYTE, with_iptc(b"", b"", blocks.digest)),
+        PHOTOSHOP_TAG: TagValue(BYTE, with_iptc(b"", b"", blocks.digest)),
     }
     padding = bytes(ends[-1] % 2)
     first, directories = _directories(tiff, tags, values, ends[-1] + len(padding))
@@ -131,22 +130,22 @@ def _public_exif(block: bytes) -> bytes:
     return block[: tiff.word] + tiff.pack(first) + directories if values or first > 8 else b""
 
 
-def _kept(tiff: Directories, entries: dict[int, Entry], tags: set[int]) -> dict[int, Value]:
+def _kept(tiff: Directories, entries: dict[int, TagEntry], tags: set[int]) -> dict[int, TagValue]:
     values = {}
     for tag in tags & entries.keys():
         if entries[tag].start + entries[tag].size <= len(tiff.content):
-            values[tag] = Value(entries[tag].kind, tiff.value(entries[tag]))
+            values[tag] = TagValue(entries[tag].kind, tiff.value(entries[tag]))
     return values
 
 
-def _offsets(tiff: Directories, *offsets: int) -> Value:
-    return Value(LONG if tiff.word == 4 else LONG8, b"".join(map(tiff.pack, offsets)))
+def _offsets(tiff: Directories, *offsets: int) -> TagValue:
+    return TagValue(LONG if tiff.word == 4 else LONG8, b"".join(map(tiff.pack, offsets)))
 
 
 def _directories(
     tiff: Directories,
-    entries: dict[int, Entry],
-    values: dict[int, Value],
+    entries: dict[int, TagEntry],
+    values: dict[int, TagValue],
     start: int,
     pointers: tuple[int, ...] = (PHOTO_POINTER, INTEROP_POINTER),
 ) -> tuple[int, bytes]:

@@ -1,7 +1,5 @@
 """TIFF, and the RAW formats built on it: metadata in tags of the first directory."""
 
-from __future__ import annotations
-
 import re
 
 from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED, Blocks
@@ -15,9 +13,9 @@ from tagkin.metadata.ifd import (
     TILES,
     UNDEFINED,
     Directories,
-    Value,
+    TagValue,
 )
-from tagkin.metadata.photoshop import iptc_and_digest, with_iptc
+from tagkin.metadata.iptc import iptc_and_digest, with_iptc
 
 XMP_TAG, IPTC_TAG, PHOTOSHOP_TAG = 0x02BC, 0x83BB, 0x8649
 _PHOTOMETRIC, _SENSOR_DATA = 0x0106, {32803, 34892}
@@ -62,13 +60,13 @@ class Tiff:
             raise CannotEmbed("one of its tags is cut short")
         values = changed_tags(old.exif, new.exif)
         if new.xmp != old.xmp:
-            values[XMP_TAG] = Value(BYTE, new.xmp[0])
+            values[XMP_TAG] = TagValue(BYTE, new.xmp[0])
         if new.iptc != old.iptc and IPTC_TAG in tags:
             values[IPTC_TAG] = iptc_value(new.iptc)
         copy = new.iptc if iptc_and_digest(self._resources)[0] else b""
         resources = with_iptc(self._resources, copy, new.digest)
         if new.iptc != old.iptc and resources != self._resources:
-            values[PHOTOSHOP_TAG] = Value(BYTE, resources)
+            values[PHOTOSHOP_TAG] = TagValue(BYTE, resources)
         splices = self.directories.set_main(values)
         pixels = (span for tag in (STRIPS, TILES) for span in self.directories.pieces(tags, tag))
         changed = [splice for splice in splices if splice.start < splice.end]
@@ -77,6 +75,6 @@ class Tiff:
         return splices
 
 
-def iptc_value(block: bytes) -> Value:
+def iptc_value(block: bytes) -> TagValue:
     """LONG is the custom, but its padding would make readers disagree on the digest."""
-    return Value(UNDEFINED if len(block) % 4 else LONG, block)
+    return TagValue(UNDEFINED if len(block) % 4 else LONG, block)

@@ -1,14 +1,12 @@
 """Offsets from a JPEG's header to what follows its pixels, which a longer header would break."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.containers.segments import APP1, APP2, EXIF, Segment
+from tagkin.metadata.containers.segments import APP1, APP2, EXIF, JpegSegment
 from tagkin.metadata.content import CannotEmbed, Content, Splice, growth
 from tagkin.metadata.ifd import PHOTO_POINTER, ByteOrder, Directories
 
@@ -27,7 +25,9 @@ class Pointer(NamedTuple):
     order: ByteOrder
 
 
-def trailer_splices(content: Content, header: list[Segment], splices: list[Splice]) -> list[Splice]:
+def trailer_splices(
+    content: Content, header: list[JpegSegment], splices: list[Splice]
+) -> list[Splice]:
     """The header's splices, and those that keep every pointer to the trailer true."""
     edits, patches = list(splices), []
     for position, base, order in (
@@ -51,7 +51,7 @@ def trailer_splices(content: Content, header: list[Segment], splices: list[Splic
     return edits + patches
 
 
-def _further_pictures(content: Content, header: list[Segment]) -> Iterator[Pointer]:
+def _further_pictures(content: Content, header: list[JpegSegment]) -> Iterator[Pointer]:
     """The Multi-Picture index, which locates previews, depth maps and HDR gain maps."""
     found = next((found for found in header if found.holds(APP2, b"MPF\0")), None)
     if not found:
@@ -69,7 +69,7 @@ def _further_pictures(content: Content, header: list[Segment]) -> Iterator[Point
                 yield Pointer(position + 4, 0, tiff.order)
 
 
-def _maker_previews(content: Content, header: list[Segment]) -> Iterator[Pointer]:
+def _maker_previews(content: Content, header: list[JpegSegment]) -> Iterator[Pointer]:
     """Maker notes have no common layout, so an entry counts if a JPEG starts where it points."""
     found = next((found for found in header if found.holds(APP1, EXIF)), None)
     if not found:
@@ -92,7 +92,7 @@ def _maker_previews(content: Content, header: list[Segment]) -> Iterator[Pointer
                 break
 
 
-def _afcp(content: Content, header: list[Segment]) -> Iterator[Pointer]:
+def _afcp(content: Content, header: list[JpegSegment]) -> Iterator[Pointer]:
     """The AXS trailer of early press software, whose offsets count from the start of the file."""
     tail = content[-12:]
     if tail[:4] in (b"AXS!", b"AXS*"):

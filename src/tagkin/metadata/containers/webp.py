@@ -1,7 +1,5 @@
 """WebP: metadata in RIFF chunks behind the pixels."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -10,7 +8,7 @@ from tagkin.errors import PhotoError
 from tagkin.metadata.containers.base import SIGNED, Blocks
 from tagkin.metadata.containers.png import Chunk
 from tagkin.metadata.containers.segments import EXIF
-from tagkin.metadata.content import Allowance, CannotEmbed, Content, Splice, growth, limited
+from tagkin.metadata.content import CannotEmbed, Content, SizeLimit, Splice, growth, limited
 from tagkin.metadata.exif import read_exif, rewrite_exif
 
 _HAS_XMP, _HAS_ALPHA = 0x04, 0x10
@@ -30,7 +28,7 @@ class WebP:
     def __init__(self, content: Content) -> None:
         self.content = content
         self.chunks = list(limited(chunks_of(content), "chunks"))
-        self._allowance = Allowance()
+        self._limit = SizeLimit()
         block = next((self._data(chunk) for chunk in self._find(b"EXIF")), b"")
         self._prefix = EXIF if block.startswith(EXIF) else b""
         self._exif = block.removeprefix(EXIF)
@@ -42,7 +40,7 @@ class WebP:
 
     def _data(self, chunk: Chunk) -> bytes:
         size = int.from_bytes(self.content[chunk.start + 4 : chunk.start + 8], "little")
-        return self._allowance.read(self.content, chunk.start + 8, size)
+        return self._limit.read(self.content, chunk.start + 8, size)
 
     def splices(self, new: Blocks) -> list[Splice]:
         if self._find(b"C2PA"):

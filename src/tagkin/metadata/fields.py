@@ -1,6 +1,4 @@
-"""One file's metadata, be it a photo's or a sidecar's, with its standards reconciled."""
-
-from __future__ import annotations
+"""The fields of one file, a photo or a sidecar, with XMP, IPTC and EXIF reconciled."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +9,7 @@ from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import limited
-from tagkin.metadata.hierarchy import TREE_FIELDS, WordPath, merge_paths, split_slashes
+from tagkin.metadata.hierarchy import TREE_FIELDS, KeywordPath, merge_paths, split_slashes
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp
@@ -19,14 +17,14 @@ from tagkin.records import MAX_KEYWORDS, levels
 
 FLAT = "dc:subject"
 GUESSES = "tagkin:guesses"  # words that nobody has reviewed
-SUPERSEDED = "tagkin:superseded"  # in a sidecar: words for which the photo's own entry is void
-CLEARED = "tagkin:cleared"  # in a sidecar: fields for which the photo's own text is void
+SUPERSEDED = "tagkin:superseded"  # in a sidecar: keywords inside the photo that no longer count
+CLEARED = "tagkin:cleared"  # in a sidecar: text fields inside the photo that no longer count
 _MAX_PACKETS = 100  # a HEIC has one for each of its depth maps and mattes
-_MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and mended
+_MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and valid_utf8
 _MAY_HIDE_KEYWORDS = re.compile(rb"(?i)subject|keyword|TagsList|CatalogSets|Region|PersonInImage")
 
 
-class Caption(NamedTuple):
+class TextField(NamedTuple):
     """A text that each standard has a field for."""
 
     xmp: str
@@ -34,13 +32,15 @@ class Caption(NamedTuple):
     exif: str
 
 
-TITLE = Caption("dc:title", iptc.TITLE, "XPTitle")
-DESCRIPTION = Caption("dc:description", iptc.DESCRIPTION, "ImageDescription")
-CREATOR = Caption("dc:creator", iptc.CREATOR, "Artist")
-COPYRIGHT = Caption("dc:rights", iptc.COPYRIGHT, "Copyright")
+TITLE = TextField("dc:title", iptc.TITLE, "XPTitle")
+DESCRIPTION = TextField("dc:description", iptc.DESCRIPTION, "ImageDescription")
+CREATOR = TextField("dc:creator", iptc.CREATOR, "Artist")
+COPYRIGHT = TextField("dc:rights", iptc.COPYRIGHT, "Copyright")
 
 
-class Layer:
+class FileMetadata:
+    """What one file says, where `Metadata` is what a photo and all its sidecars say together."""
+
     def __init__(self, blocks: Blocks, *, strict: bool = False) -> None:
         """Unless `strict`, a damaged XMP packet with no sign of keywords is passed over."""
         self.blocks = blocks
@@ -84,12 +84,12 @@ class Layer:
         return [whole.get(text, text) for text in self.iptc.texts(tag)]
 
     @cached_property
-    def flat(self) -> list[WordPath]:
+    def flat(self) -> list[KeywordPath]:
         windows = self.blocks.exif.get("XPKeywords", "").split(";")
         texts = (*_listed(self.reconciled(FLAT, iptc.KEYWORDS)), *_listed(filter(None, windows)))
         return [path for text in texts if (path := levels(text))]
 
-    def entries(self, name: str) -> list[tuple[str, WordPath]]:
+    def entries(self, name: str) -> list[tuple[str, KeywordPath]]:
         """Each item of a hierarchical field, and the path that it spells."""
         texts = self.texts(name)
         paths = [levels(text) for text in texts]
@@ -98,11 +98,11 @@ class Layer:
             paths = split_slashes(texts, [*self.flat, *self._tree_paths(barred)])
         return [(text, path) for text, path in zip(texts, paths, strict=True) if path]
 
-    def _tree_paths(self, names: Iterable[str]) -> list[WordPath]:
+    def _tree_paths(self, names: Iterable[str]) -> list[KeywordPath]:
         return [path for name in names for _, path in self.entries(name)]
 
     @cached_property
-    def paths(self) -> list[WordPath]:
+    def paths(self) -> list[KeywordPath]:
         return merge_paths([*self.flat, *self._tree_paths(TREE_FIELDS)])
 
 
