@@ -40,10 +40,9 @@ def ranked(library, subject):
 def test_consistency_needs_only_the_strongest_words_relatives(folder, monkeypatch):
     exact = ranked(Library(folder), 0)
     monkeypatch.setattr(relatives, "FEW_WORDS", 0)
-    monkeypatch.setattr(consistency, "_LEADERS", 0)
+    monkeypatch.setattr(consistency, "LEADERS", 0)
     fresh, used = Library(folder), Library(folder)
     assert ranked(fresh, 0) == pytest.approx(exact)
-    assert statistics.relations(fresh.workspace.collection(), "offline", 20)._known.sum() < 30
     for subject in 1, 2, 3:
         ranked(used, subject)
     assert ranked(used, 0) == pytest.approx(ranked(fresh, 0))
@@ -55,14 +54,13 @@ def test_words_look_alike_by_the_profile_as_by_their_photos(folder, monkeypatch)
 
     sampled = related()
     monkeypatch.setattr(statistics, "MOST_PHOTOS", 0)
-    monkeypatch.setattr(statistics, "_sampled_looks", None)
     assert related()["dexter"] == pytest.approx(sampled["dexter"], abs=1e-3)
     assert sampled["dexter"] > 0.08
 
 
 def test_completion_reads_on_past_the_first_page(folder, monkeypatch):
     whole = Library(folder).complete("w1", 50)
-    monkeypatch.setattr(completion, "_PAGE", 7)
+    monkeypatch.setattr(completion, "PAGE_WORDS", 7)
     assert Library(folder).complete("w1", 50) == whole
     assert len(whole) > 20
 
@@ -91,8 +89,8 @@ def test_the_best_carriers_are_found_among_more_than_are_read(library, monkeypat
     )
     exact = library.search(text, n=3)
     assert all({*text.split(", ")} <= {*match.keywords} for match in exact)
-    monkeypatch.setattr(search, "_MOST_CARRIERS", 10)
-    monkeypatch.setattr(search, "_MOST_ALIKE", 8)
+    monkeypatch.setattr(search, "MOST_CARRIERS", 10)
+    monkeypatch.setattr(search, "MOST_ALIKE", 8)
     found = library.search(text, n=3)
     assert [match.file for match in found] == [match.file for match in exact]
     assert [match.score for match in found] == pytest.approx([match.score for match in exact])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any
 
@@ -140,7 +140,7 @@ def ask(
 def commonest(library: Library, options: Options) -> Answer:
     """The library's commonest words whatever the photo, scored by the share that carry them."""
     started = perf_counter()
-    chosen = vars(options) | {"method": "commonest", "refine": "auto", "min_score": None}
+    chosen = vars(replace(options, method="commonest", refine="auto", min_score=None))
     # A bare vector has no keywords, time or place of its own to change the list.
     found = library.suggest(np.ones(library.encoder.dimensions), **chosen)
     return Answer(_words(found), [entry.score for entry in found], perf_counter() - started)

@@ -17,7 +17,7 @@ from tagkin.records import Ints
 from tagkin.vocabulary.keys import identity, unaccented
 from tagkin.workspace.workspace import Workspace
 
-_PAGE = 5000  # words
+PAGE_WORDS = 5000  # words
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
 
 def _by_use(collection: Collection, allowed: AllowedWords) -> Iterator[tuple[str, int]]:
     """The words on offer with their `_plain` forms. Most beginnings need only the first page."""
-    for start in range(0, len(_in_order(collection, allowed)), _PAGE):
+    for start in range(0, len(_in_order(collection, allowed)), PAGE_WORDS):
         yield from _page(collection, allowed, start)
 
 
@@ -64,7 +64,7 @@ def _in_order(collection: Collection, allowed: AllowedWords) -> Ints:
 
 @cached
 def _page(collection: Collection, allowed: AllowedWords, start: int) -> list[tuple[str, int]]:
-    words = _in_order(collection, allowed)[start : start + _PAGE].tolist()
+    words = _in_order(collection, allowed)[start : start + PAGE_WORDS].tolist()
     return [(_plain(collection.lexicon.texts[word]), word) for word in words]
 
 

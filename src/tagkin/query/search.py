@@ -14,8 +14,8 @@ from tagkin.records import Floats, Ints, Origin
 from tagkin.workspace.workspace import Workspace
 
 _LONGEST_PHRASE = 5
-_MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
-_MOST_ALIKE = 500  # photos found by looks, where there are more carriers than that
+MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
+MOST_ALIKE = 500  # photos found by looks, where there are more carriers than that
 _SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a text
 
 
@@ -38,7 +38,7 @@ def search_words(workspace: Workspace, text: str, n: int) -> list[Match]:
     """
     collection = workspace.collection()
     words = _words_in(collection.lexicon, text)
-    ids, counts = collection.postings.carrying(words, max(_MOST_CARRIERS, n))
+    ids, counts = collection.postings.carrying(words, max(MOST_CARRIERS, n))
     step, looks = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
     if collection.encode_words and collection.snapshot.photos:
         vector = collection.encode_words([text])[0]
@@ -55,8 +55,8 @@ def _with_alike(
     collection: Collection, words: Ints, vector: Floats, n: int, ids: Ints, counts: Ints
 ) -> tuple[Ints, Ints]:
     """These carriers and the photos most like the text, with how many of the words each has."""
-    too_many = len(ids) >= _MOST_CARRIERS
-    alike, _ = collection.snapshot.nearest_photos(vector, max(n, _MOST_ALIKE * too_many))
+    too_many = len(ids) >= MOST_CARRIERS
+    alike, _ = collection.snapshot.nearest_photos(vector, max(n, MOST_ALIKE * too_many))
     carried = np.diff(narrowed(collection.postings.words_of(alike), words).indptr)
     if too_many and np.count_nonzero(carried == counts[0]) >= n:
         return alike, carried  # no other carrier is as like the text, so none needs reading

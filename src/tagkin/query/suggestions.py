@@ -10,7 +10,7 @@ from typing import Any
 
 from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.ingest.photo import Photo, look
-from tagkin.query.suggest import Query, Suggestion, query_photo, suggest
+from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest
 from tagkin.ranking.context import Shoot
 from tagkin.ranking.private_names import names_of
 from tagkin.records import Keyword, Origin
@@ -34,7 +34,7 @@ class Suggestions:
         self, workspace: Workspace, query: Query, earlier: Suggestions | None = None
     ) -> None:
         self._workspace, self._query = workspace, query
-        self._result = suggest(workspace, query, earlier._result if earlier else None)
+        self._result: Result = suggest(workspace, query, earlier._result if earlier else None)
         self._collection = self._result.context.collection
         self.photo, self.options, self.feedback = query.photo, query.options, query.feedback
         self.keywords = self._result.keywords

@@ -43,7 +43,7 @@ class Lexicon:
         self.counts: Floats = np.empty(0, np.float32)  # photos that carry each word
 
         # The first to name a word gives it its spelling and its place in a hierarchy: the user's
-        # commonest keyword, else the built-in word, and only then a keyword that is unused or withheld.
+        # commonest keyword, else the built-in word, and only then an unused or withheld one.
         words = self._adopt_used(stored)
         self.builtin = np.array([self._word(*named) for named in _builtin(self._key)], np.int64)
         self._widen()

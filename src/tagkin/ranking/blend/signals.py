@@ -49,7 +49,7 @@ class Evidence:
             voters -= int(np.count_nonzero(np.diff(own.indptr)))
         self.voters = voters = max(voters, 1)
         self.share = share = np.minimum(self.counts / voters, 1).astype(np.float32)
-        self.spread = np.sqrt(share * (1 - share) + 0.25 / (voters + 1))
+        self.spread: Floats = np.sqrt(share * (1 - share) + 0.25 / (voters + 1))
         self.frequency = np.log(share + 0.5 / voters) / 2 + 2
 
         similarity, between = neighbours.similarity, neighbours.between
@@ -131,8 +131,7 @@ def _residual(evidence: Evidence) -> Floats:
 
 @signal("regression", part="library")
 def _regression(evidence: Evidence) -> Floats:
-    scaled: Floats = evidence.view.regression / evidence.spread
-    return scaled
+    return np.divide(evidence.view.regression, evidence.spread)
 
 
 @signal("both", part="library")
@@ -152,7 +151,7 @@ def _text(evidence: Evidence) -> Floats:
 
 @signal("whitened text", part="text")
 def _whitened_text(evidence: Evidence) -> Floats:
-    return evidence.view.whitened_text / 2
+    return evidence.view.whitened_text * 0.5
 
 
 # A signal's weight varies with each of these, and with its own strength where it is above zero.

@@ -16,7 +16,7 @@ from tagkin.relations.relatives import Relations
 from tagkin.store.nearest import best
 
 _USUAL_DEPTH = 20
-_LEADERS = 80  # in a large vocabulary, only the strongest words are followed to their relatives
+LEADERS = 80  # in a large vocabulary, only the strongest words are followed to their relatives
 
 Semantic = Literal["weighted", "sum"]
 
@@ -59,7 +59,7 @@ def consistency(context: RankingContext, neighbours: Neighbours) -> Scores:
     visual[own] *= idf(context, own)
 
     # Section 2.1: each of the neighbours' words brings its N closest along.
-    most = len(own) if source.are_few else max(_LEADERS, 2 * options.n + len(context.judged[0]))
+    most = len(own) if source.are_few else max(LEADERS, 2 * options.n + len(context.judged[0]))
     leaders = own[best(visual[own], most)]
     relatives, similarity = closest(leaders, options.expansion)
     related = np.union1d(leaders, relatives[similarity > 0])
