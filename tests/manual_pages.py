@@ -1,15 +1,15 @@
-"""The README and the pages under docs/, taken apart."""
+"""The README and the pages under docs/, taken apart. A page goes by its file name."""
 
 import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md")))}
 _FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def text(name):
-    return next(page for page in PAGES if page.name == name).read_text("utf-8")
+    return PAGES[name].read_text("utf-8")
 
 
 def blocks(name):

@@ -42,6 +42,7 @@ def put(path, name, keywords=""):
 @pytest.fixture(scope="module")
 def encoder_loaded_once():
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tagkin.encoders.open_encoder", _loaded_once)
         patch.setattr("tagkin.workspace.encoder.open_encoder", _loaded_once)
         yield
 
@@ -56,6 +57,7 @@ def files(tmp_path_factory, encoder_loaded_once):
         put(folder / shoot / "cup.jpg", "coffee")
         put(folder / shoot / "cat.jpg", "chelsea")
     put(folder / "shoot/cat.jpg", "chelsea", PORTFOLIO["chelsea"])
+    put(folder / "family/cat.jpg", "chelsea", "cat pet")
     for name in "new.jpg", "a.jpg", "cat.jpg", "catalogued/007.jpg":
         put(folder / name, "chelsea")
     (folder / "catalogued/trip").mkdir()
@@ -70,7 +72,7 @@ def files(tmp_path_factory, encoder_loaded_once):
     (folder / "notes").mkdir()
     for name, lines in {
         "tags.jsonl": [json.dumps({"keywords": words}) for words in lists],
-        "thesaurus.txt": ["Animals", "\tcat", "coffee"],
+        "thesaurus.txt": ["[Animals]", "\tcat", "coffee"],
         "notes/paris.txt": ["A cat looks at the Eiffel tower at night."],
     }.items():
         (folder / name).write_text("\n".join(lines), "utf-8")

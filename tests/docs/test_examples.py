@@ -20,12 +20,14 @@ from tagkin.web.app import api_app
 
 # These need a web service, a cluster or a drive of the user's, and are only parsed.
 ELSEWHERE = re.compile(r"--ray|\bray=|flickr:|starter:|--wikipedia|--searxng|[ \"=](/\w|[A-Z]:)")
-COMMAND = re.compile(r"^(?:\$ )?((?:\w+=\S+ |uv run )*tagkin .*)$", re.MULTILINE)
+COMMAND = re.compile(r"^(?:\w+=\S+ |uv run (?:--no-dev )?)*tagkin .*$", re.MULTILINE)
+SCORED = re.compile(r"^ +(\d\.\d\d)  (.*)$", re.MULTILINE)
 RUNNABLE = {"sh", "console", "python"}
+STARTING_EMPTY = {"README.md", "first-photos.md"}  # other pages find the portfolio in the library
 
 
 def run_line(tagkin, line):
-    """What the command prints, unless it cannot be run here."""
+    """What the command prints and what it warns of, unless it cannot be run here."""
     parse(line)
     if ELSEWHERE.search(line.partition(" #")[0]):
         return None
@@ -33,44 +35,42 @@ def run_line(tagkin, line):
     assert status == 0, f"{line}\n{errors}"
     if ">" in (parts := shlex.split(line, comments=True)):
         Path(parts[parts.index(">") + 1]).write_text(out, "utf-8")
-    return out
+        out = ""
+    return [text.replace(os.getcwd(), "/photos").replace(os.sep, "/") for text in (out, errors)]
+
+
+def check_transcript(tagkin, transcript):
+    """Each command prints what follows it, with or without its warnings. It runs in /photos."""
+    for step in re.split(r"^\$ ", transcript, flags=re.MULTILINE)[1:]:
+        line, _, shown = step.partition("\n")
+        printed, warnings = run_line(tagkin, line)
+        shown = "".join(
+            row for row in shown.splitlines(True) if row not in warnings.splitlines(True)
+        )
+        message = f"$ {line}\n{warnings}{printed}"
+        assert SCORED.sub("", printed) == SCORED.sub("", shown), message
+        # Scores move a little with the processor, which can change the last word of a list.
+        now, then = ({w: float(s) for s, w in SCORED.findall(text)} for text in (printed, shown))
+        for word in [*then][:-1] or then:
+            assert now.get(word) == pytest.approx(then[word], abs=0.12), message
 
 
 @pytest.mark.parametrize(
-    "page", [p.name for p in PAGES if RUNNABLE & {kind for kind, _ in blocks(p.name)}]
+    "page", [page for page in PAGES if RUNNABLE & {kind for kind, _ in blocks(page)}]
 )
-def test_a_pages_commands_and_programs_run(tagkin, desk, page):
+def test_a_pages_examples_run_and_print_what_it_shows(tagkin, request, page):
+    request.getfixturevalue("empty_desk" if page in STARTING_EMPTY else "desk")
     with Library() as library:
         for kind, body in blocks(page):
             if kind == "python":
                 program = compile(body, page, "exec")
                 if not ELSEWHERE.search(body):
                     exec(program, {"library": library})
-            elif kind in RUNNABLE:
+            elif kind == "console":
+                check_transcript(tagkin, body)
+            elif kind == "sh":
                 for line in COMMAND.findall(body):
                     run_line(tagkin, line)
-
-
-def test_the_readmes_transcript_is_what_an_empty_library_gives(tagkin, empty_desk):
-    (transcript,) = [body for kind, body in blocks("README.md") if kind == "console"]
-    score = re.compile(r"^  (\d\.\d\d)  (.*)$", re.MULTILINE)
-    _, *steps = re.split(r"^\$ ", transcript, flags=re.MULTILINE)
-    for step in steps:
-        line, _, shown = step.partition("\n")
-        printed = run_line(tagkin, line).replace(os.sep, "/")
-        assert score.sub("", printed) == score.sub("", shown)
-        # Scores move a little with the processor and the JPEG, which can change the last word.
-        now, then = ({w: float(s) for s, w in score.findall(text)} for text in (printed, shown))
-        for word in [*then][:-1]:
-            assert now.get(word) == pytest.approx(then[word], abs=0.12), printed
-
-
-def test_the_python_example_learns_from_the_portfolio(desk, capsys):
-    example = next(body for kind, body in blocks("python.md") if kind == "python")
-    exec(example, {})
-    printed = capsys.readouterr().out
-    assert "cat 1.0 True" in printed
-    assert printed.endswith("chelsea.jpg\n")
 
 
 def test_the_json_examples_are_what_suggest_prints_and_reads(tagkin, desk):

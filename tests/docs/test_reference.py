@@ -19,7 +19,7 @@ OVERVIEW = {"--help", "--version", "--install-completion", "--show-completion"}
 INNER = {"encoder", "store"}
 
 
-@pytest.mark.parametrize("page", [page.name for page in PAGES])
+@pytest.mark.parametrize("page", PAGES)
 def test_commands_in_prose_exist_with_their_options(page):
     for span in spans(text(page)):
         name, *rest = span.removeprefix("uv run ").removeprefix("tagkin ").split()
@@ -74,7 +74,7 @@ def test_what_the_python_page_says_of_suggestions_exists(tmp_path):
 
 
 def test_every_link_between_pages_leads_somewhere():
-    for page in PAGES:
+    for page in PAGES.values():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page.name)):
             linked = page.parent / target if target else page
             assert linked.exists(), (page.name, target)
@@ -82,3 +82,14 @@ def test_every_link_between_pages_leads_somewhere():
                 headings = re.findall("^#+ (.*)", linked.read_text("utf-8").lower(), re.M)
                 slugs = {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in headings}
                 assert anchor in slugs, (page.name, target, anchor)
+
+
+def test_the_readme_leads_to_every_page_and_names_are_unique():
+    pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert len(pages) == len(PAGES) - 1
+    assert [page for page in pages if f"({page})" not in text("README.md")] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r"^(uv run .*?pytest)", text("README.md"), re.MULTILINE)
+    assert command in (ROOT / ".ci" / "run").read_text("utf-8").splitlines()
