@@ -16,7 +16,6 @@ from tagkin import Library
 from tagkin.encoders import open_encoder
 from tagkin.web.app import review_app
 from tagkin.web.listener import LOOPBACK, listen
-from tagkin.web.review.shoot import Shoot
 
 TOKEN = "the-token-of-the-tests"
 _loaded_once = cache(open_encoder)
@@ -71,8 +70,8 @@ def serving(app):
 class Review:
     """The review page's server, used as the page uses it. Photos go by their names."""
 
-    def __init__(self, client, shoot=None):
-        self.shoot = shoot
+    def __init__(self, client, review=None):
+        self.review = review
         self.client = client
         self.url = str(client.base_url.join(f"/?token={TOKEN}"))
         self.ids = {name: tile["id"] for name, tile in self.tiles().items()}
@@ -116,10 +115,12 @@ class Review:
 
 
 @contextmanager
-def reviewing(library, folder):
+def reviewing(library, folder, analyse=True):
     with (
-        patch("tagkin.web.review.vectors.cache_folder", lambda: folder.parent / "cache"),
-        Shoot(library, folder) as shoot,
-        serving(review_app(shoot, TOKEN)) as client,
+        patch("tagkin.workspace.disk_cache.cache_folder", lambda: folder.parent / "cache"),
+        library.review(folder) as review,
     ):
-        yield Review(client, shoot)
+        if analyse:
+            review.analyse_in_background()
+        with serving(review_app(library, review, TOKEN)) as client:
+            yield Review(client, review)

@@ -1,4 +1,4 @@
-"""Where tagkin keeps things when the user does not say."""
+"""Where tagkin keeps things when the user does not say, and what lies in a folder."""
 
 import os
 from pathlib import Path
@@ -19,3 +19,11 @@ def cache_folder() -> Path:
 def config_folder() -> Path:
     """For the user's own agency profiles and brand names."""
     return Path(os.getenv("TAGKIN_CONFIG") or user_config_path("tagkin", appauthor=False))
+
+
+def is_inside(path: str | os.PathLike[str], folder: str) -> bool:
+    """Whether a path, with its links followed, is in a folder given by its real path."""
+    drive, own = (os.path.splitdrive(os.path.normcase(place))[0] for place in (path, folder))
+    if drive.startswith("\\") and drive != own:  # Windows would log in to a share to resolve it
+        return False
+    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(folder, ""))

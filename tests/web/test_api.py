@@ -14,7 +14,8 @@ from PIL import Image
 from tagged_photos import exiftool
 from web_servers import TOKEN, jpeg, open_library, put_photo, serving, until
 
-from tagkin.web import limits, names
+from tagkin import folders
+from tagkin.web import limits
 from tagkin.web.app import api_app
 
 PRIVATE = "People|Smiths|Zenobia"
@@ -155,11 +156,11 @@ def test_windows_never_resolves_a_share_that_is_no_root(monkeypatch):
     resolved = []
     windows = SimpleNamespace(**vars(ntpath))
     windows.realpath = lambda path: resolved.append(path) or path
-    monkeypatch.setattr(names, "os", SimpleNamespace(path=windows))
-    assert not names.is_inside("//other/share/a.jpg", r"\\nas\photos")
-    assert not names.is_inside(r"\\?\UNC\other\share\a.jpg", r"C:\photos")
+    monkeypatch.setattr(folders, "os", SimpleNamespace(path=windows))
+    assert not folders.is_inside("//other/share/a.jpg", r"\\nas\photos")
+    assert not folders.is_inside(r"\\?\UNC\other\share\a.jpg", r"C:\photos")
     assert not resolved
-    assert names.is_inside(r"\\nas\photos\a.jpg", r"\\nas\photos")
+    assert folders.is_inside(r"\\nas\photos\a.jpg", r"\\nas\photos")
 
 
 def test_a_manifest_cannot_bring_in_other_files(api):

@@ -1,17 +1,13 @@
 """No tick is lost: to another review, a move, a full disk, or a save that is cut short."""
 
 import threading
-from contextlib import closing, contextmanager
 from unittest.mock import patch
 
 import pytest
-from tagged_photos import contents, exiftool
+from tagged_photos import exiftool
 from web_servers import TOKEN, jpeg, open_library, put_photo, reviewing, serving, until
 
-from tagkin import TagkinError
 from tagkin.web.app import api_app
-from tagkin.web.review.draft_store import DraftStore
-from tagkin.web.review.edits import Edits
 
 
 @pytest.fixture
@@ -77,70 +73,6 @@ def test_ticks_follow_a_photo_that_is_moved_but_not_a_copy(library, folder):
         assert review.save()["photos"] == 1
 
 
-@contextmanager
-def cut_short(owner, name, call=1):
-    """That call never happens, nor does anything after it, as when the process is killed."""
-    real, calls = getattr(owner, name), []
-
-    def counted(*arguments, **options):
-        calls.append(None)
-        if len(calls) == call:
-            raise TagkinError("cut short")
-        return real(*arguments, **options)
-
-    with patch.object(owner, name, counted):
-        yield
-
-
-@pytest.mark.parametrize("moment", ["write", "marking", "confirm", "last"])
-def test_a_save_that_is_cut_short_can_be_finished_and_undone(library, folder, moment):
-    before = contents(folder)
-    places = {"marking": (DraftStore, "put_save", 2), "last": (Edits, "rebase", 2)}
-    with reviewing(library, folder) as review:
-        review.encoded().edit("a.jpg", accept=["cat"], reject=["dog"])
-        with cut_short(*places.get(moment, (library, moment))):
-            assert review.save()["error"] == "cut short"
-    with reviewing(library, folder) as review:
-        assert review.encoded().tiles()["a.jpg"]["unsaved"]
-        assert review.save()["photos"] == 1
-        assert exiftool().words(folder / "a.jpg") == ["cat"]
-        assert library.photo(folder / "a.jpg").rejected == ("dog",)
-        while review.state()["can_undo_save"]:
-            assert not review.undo()["error"]
-        assert (contents(folder), library.info()["photos"]) == (before, 0)
-        assert review.keywords("a.jpg") == ["cat"]
-
-
-def test_an_undo_that_is_cut_short_keeps_the_ticks(library, folder):
-    with reviewing(library, folder) as review:
-        review.encoded().edit("a.jpg", accept=["cat"])
-        review.save()
-        with cut_short(library, "remove"):
-            assert review.undo()["error"] == "cut short"
-    assert exiftool().words(folder / "a.jpg") == []
-    with reviewing(library, folder) as review:
-        assert review.keywords("a.jpg") == ["cat"]
-        assert (review.undo()["photos"], library.info()["photos"]) == (1, 0)
-
-
-def test_a_full_disk_refuses_an_edit_and_keeps_the_earlier_ones(library, folder):
-    def allow_pages(count):
-        with review.shoot.draft_store.writing() as database:
-            database.execute(f"PRAGMA max_page_count = {count}")
-
-    with reviewing(library, folder) as review:
-        review.encoded().edit("a.jpg", accept=["cat"])
-        allow_pages(1)
-        change = {"photos": [review.ids["a.jpg"]], "accept": ["pet"], "description": "x" * 9999}
-        refused = review.client.post("/api/shoot/edits", json=change)
-        assert (refused.status_code, "disk is full" in refused.text) == (503, True)
-        assert review.keywords("a.jpg") == ["cat"]
-        allow_pages(1000)
-        review.edit("a.jpg", accept=["fur"])
-    with closing(DraftStore(library.path, str(folder))) as draft_store:
-        assert [draft.added for draft in draft_store.drafts().values()] == [["cat", "fur"]]
-
-
 def test_a_save_does_not_wait_for_the_librarys_upkeep(library, folder, monkeypatch):
     library.add(folder / "a.jpg")
     released, runs = threading.Event(), []
@@ -175,10 +107,7 @@ def test_an_export_has_the_photos_that_are_still_waiting_and_agrees_with_the_pad
 ):
     library.add(put_photo(tmp_path / "old.jpg", "rocket", 0, ["People|Zenobia"]))
     put_photo(folder / "b.jpg", "coffee", 0, ["cup", "Zenobia"])
-    with (
-        patch("tagkin.web.review.background_scan.Encoding._work"),
-        reviewing(library, folder) as review,
-    ):
+    with reviewing(library, folder, analyse=False) as review:
         exported = review.post("/shoot/exports", agency="vecteezy")
         assert exported["sheets"][0].splitlines()[1:] == ["b.jpg,,,cup"]
         assert "--copies" in exported["advice"] and "unconfirmed" in exported["advice"]

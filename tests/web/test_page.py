@@ -238,7 +238,7 @@ def test_names_and_keywords_stay_text_and_troubles_are_explained(page, library, 
 def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
     page, library, folder, monkeypatch
 ):
-    monkeypatch.setattr("tagkin.web.review.background_scan._RETRY", 0.2)
+    monkeypatch.setattr("tagkin.review.background.RETRY_SECONDS", 0.2)
     encode, missing = library.encoder.encode_photos, [TagkinError("Could not download the model.")]
 
     def fetching(pixels):
@@ -259,7 +259,7 @@ def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
 
 def test_a_text_that_could_not_be_stored_stays_in_its_field(page, review):
     description = page.get_by_label("Description")
-    with patch.object(review.shoot.draft_store, "put_draft", side_effect=TagkinError("Disk full.")):
+    with patch.object(review.review, "edit", side_effect=TagkinError("Disk full.")):
         description.fill("A long story")
         expect(page.locator("#toast")).to_have_text("Disk full.")
     expect(description).to_have_value("A long story")

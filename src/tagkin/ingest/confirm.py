@@ -17,14 +17,19 @@ from tagkin.store import UNREAD, StoredPhoto
 from tagkin.workspace.workspace import Workspace
 
 
-def confirm(workspace: Workspace, reviews: Sequence[tuple[Photo, Feedback]]) -> None:
+def confirm(
+    workspace: Workspace, reviews: Sequence[tuple[Photo, Feedback]], *, replace: bool = False
+) -> list[int]:
     if not all(photo.file for photo, _ in reviews):
         raise TagkinError("Only a photo with a file name can join the library.")
-    locator, drives = Locator(), Drives(())
+    locator, drives, ids = Locator(), Drives(()), []
     with workspace.writing() as transaction:
         for reviewed, feedback in reviews:
             photo = look(workspace, reviewed)
             stored = transaction.photos([photo.file]).get(photo.file)
+            if stored and replace:
+                transaction.delete(stored.id)
+                stored = None
             vector = (
                 Scanner(workspace.store, workspace.encoder).checked(photo.vector)
                 if stored is None
@@ -38,6 +43,6 @@ def confirm(workspace: Workspace, reviews: Sequence[tuple[Photo, Feedback]]) -> 
                 if stamp:
                     transaction.put_drives([drives.mount_of(os.path.dirname(photo.file))])
             accepted = [Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted]
-            transaction.put(
-                with_ticks(stored, accepted, feedback.rejected, [*feedback.withdrawn]), vector
-            )
+            stored = with_ticks(stored, accepted, feedback.rejected, [*feedback.withdrawn])
+            ids.append(transaction.put(stored, vector))
+    return ids

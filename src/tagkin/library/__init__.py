@@ -13,6 +13,7 @@ from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.suggest import Suggestion
 from tagkin.query.suggestions import Neighbour, Suggestions
 from tagkin.ranking.methods import Options
+from tagkin.review import Review, ReviewPhoto, SaveReport, Sheet
 
 __all__ = [
     "AddReport",
@@ -27,6 +28,10 @@ __all__ = [
     "Progress",
     "ReencodeReport",
     "RelocateReport",
+    "Review",
+    "ReviewPhoto",
+    "SaveReport",
+    "Sheet",
     "Suggestion",
     "Suggestions",
 ]

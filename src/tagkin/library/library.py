@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -31,6 +31,7 @@ from tagkin.progress import OnProgress, silent
 from tagkin.query.batch import FeedbackLine, read_rounds, suggest_all
 from tagkin.query.completion import Completion, complete
 from tagkin.query.keyworded import KeywordedPhotos
+from tagkin.query.public_photos import PublicPhoto, public_photos
 from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
@@ -41,6 +42,7 @@ from tagkin.ranking.options import word_list
 from tagkin.ranking.papers.statistics import RelationSource
 from tagkin.records import Failure, PathLike
 from tagkin.relations.snippets import SnippetSource
+from tagkin.review import Review
 from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings
@@ -95,12 +97,19 @@ class Library:
         return job.run(stream, ray)
 
     def confirm(
-        self, *reviewed: Suggestions | tuple[Photo, Feedback], progress: OnProgress | None = None
-    ) -> None:
-        """Make reviewed photos part of the library, with their ticks. No photo file changes."""
+        self,
+        *reviewed: Suggestions | tuple[Photo, Feedback],
+        replace: bool = False,
+        progress: OnProgress | None = None,
+    ) -> list[int]:
+        """Make reviewed photos part of the library, with their ticks, and return their ids.
+
+        No photo file changes. With `replace`, what the library had under their names is forgotten.
+        """
         ticks = [ticks_of(one) if isinstance(one, Suggestions) else one for one in reviewed]
-        confirm(self.workspace, ticks)
+        ids = confirm(self.workspace, ticks, replace=replace)
         refresh(self.workspace, progress or self.progress)
+        return ids
 
     def look(self, photo: Picture) -> Photo:
         """Read and encode a path, bytes or a PIL image once, for any number of queries."""
@@ -188,6 +197,10 @@ class Library:
         return fetch_snippets(self.workspace, source, most, progress or self.progress)
 
     # Saving and exporting
+
+    def review(self, folder: PathLike) -> Review:
+        """Open a folder for keywording by hand, with the unsaved edits that it has. Close it."""
+        return Review(self.workspace, folder, self.progress)
 
     def write(
         self,
@@ -302,18 +315,33 @@ class Library:
         """A read-only view of the photos that have keywords to give, with their vectors."""
         return KeywordedPhotos(self.workspace)
 
+    def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
+        """The stored records of those ids that the library has."""
+        with self.store.reading() as reader:
+            return reader.photos_by_id(ids)
+
+    def public_photos(self, files: Sequence[str], query: str = "") -> list[PublicPhoto]:
+        """These photos without their private keywords, less any that `query` names one of."""
+        return public_photos(self.workspace, files, query)
+
+    def counts(self, *, raw: bool = False) -> dict[str, int]:
+        """How many `photos`, `keyworded` photos and `keywords`. If `raw`, each spelling counts."""
+        collection = self.workspace.collection(raw)
+        return {
+            "photos": collection.snapshot.photos,
+            "keyworded": collection.snapshot.voters,
+            "keywords": int((collection.lexicon.counts > 0).sum()),
+        }
+
     def exists(self) -> bool:
         """Whether anything has been stored in the folder yet."""
         return self.store.exists()
 
     def info(self) -> dict[str, Any]:
         """The counts, encoder, format and size that `tagkin info` prints."""
-        collection = self.workspace.collection(raw=True)
         return {
             "path": str(self.path),
-            "photos": collection.snapshot.photos,
-            "keyworded": collection.snapshot.voters,
-            "keywords": int((collection.lexicon.counts > 0).sum()),
+            **self.counts(raw=True),
             "encoder": self.encoder.identity,
             "dimensions": self.encoder.dimensions,
             "format": FORMAT_VERSION,

@@ -16,8 +16,8 @@ from tagkin.arrayfiles import load_arrays
 from tagkin.atomic_write import TEMPORARY_FILES
 from tagkin.errors import TagkinError
 from tagkin.maintenance.report import Outcome
-from tagkin.maintenance.reviews import REVIEWS, drop_garbled_reviews
 from tagkin.progress import OnProgress, Progress
+from tagkin.review.draft_store import REVIEWS, drop_garbled_drafts
 from tagkin.store import Damaged, Reader, Transaction
 from tagkin.store.damage import RESTORE
 from tagkin.store.index.segments import forget_index
@@ -66,7 +66,7 @@ def check_other_files(workspace: Workspace, report: CheckReport, progress: OnPro
         if file.exists() and not _is_whole(file, progress):
             report.found.append(f"{file.name} is damaged; it is kept as {salvage(file).name}")
             report.fail(str(file), "what could be read is saved, but some of it may be lost")
-    for name, drop in (UNDO_LOG, drop_garbled_entries), (REVIEWS, drop_garbled_reviews):
+    for name, drop in (UNDO_LOG, drop_garbled_entries), (REVIEWS, drop_garbled_drafts):
         if (folder / name).exists() and (dropped := drop(folder)):
             report.found.append(f"unreadable entries of {name}: {dropped:,}")
             report.fail(str(folder / name), "its unreadable entries are lost")

@@ -13,9 +13,9 @@ from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Drives, folder_spellings
 from tagkin.maintenance.join import joined
 from tagkin.maintenance.report import Outcome
-from tagkin.maintenance.reviews import REVIEWS, relocate_reviews
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
+from tagkin.review.draft_store import REVIEWS, DraftStore
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto, Transaction
 from tagkin.store.repair.moves import Moves, rename
@@ -75,7 +75,12 @@ def relocate(
         raise TagkinError("An empty name is no folder, so nothing was relocated.")
     workspace.require_stored(UNDO_LOG, REVIEWS)
     move, report = _Move(old, new), RelocateReport()
-    with closing(Moves()) as moves, workspace.store.explained("relocate"):
+    with (
+        closing(Moves()) as moves,
+        closing(DraftStore(workspace.path)) as drafts,
+        workspace.store.explained("relocate"),
+    ):
+        drafts.migrate()  # it may have saves to move to the undo log
         mounts, concerned = _plan(workspace, move, moves, report, progress)
         if report.failed and report.failed == concerned:
             first = report.failures[0]
@@ -94,7 +99,7 @@ def relocate(
                 progress(Progress("photos moved", report.moved + report.merged, concerned))
             # Before the commit, after which a second run would find nothing to do.
             report.pending += journal.relocate(move.found) if journal else 0
-            report.pending += relocate_reviews(workspace.path, move.found)
+            report.pending += drafts.relocate(move.found)
     if not (concerned or report.pending):
         raise TagkinError(f"{old}: the library has no photo there.{_hint(workspace)}")
     refresh(workspace, progress)

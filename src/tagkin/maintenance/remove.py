@@ -6,7 +6,6 @@ import logging
 import os
 from array import array
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,12 +13,11 @@ from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Deletions, folder_spellings
 from tagkin.progress import OnProgress, Progress
-from tagkin.records import Keyword, PathLike, Record
+from tagkin.records import PathLike, Record
 from tagkin.sources import Source, open_source
 from tagkin.store import StoredPhoto
 from tagkin.store.lists import delete_lists
-from tagkin.vocabulary import PRIVATE_REASONS, why_withheld
-from tagkin.workspace.purge import note_removal
+from tagkin.workspace.purge import is_private, note_removal
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 
@@ -85,8 +83,7 @@ def _ids_to_remove(
     for batch in in_batches(_named(workspace, locations) if locations else workspace.photos()):
         for photo in filter(deletions.is_certain, batch) if missing else batch:
             ids.append(photo.id)
-            metadata = photo.metadata
-            private = private or bool(metadata.people) or any(map(_is_private, metadata.keywords))
+            private = private or is_private(photo)
         progress(Progress("photos", seen := seen + len(batch), None))
     if deletions.doubtful:
         doubt = (
@@ -98,11 +95,6 @@ def _ids_to_remove(
             raise TagkinError(doubt)
         _log.warning(doubt)
     return np.unique(np.array(ids, np.int64)), private
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_private(keyword: Keyword) -> bool:
-    return why_withheld(keyword) in PRIVATE_REASONS
 
 
 def _named(workspace: Workspace, locations: list[str]) -> Iterator[StoredPhoto]:

@@ -1,29 +1,25 @@
-"""The two servers. The review page's is the API with the routes of a shoot added."""
+"""The two servers. The review page's is the API with the routes of a review added."""
 
-from __future__ import annotations
-
+import asyncio
 import mimetypes
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from tagkin.library import Library
+from tagkin.library import Library, Review
+from tagkin.web.api.jobs import Jobs
 from tagkin.web.api.library_routes import library_routes
 from tagkin.web.api.photo_routes import photo_routes
+from tagkin.web.api.review_routes import review_routes
 from tagkin.web.api.service import Service
 from tagkin.web.guard import Guard
 from tagkin.web.problems import EXPECTED, MEANINGS, Problem, problem
-from tagkin.web.review.routes import shoot_routes
-
-if TYPE_CHECKING:
-    from tagkin.web.review.shoot import Shoot
 
 _STATIC = Path(__file__).with_name("static")
 # Windows' registry can call any of these plain text, which browsers then refuse to use.
@@ -39,21 +35,24 @@ def api_app(
     library: Library, token: str, roots: Sequence[Path] = (), hosts: Sequence[str] = ()
 ) -> FastAPI:
     """`roots` are the folders that clients may add photos from; `hosts` the server's names."""
-    return _app(Service(library, roots), token, hosts, [], "docs.html")
+    return _app(Service(library, roots, None), token, hosts)
 
 
-def review_app(shoot: Shoot, token: str) -> FastAPI:
-    service = Service(shoot.library, (), shoot)
-    return _app(service, token, (), [shoot_routes(service, shoot)], "review.html")
+def review_app(library: Library, review: Review, token: str) -> FastAPI:
+    return _app(Service(library, (), review), token, ())
 
 
-def _app(
-    service: Service, token: str, hosts: Sequence[str], more: list[APIRouter], home: str
-) -> FastAPI:
+def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
+    jobs = Jobs()
+    routers = [photo_routes(service), library_routes(service)]
+    if service.review:
+        routers.append(review_routes(service, service.review, jobs))
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with service.library.refreshing_in_background():
             yield
+            await asyncio.to_thread(jobs.stop)
 
     app = FastAPI(
         lifespan=lifespan,
@@ -68,7 +67,7 @@ def _app(
     )
     app.add_middleware(Guard, token=token, hosts=hosts)
 
-    for router in (photo_routes(service), library_routes(service), *more):
+    for router in routers:
         app.include_router(
             router,
             prefix="/api",
@@ -86,7 +85,7 @@ def _app(
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
-        return FileResponse(_STATIC / home)
+        return FileResponse(_STATIC / ("review.html" if service.review else "docs.html"))
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> FileResponse:

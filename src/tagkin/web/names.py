@@ -20,11 +20,3 @@ def shown_name(file: str) -> str:
 def readable(text: str) -> str:
     """File names need not be valid Unicode, and JSON must be."""
     return text.encode(errors="replace").decode()
-
-
-def is_inside(path: str | os.PathLike[str], folder: str) -> bool:
-    """Whether a path, with its links followed, is in a folder given by its real path."""
-    drive, own = (os.path.splitdrive(os.path.normcase(place))[0] for place in (path, folder))
-    if drive.startswith("\\") and drive != own:  # Windows would log in to a share to resolve it
-        return False
-    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(folder, ""))

@@ -1,6 +1,7 @@
 """JPEGs for a browser to show: upright, in sRGB, and bare of metadata."""
 
 import io
+from functools import lru_cache
 from typing import Any, Literal
 
 from PIL import Image
@@ -10,7 +11,6 @@ from starlette.responses import Response
 from tagkin.errors import PhotoError
 from tagkin.photos import load_photo
 from tagkin.sources import locate
-from tagkin.web.recent import Recent
 from tagkin.web.work_queues import WorkQueue
 
 Size = Literal["small", "large", "huge"]
@@ -28,25 +28,24 @@ class Previews:
     """They are cached in memory, so no copy of a photo is left behind on disk."""
 
     def __init__(self) -> None:
-        self._kept = {size: Recent[tuple[str, str], bytes](_SIZES[size][2]) for size in _SIZES}
+        self._cached = {size: lru_cache(kept)(_jpeg) for size, (_, _, kept) in _SIZES.items()}
         self._thumbnails = WorkQueue("thumbnails", 2)
         self._pictures = WorkQueue("previews", 2)
 
     async def response(self, file: str, size: Size) -> Response:
         queue = self._thumbnails if size == "small" else self._pictures
         try:
-            jpeg = await queue.run(lambda: self._jpeg(file, size))
+            jpeg = await queue.run(lambda: self._cached[size](*locate(file), size))
         except PhotoError as error:
             raise HTTPException(404, f"There is no preview: {error}.") from error
         return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")
 
-    def _jpeg(self, file: str, size: Size) -> bytes:
-        state = locate(file)
-        if (jpeg := self._kept[size].get(state)) is None:
-            short, long, _ = _SIZES[size]
-            picture = load_photo(file, short).convert("RGB")
-            picture.thumbnail((long, long), Image.Resampling.HAMMING)
-            buffer = io.BytesIO()
-            picture.save(buffer, "JPEG", quality=80 if size == "small" else 88)
-            self._kept[size].put(state, jpeg := buffer.getvalue())
-        return jpeg
+
+def _jpeg(file: str, stamp: str, size: Size) -> bytes:
+    """`stamp` is only for the cache."""
+    short, long, _ = _SIZES[size]
+    picture = load_photo(file, short).convert("RGB")
+    picture.thumbnail((long, long), Image.Resampling.HAMMING)
+    buffer = io.BytesIO()
+    picture.save(buffer, "JPEG", quality=80 if size == "small" else 88)
+    return buffer.getvalue()

@@ -29,13 +29,12 @@ def serve(
 
 
 def review(library: Library, listener: Listener, folder: Path) -> None:
-    from tagkin.web.review.shoot import Shoot
-
-    with Shoot(library, folder) as shoot:
+    with library.review(folder) as opened:
+        opened.analyse_in_background()
         # Imported only now, so that the model loads meanwhile.
         from tagkin.web.app import review_app
 
-        app = review_app(shoot, listener.token)
+        app = review_app(library, opened, listener.token)
         threading.Thread(target=_warm_up, args=(library,), daemon=True).start()
         _run(app, listener)
 

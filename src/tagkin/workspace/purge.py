@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 
 from tagkin.ranking.blend.model import WEIGHTS
-from tagkin.store import Transaction
+from tagkin.records import Keyword
+from tagkin.store import StoredPhoto, Transaction
 from tagkin.store.repair.unused import all_keywords, erase_keywords, erase_vectors, needed_keywords
 from tagkin.store.vectors import row_type
+from tagkin.vocabulary import PRIVATE_REASONS, why_withheld
 from tagkin.workspace.workspace import Workspace
 
 NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own
@@ -28,6 +31,16 @@ def purge_derived(
     for file in workspace.path.glob(NETWORKS):
         with suppress(FileNotFoundError):
             file.unlink()
+
+
+def is_private(photo: StoredPhoto) -> bool:
+    """Whether it carries a name or a private keyword."""
+    return bool(photo.metadata.people) or any(map(_is_private_keyword, photo.metadata.keywords))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_private_keyword(keyword: Keyword) -> bool:
+    return why_withheld(keyword) in PRIVATE_REASONS
 
 
 def note_removal(transaction: Transaction, count: int, *, private: bool = False) -> None:

@@ -1,9 +1,6 @@
 """Word vectors, with the text tower as the last resort: it is large and slow."""
 
-import hashlib
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,11 +8,11 @@ from importlib.resources import files
 import numpy as np
 
 from tagkin.encoders import DEFAULT_IDENTITY, Encoder
-from tagkin.folders import cache_folder
 from tagkin.progress import OnProgress, Progress, silent
 from tagkin.records import Floats
 from tagkin.store.vectors import Packed, pack, row_type, unpack
 from tagkin.vocabulary import identity
+from tagkin.workspace.disk_cache import DiskCache
 
 PROMPT = "a photo of {}."
 SHIPPED = files("tagkin.workspace") / "builtin_words.npz"
@@ -80,40 +77,13 @@ class WordEmbeddings:
 
     def encode_unshipped(self, words: Sequence[str], progress: OnProgress) -> Packed:
         prompts = [*map(prompt, words)]
-        # Keys are digests, so that the cache does not list anyone's keywords.
-        keys = {text: self._key(text) for text in prompts}
-        found: dict[str, bytes] = {}
-        with _cache() as saved:
-            for text, key in keys.items():
-                for (row,) in saved.execute("SELECT vector FROM words WHERE key = ?", (key,)):
-                    found[text] = row
-        missing = [text for text in keys if text not in found]
+        cached = DiskCache(self._encoder)
+        found = cached.get(prompts)
+        missing = [text for text in dict.fromkeys(prompts) if text not in found]
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
             rows = [row.tobytes() for row in pack(self._encoder.encode_words(batch))]
             found |= zip(batch, rows, strict=True)
-            with _cache() as saved:
-                saved.executemany(
-                    "REPLACE INTO words VALUES (?, ?)",
-                    [(keys[text], found[text]) for text in batch],
-                )
+            cached.put({text: found[text] for text in batch})
             progress(Progress("words", start + len(batch), len(missing)))
         return np.frombuffer(b"".join(found[text] for text in prompts), self._row)
-
-    def _key(self, text: str) -> bytes:
-        return hashlib.sha256(f"{self._encoder.identity}\n{text!a}".encode()).digest()[:16]
-
-
-@contextmanager
-def _cache() -> Iterator[sqlite3.Connection]:
-    """The cache of word vectors. One that cannot be used costs time and nothing else."""
-    schema = "CREATE TABLE IF NOT EXISTS words (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
-    try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(cache_folder() / "words.sqlite")
-        database.execute(schema)
-    except (OSError, sqlite3.Error):
-        database = sqlite3.connect(":memory:")
-        database.execute(schema)
-    with closing(database), suppress(sqlite3.Error), database:
-        yield database

@@ -52,7 +52,6 @@ class UndoEntry:
     after: Metadata
     files: tuple[Reversal, ...]
     keep_mtime: bool
-    mark: int = 0  # tells a recorded entry from others, also after its photo has been relocated
 
     @property
     def paths(self) -> list[Path]:
@@ -129,7 +128,6 @@ class UndoLog:
             for number, packed in self._database.execute("SELECT id, entry FROM entries"):
                 fields = _fields(packed)
                 if photo := moved(fields["photo"]):
-                    fields["mark"] = _unpack(packed).mark
                     for file in fields["files"]:
                         file[0] = _beside(photo, fields["photo"], file[0])
                     row = _packed(fields | {"photo": photo}), number
@@ -197,6 +195,15 @@ def last_batch(folder: Path, tag: str) -> TaggedBatch | None:
     return None
 
 
+def has_batch(folder: Path, tag: str) -> bool:
+    """Like `last_batch`, without reading the batch."""
+    if not (folder / UNDO_LOG).exists():
+        return False
+    with _database(folder, lock=False) as database:
+        query = "SELECT 1 FROM tags WHERE tag = ? LIMIT 1"
+        return bool(database.execute(query, (os.fsencode(tag),)).fetchall())
+
+
 def set_payload(folder: Path, batch: int | None, payload: Any) -> None:
     """Replace a tagged batch's payload or, given None, forget its tag."""
     with _database(folder) as database, database:
@@ -207,20 +214,37 @@ def set_payload(folder: Path, batch: int | None, payload: Any) -> None:
             database.execute("UPDATE tags SET payload = ? WHERE batch = ?", row)
 
 
-def adopt_save(folder: Path, tag: str, payload: Any, mark: Sequence[int] | None) -> None:
+def adopt_save(
+    folder: Path, tag: str, payload: Any, mark: Sequence[int] | None, cut_short: bool
+) -> None:
     """Tag the batch of a save that a format 1 review kept, or a new one if that is gone.
 
-    Such a review knew its batch by a `mark`: the number and the checksum of its last entry.
+    Such a review knew its batch by a `mark`: the number and the checksum of its last entry. A
+    save that was `cut_short` still had the mark of the batch before its own.
     """
     with _database(folder) as database:
         query = "SELECT 1 FROM tags WHERE tag = ? AND payload = ?"
         if database.execute(query, (os.fsencode(tag), _packed(payload))).fetchall():
             return
-        number, checksum = mark or (None, None)
-        rows = database.execute("SELECT batch, entry FROM entries WHERE id = ?", (number,))
-        found = [batch for batch, entry in rows if _unpack(entry).mark == checksum]
+        number, checksum = mark or (0, None)
+        query = f"SELECT batch, entry FROM entries WHERE id {'>' if cut_short else '='} ? LIMIT 1"
+        found = [
+            batch
+            for batch, entry in database.execute(query, (number,))
+            if (
+                _fields(entry)["photo"] in payload["drafts"]
+                if cut_short
+                else _checksum(entry) == checksum
+            )
+        ]
         log = UndoLog(database)
         log.tag(found[0] if found else log.new_batch(), tag, payload)
+
+
+def _checksum(packed: bytes) -> object:
+    """As format 1 worked it out. It was stored once a photo had been relocated."""
+    fields, after = _fields(packed), _unpack(packed).after
+    return fields.get("mark", zlib.crc32(ascii((fields["photo"], after)).encode()))
 
 
 def _latest(database: sqlite3.Connection) -> int | None:
@@ -311,5 +335,4 @@ def _unpack(packed: bytes) -> UndoEntry:
         )
         for path, splices, *prints in fields["files"]
     )
-    mark = fields.get("mark", zlib.crc32(ascii((fields["photo"], after)).encode()))
-    return UndoEntry(Path(fields["photo"]), before, after, files, fields["keep_mtime"], mark)
+    return UndoEntry(Path(fields["photo"]), before, after, files, fields["keep_mtime"])

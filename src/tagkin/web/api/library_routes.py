@@ -1,13 +1,18 @@
 """Search the library, add to it and remove from it."""
 
 import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from starlette.exceptions import HTTPException
 
-from tagkin.web.api import changes, schemas
-from tagkin.web.api.redaction import files_of, matches
+from tagkin.folders import is_inside
+from tagkin.library import Feedback
+from tagkin.records import Failure, Record, levels
+from tagkin.sources.base import FolderSource, PhotoSource
+from tagkin.web.api import schemas
 from tagkin.web.api.service import Service
 from tagkin.web.names import uploaded_file
 from tagkin.web.previews import JPEG
@@ -21,20 +26,15 @@ def library_routes(service: Service) -> APIRouter:
     library = service.library
 
     def file_of(number: int) -> str:
-        if file := files_of(library, [number]).get(number):
+        for file in service.files_of([number]):
             return file
         raise HTTPException(404, "The library has no photo of that number.")
 
     @router.get("")
     async def summary() -> schemas.Summary:
         """How many photos and keywords the library holds."""
-        collection = await service.asking.run(library.workspace.collection)
-        return schemas.Summary(
-            photos=collection.snapshot.photos,
-            keyworded=collection.snapshot.voters,
-            keywords=int((collection.lexicon.counts > 0).sum()),
-            encoder=library.encoder.name,
-        )
+        counts = await service.questions.run(library.counts)
+        return schemas.Summary(**counts, encoder=library.encoder.name)
 
     @router.get("/search")
     async def search(
@@ -48,8 +48,8 @@ def library_routes(service: Service) -> APIRouter:
         """
 
         def find() -> list[schemas.Match]:
-            found = library.search(words, like=service.subject(like).photo if like else None, n=n)
-            return matches(library, {match.file: match.score for match in found}, words)
+            found = library.search(words, like=service.photo(like) if like else None, n=n)
+            return service.matches({match.file: match.score for match in found}, words)
 
         return await service.encoding.run(find)
 
@@ -58,45 +58,78 @@ def library_routes(service: Service) -> APIRouter:
         typed: Annotated[str, Query(max_length=100)], n: Count = 8
     ) -> list[schemas.Completion]:
         """Keywords that start as typed, the library's commonest first. None is private."""
-        service.expect_new_words()
-        return [
-            schemas.Completion(keyword=word.keyword, path=[*word.path], photos=word.photos)
-            for word in await service.asking.run(lambda: library.complete(typed, n))
-        ]
+        if service.review:
+            service.review.expect_new_words()
+        words = await service.questions.run(lambda: library.complete(typed, n))
+        return [*map(schemas.Completion.model_validate, words)]
 
     @router.post("/photos")
     async def add_upload(entry: schemas.NewPhoto) -> schemas.AddedPhoto:
         """Add an upload with its keywords. It votes from now on."""
-        photo = service.upload(entry.photo)
-        return await service.changing.run(lambda: changes.add_upload(library, photo, entry))
+        photo = replace(service.upload(entry.photo), file=uploaded_file(entry.name))
+        paths = {levels(word)[-1]: levels(word) for word in entry.keywords}
+        verdicts = Feedback(dict.fromkeys(paths, 1.0) | dict.fromkeys(entry.rejected, 0.0), paths)
+        ids = await service.changes.run(lambda: library.confirm((photo, verdicts), replace=True))
+        return schemas.AddedPhoto(id=ids[0], name=entry.name)
 
     @router.post("/paths")
     async def add_path(location: schemas.Location) -> schemas.Added:
         """Add a folder or a photo that lies under one of the server's `--root` folders."""
 
         def add() -> schemas.Added:
-            added = changes.add_path(library, location.path, service.roots)
-            service.library.wait_for_refresh()
-            return added
+            report = library.add(_source_under(service.roots, location.path))
+            library.wait_for_refresh()
+            failures = schemas.LeftOut.all_of(report.failures)
+            return schemas.Added.model_validate(vars(report) | {"failures": failures})
 
-        return await service.lengthy.run(add)
+        return await service.long_jobs.run(add)
 
     @router.delete("/photos", status_code=204)
     async def remove_upload(name: Annotated[str, Query(min_length=1, max_length=500)]) -> None:
         """Forget an upload by the name that it was added under."""
-        await service.changing.run(lambda: changes.remove(library, uploaded_file(name)))
+        if not await service.questions.run(lambda: library.photo(uploaded_file(name))):
+            raise HTTPException(404, "The library has no photo of that name.")
+        await service.changes.run(lambda: library.remove(uploaded_file(name)))
 
     @router.delete("/photos/{id}", status_code=204)
     async def remove(id: Number) -> None:
         """Forget a photo by its number. No file is touched."""
-        await service.changing.run(lambda: changes.remove(library, file_of(id)))
+        await service.changes.run(lambda: library.remove(file_of(id)))
 
     @router.get("/photos/{id}/preview", response_class=Response, responses=JPEG)
     async def library_preview(id: Number) -> Response:
         """A small JPEG without metadata, if the photo is a file on the server."""
-        file = await service.asking.run(lambda: file_of(id))
+        file = await service.questions.run(lambda: file_of(id))
         if not os.path.isabs(file):
             raise HTTPException(404, "There is no preview: the photo is not a file here.")
         return await service.previews.response(file, "small")
 
     return router
+
+
+@dataclass(frozen=True)
+class _ConfinedSource:
+    """A source without what its links lead to outside the roots."""
+
+    source: FolderSource | PhotoSource
+    roots: Sequence[str]
+
+    def records(self) -> Iterator[Record | Failure]:
+        for record in self.source.records():
+            if any(is_inside(record.file, root) for root in self.roots):
+                yield record
+
+    def count(self) -> None:
+        return None
+
+
+def _source_under(roots: Sequence[str], path: str) -> _ConfinedSource:
+    """A relative path starts at the first root. Manifests are not read: they can name any file."""
+    if not roots:
+        raise HTTPException(403, "This server takes uploads only. It was started without --root.")
+    path = os.path.join(roots[0], path)
+    if not any(is_inside(path, root) for root in roots):
+        raise HTTPException(403, "That path is under none of the server's roots.")
+    if not os.path.exists(path):
+        raise HTTPException(404, "There is no such file or folder.")
+    return _ConfinedSource(FolderSource(path) if os.path.isdir(path) else PhotoSource(path), roots)

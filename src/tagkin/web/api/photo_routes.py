@@ -11,7 +11,6 @@ from starlette.datastructures import UploadFile
 from tagkin.errors import TagkinError
 from tagkin.web.api.schemas import Answer, PhotoId, Question
 from tagkin.web.api.service import Service
-from tagkin.web.api.suggest import answer
 
 _IN_MEMORY = 10**6  # bytes; a larger upload waits its turn on disk
 _BYTES = {"type": "string", "format": "binary"}
@@ -39,13 +38,13 @@ def photo_routes(service: Service) -> APIRouter:
         with service.encoding.place():
             async with _received(request) as file:
                 return await service.encoding.start(
-                    lambda: answer(service, service.take_upload(file.read()), Question(n=n))
+                    lambda: service.answer(service.take_upload(file.read()), Question(n=n))
                 )
 
     @router.post("/{photo}/suggestions")
     async def suggest(photo: PhotoId, question: Question) -> Answer:
         """Refine a photo's suggestions. Send all verdicts so far: the server keeps none."""
-        return await service.queue_for(photo).run(lambda: answer(service, photo, question))
+        return await service.queue_for(photo).run(lambda: service.answer(photo, question))
 
     return router
 

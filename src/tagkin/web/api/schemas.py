@@ -1,12 +1,15 @@
 """What the API takes and gives."""
 
+import os
 import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS
-from tagkin.web.names import readable
+from tagkin.library import Feedback
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure
+from tagkin.web.names import readable, shown_name
 
 
 def _plain(text: str) -> str:
@@ -33,13 +36,14 @@ Word = Annotated[
     AfterValidator(_keyword),
 ]
 Words = Annotated[list[Word], Field(max_length=MAX_KEYWORDS)]
+Score = Annotated[float, AfterValidator(lambda score: round(score, 4))]
 Grade = Annotated[float, Field(ge=0, le=1)]
 PhotoId = Annotated[str, Field(min_length=1, max_length=64)]
 MAX_LIBRARY_ID = 2**53
 LibraryId = Annotated[int, Field(ge=0, le=MAX_LIBRARY_ID)]
 
 
-class Sent(BaseModel):
+class RequestBody(BaseModel):
     """A misspelt field is an error, since ignoring it would give a wrong answer."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
@@ -54,15 +58,22 @@ class Sent(BaseModel):
         return sent
 
 
-class Given(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+class ResponseBody(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, from_attributes=True)
 
 
-class Verdicts(Sent):
+class Verdicts(RequestBody):
     accept: Words | Annotated[dict[Word, Grade], Field(max_length=MAX_KEYWORDS)] = []
     """Right words, or a grade from 0 to 1 for each word."""
     reject: Words = []
     """Wrong words, which never come back."""
+
+    def feedback(self) -> Feedback:
+        grades = (
+            self.accept if isinstance(self.accept, Mapping) else dict.fromkeys(self.accept, 1.0)
+        )
+        leaves = {word.rpartition("|")[2]: grade for word, grade in grades.items()}
+        return Feedback.of(leaves, [word.rpartition("|")[2] for word in self.reject])
 
 
 class Companion(Verdicts):
@@ -88,25 +99,25 @@ class Question(Verdicts):
     """A word whose voters are wanted."""
 
 
-class Suggested(Given):
+class Suggested(ResponseBody):
     keyword: Shown
-    score: float
+    score: Score
     accepted: bool
     path: list[Shown]
     """The keyword after its ancestors."""
 
 
-class Match(Given):
+class Match(ResponseBody):
     id: int
     """The photo's number in the library."""
     name: Shown
-    score: float
+    score: Score
     """How alike the photos are, or how well the photo fits the words."""
     keywords: list[Shown]
     """Less the private ones."""
 
 
-class Answer(Given):
+class Answer(ResponseBody):
     photo: str
     """The id to ask further questions with."""
     keywords: list[Suggested]
@@ -115,7 +126,7 @@ class Answer(Given):
     """The neighbours that carry the word named in `why`, the best first."""
 
 
-class NewPhoto(Sent):
+class NewPhoto(RequestBody):
     photo: PhotoId
     """The id of an upload."""
     name: Text = Field(min_length=1, max_length=500)
@@ -125,22 +136,26 @@ class NewPhoto(Sent):
     rejected: Words = []
 
 
-class AddedPhoto(Given):
+class AddedPhoto(ResponseBody):
     id: int
     name: Shown
 
 
-class Location(Sent):
+class Location(RequestBody):
     path: Text = Field(min_length=1, max_length=4096)
     """A folder or a photo on the server."""
 
 
-class LeftOut(Given):
+class LeftOut(ResponseBody):
     name: Shown
     cause: Shown
 
+    @staticmethod
+    def all_of(failures: Iterable[Failure]) -> "list[LeftOut]":
+        return [LeftOut(name=shown_name(f.file.rstrip(os.sep)), cause=f.cause) for f in failures]
 
-class Added(Given):
+
+class Added(ResponseBody):
     added: int
     updated: int
     renamed: int
@@ -148,7 +163,7 @@ class Added(Given):
     failures: list[LeftOut]
 
 
-class Summary(Given):
+class Summary(ResponseBody):
     photos: int
     keyworded: int
     keywords: int
@@ -156,7 +171,7 @@ class Summary(Given):
     encoder: str
 
 
-class Completion(Given):
+class Completion(ResponseBody):
     keyword: Shown
     path: list[Shown]
     photos: int

@@ -1,64 +1,51 @@
 """What the routes of one server share."""
 
-from __future__ import annotations
-
 import logging
 import os
 import secrets
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 
-from tagkin.errors import PhotoError, TagkinError
-from tagkin.library import Feedback, Library, Photo, Suggestions
+from tagkin.errors import PhotoError
+from tagkin.library import Feedback, Library, Photo, Review, Suggestions
 from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
-from tagkin.records import MAX_KEYWORDS, Origin
+from tagkin.records import MAX_KEYWORDS, Origin, levels
 from tagkin.web import limits
+from tagkin.web.api.schemas import Answer, Match, Question, Suggested
+from tagkin.web.names import shown_name
 from tagkin.web.previews import Previews
-from tagkin.web.recent import Recent
-from tagkin.web.subject import Subject
 from tagkin.web.work_queues import WorkQueue
 
-if TYPE_CHECKING:
-    from tagkin.web.review.shoot import Shoot
+_MOST_VOTERS = 24
 
 log = logging.getLogger("tagkin")
 
 
 class Service:
-    def __init__(self, library: Library, roots: Sequence[Path], shoot: Shoot | None = None) -> None:
-        self.library = library
+    """A photo's id is that of an upload or, if there is a `review`, of one of its photos."""
+
+    def __init__(self, library: Library, roots: Sequence[Path], review: Review | None) -> None:
+        self.library, self.review = library, review
         self.roots = [os.path.realpath(root) for root in roots]
         self.previews = Previews()
-        self.rounds = Recent[tuple[str, ...], Suggestions](16)  # their neighbours are used again
         # More threads than the encoder has streams, so that decoding overlaps with inference.
         self.encoding = WorkQueue("photos", library.encoder.streams + 1)
-        self.asking = WorkQueue("questions", 2)
-        self.changing = WorkQueue("changes", 1)
-        self.lengthy = WorkQueue("folders and exports", 1)
-        self._shoot = shoot
-        self._has_typed = False
-        self._uploads = Recent[str, Photo](limits.REMEMBERED_UPLOADS)
-
-    def expect_new_words(self) -> None:
-        """Load the text tower while the page's user is typing a first word."""
-
-        def load() -> None:
-            with suppress(TagkinError):  # the word's own request will report it
-                self.library.workspace.words.load()
-
-        if self._shoot and not self._has_typed:
-            self._has_typed = True
-            threading.Thread(target=load, daemon=True, name="tagkin-words").start()
+        self.questions = WorkQueue("questions", 2)
+        self.changes = WorkQueue("changes", 1)
+        self.long_jobs = WorkQueue("folders and exports", 1)
+        self._uploads = LRUCache[str, Photo](limits.REMEMBERED_UPLOADS)
+        self._rounds = LRUCache[tuple[str, ...], Suggestions](16)  # their searches are reused
+        self._lock = threading.Lock()  # for both caches
 
     def take_upload(self, content: bytes) -> str:
-        """Encode a photo and remember the result. The picture itself is not kept."""
+        """Encode a photo and return its id. The picture itself is not kept."""
         picture = load_photo(content, self.library.encoder.side, max_pixels=limits.UPLOAD_PIXELS)
         photo = replace(self.library.look(picture), size=len(content))
         try:
@@ -67,22 +54,68 @@ class Service:
             log.warning("An upload's metadata is left out: %s", error)
         if len(photo.metadata.keywords) > MAX_KEYWORDS:
             raise PhotoError(f"too large: it has more than {MAX_KEYWORDS:,} keywords")
-        self._uploads.put(photo_id := secrets.token_urlsafe(16), photo)
+        with self._lock:
+            self._uploads[photo_id := secrets.token_urlsafe(16)] = photo
         return photo_id
 
     def upload(self, photo_id: str) -> Photo:
-        if photo := self._uploads.get(photo_id):
-            return photo
+        with self._lock:
+            if photo := self._uploads.get(photo_id):
+                return photo
         raise HTTPException(404, "That photo is not known, or no longer. Upload it again.")
+
+    def photo(self, photo_id: str) -> Photo:
+        if self.review and (photo := self.review.find(photo_id)):
+            return self.review.analysed(photo)
+        return self.upload(photo_id)
 
     def queue_for(self, photo_id: str) -> WorkQueue:
         """A question about a photo that has yet to be encoded must not hold up the others."""
-        shot = self._shoot.find(photo_id) if self._shoot else None
-        return self.encoding if shot and not shot.photo else self.asking
+        photo = self.review and self.review.find(photo_id)
+        return self.encoding if photo and not photo.analysed else self.questions
 
-    def subject(self, photo_id: str) -> Subject:
-        if self._shoot and (shot := self._shoot.find(photo_id)):
-            return self._shoot.subject(shot)
-        photo = self.upload(photo_id)
-        carried = (word.text for word in photo.metadata.keywords if word.origin != Origin.GUESS)
-        return Subject(photo, Feedback(dict.fromkeys(carried, 1.0)))
+    def answer(self, photo_id: str, question: Question) -> Answer:
+        """One round of suggestions."""
+        key = (photo_id, question.method, question.refine, question.vocabulary)
+        with self._lock:
+            earlier = self._rounds.get(key)
+        feedback = question.feedback()
+        arguments: dict[str, Any] = question.model_dump(
+            include={"n", "method", "refine", "vocabulary"}
+        ) | {
+            "shoot": [(self.upload(other.photo), other.feedback()) for other in question.shoot],
+            "without": self.files_of(question.without),
+            "earlier": earlier,
+        }
+        if self.review and (reviewed := self.review.find(photo_id)):
+            suggestions = self.review.suggest(
+                reviewed, feedback=feedback, ignore_existing=question.ignore_existing, **arguments
+            )
+        else:
+            photo = self.upload(photo_id)
+            if not question.ignore_existing:
+                own = (k.text for k in photo.metadata.keywords if k.origin != Origin.GUESS)
+                feedback = Feedback(dict.fromkeys(own, 1.0)).then(feedback)
+            # The library would add the keywords of its own copy of the photo, private ones too.
+            suggestions = self.library.suggest(
+                photo, feedback=feedback, ignore_existing=True, **arguments
+            )
+        with self._lock:
+            self._rounds[key] = suggestions
+        voters = suggestions.voters(levels(question.why)[-1]) if question.why else []
+        return Answer(
+            photo=photo_id,
+            keywords=[*map(Suggested.model_validate, suggestions.keywords)],
+            voters=self.matches({voter.file: voter.similarity for voter in voters[:_MOST_VOTERS]}),
+        )
+
+    def matches(self, scores: Mapping[str, float], query: str = "") -> list[Match]:
+        """The library's photos with these files, without their folders and private keywords."""
+        return [
+            Match(id=p.id, name=shown_name(p.file), score=scores[p.file], keywords=p.keywords)
+            for p in self.library.public_photos([*scores], query)
+        ]
+
+    def files_of(self, ids: Sequence[int]) -> list[str]:
+        """For those of the ids that the library has."""
+        return [photo.file for photo in self.library.photos_by_id(ids).values()]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagkin.records import Keyword, Metadata, Origin
-from tagkin.web.review.draft import Draft
+from tagkin.review.draft import Draft
 
 WORD = st.sampled_from(["sea", "sky", "dune", "gull", "boat"])
 STEP = st.tuples(st.sampled_from(["accepting", "removing", "rejecting"]), WORD)

@@ -1,35 +1,31 @@
-"""What a client may learn of the library's photos: no folders, and no private keywords."""
+"""What a stranger may learn of the library's photos: no private keywords."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from tagkin.library import Library
 from tagkin.ranking.private_names import names_of
 from tagkin.vocabulary import exportable
-from tagkin.web.api.schemas import Match
-from tagkin.web.names import shown_name
+from tagkin.workspace.workspace import Workspace
 
 _LONGEST_PHRASE = 5
 
 
-def files_of(library: Library, ids: Sequence[int]) -> dict[int, str]:
-    with library.store.reading() as reader:
-        return {number: photo.file for number, photo in reader.photos_by_id(ids).items()}
+@dataclass(frozen=True)
+class PublicPhoto:
+    id: int
+    file: str
+    keywords: list[str]
 
 
-def ids_of(library: Library, files: Sequence[str]) -> dict[str, int]:
-    with library.store.reading() as reader:
-        return {file: photo.id for file, photo in reader.photos(files).items()}
-
-
-def matches(library: Library, scores: Mapping[str, float], query: str = "") -> list[Match]:
+def public_photos(workspace: Workspace, files: Sequence[str], query: str) -> list[PublicPhoto]:
     """These photos in this order, less any that the query asks for by a private keyword."""
-    with library.store.reading() as reader:
-        photos = reader.photos([*scores])
-    collection = library.workspace.collection()
+    with workspace.store.reading() as reader:
+        photos = reader.photos(files)
+    collection = workspace.collection()
     lexicon, names = collection.lexicon, names_of(collection)
     asked = {*map(lexicon.key, _phrases(query))}
     found = []
-    for photo in (photos[file] for file in scores if file in photos):
+    for photo in (photos[file] for file in files if file in photos):
         metadata = photo.metadata
         public = dict.fromkeys(
             keyword.text
@@ -40,8 +36,7 @@ def matches(library: Library, scores: Mapping[str, float], query: str = "") -> l
         )
         hidden = (keyword.text for keyword in metadata.keywords if keyword.text not in public)
         if asked.isdisjoint(map(lexicon.key, hidden)):
-            name, score = shown_name(photo.file), round(scores[photo.file], 4)
-            found.append(Match(id=photo.id, name=name, score=score, keywords=[*public]))
+            found.append(PublicPhoto(photo.id, photo.file, [*public]))
     return found
 
 

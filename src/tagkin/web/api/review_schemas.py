@@ -1,17 +1,28 @@
-"""What the shoot's routes take and give."""
+"""What the review's routes take and give."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tagkin.export import Export
+from tagkin.review import MAX_PHOTOS
 from tagkin.web import limits
-from tagkin.web.api.schemas import Given, LeftOut, LibraryId, PhotoId, Sent, Shown, Text, Words
-from tagkin.web.review.jobs import Kind
-from tagkin.web.review.shots import MAX_SHOTS
+from tagkin.web.api.schemas import (
+    LeftOut,
+    LibraryId,
+    PhotoId,
+    RequestBody,
+    ResponseBody,
+    Shown,
+    Text,
+    Words,
+)
+
+Kind = Literal["add", "save", "undo"]
 
 
-class Selection(Sent):
-    photos: list[PhotoId] = Field(min_length=1, max_length=MAX_SHOTS, fail_fast=True)
+class Selection(RequestBody):
+    photos: list[PhotoId] = Field(min_length=1, max_length=MAX_PHOTOS, fail_fast=True)
     """The one on screen comes first."""
 
 
@@ -29,7 +40,7 @@ class Change(Selection):
     done: bool | None = None
 
 
-class Tallied(Given):
+class SheetKeyword(ResponseBody):
     keyword: Shown
     path: list[Shown]
     photos: int
@@ -38,15 +49,15 @@ class Tallied(Given):
     """It is saved, but never exported."""
 
 
-class Struck(Given):
+class Struck(ResponseBody):
     id: int
     name: Shown
 
 
-class Sheet(Given):
+class Sheet(ResponseBody):
     """The keywords of a selection. All else is its first photo's."""
 
-    keywords: list[Tallied]
+    keywords: list[SheetKeyword]
     own: int
     """How many of the keywords, from the first, are the first photo's."""
     rejected: list[Shown]
@@ -55,7 +66,7 @@ class Sheet(Given):
     description: Shown
 
 
-class Tile(Given):
+class Tile(ResponseBody):
     id: str
     index: int
     name: Shown
@@ -63,15 +74,15 @@ class Tile(Given):
     """Photos that look alike share it."""
     waiting: bool
     problem: Shown
-    keywords: int
+    keywords: int = Field(validation_alias="keyword_count")
     done: bool
     unsaved: bool
 
 
-class JobState(Given):
+class JobState(ResponseBody):
     number: int
     kind: Kind
-    running: bool
+    running: bool = True
     unit: str = ""
     done: int = 0
     total: int | None = None
@@ -81,7 +92,7 @@ class JobState(Given):
     error: Shown = ""
 
 
-class ShootState(Given):
+class ReviewState(ResponseBody):
     name: Shown
     revision: int
     """Send it as `since` to get only the photos that have changed."""
@@ -94,7 +105,7 @@ class ShootState(Given):
     """Why photos cannot be encoded. It is tried again every 15 seconds."""
 
 
-class Agency(Given):
+class Agency(ResponseBody):
     name: Shown
     title: Shown
     min_keywords: int
@@ -105,9 +116,9 @@ class Agency(Given):
     csv: bool
 
 
-class ExportRequest(Sent):
+class ExportRequest(RequestBody):
     agency: str = Field(max_length=100)
-    photos: Annotated[list[PhotoId], Field(max_length=MAX_SHOTS, fail_fast=True)] | None = None
+    photos: Annotated[list[PhotoId], Field(max_length=MAX_PHOTOS, fail_fast=True)] | None = None
     """By default, all that have keywords."""
 
 
@@ -115,9 +126,17 @@ class Finding(LeftOut):
     severity: str
 
 
-class Exported(Given):
+class Exported(ResponseBody):
     sheets: list[Shown]
     """The text of each CSV file."""
     photos: int
     findings: list[Finding]
     advice: Shown
+
+    @staticmethod
+    def of(export: Export) -> "Exported":
+        findings = [
+            Finding(name=p.file, severity=p.severity, cause=p.cause) for p in export.problems
+        ]
+        photos, advice = len(export.entries), " ".join(export.cautions())
+        return Exported(sheets=export.sheets, photos=photos, findings=findings, advice=advice)

@@ -1,4 +1,4 @@
-"""Which photos of a shoot look alike."""
+"""Which photos of a review look alike."""
 
 from collections.abc import Sequence
 
@@ -12,12 +12,12 @@ _RELATED = 0.8  # the least for one photo's ticks to say anything of another
 _LOOK_BACK = 300  # photos; a scene that returns later than that starts a group of its own
 
 
-class Likeness:
-    """Photos are known by their index in the shoot."""
+class LookAlikes:
+    """Photos are known by their index in the review."""
 
     def __init__(self, photos: int, dimensions: int) -> None:
         self._vectors = np.zeros((photos, dimensions), np.float32)
-        self._leads = np.zeros(photos, bool)
+        self._starts_group = np.zeros(photos, bool)
 
     def put(self, index: int, vector: Floats) -> None:
         self._vectors[index] = vector
@@ -28,10 +28,10 @@ class Likeness:
         Only first photos are compared with, so a slowly changing scene does not grow for ever.
         """
         start = max(index - _LOOK_BACK, 0)
-        alike = self._vectors[start:index] @ self._vectors[index] * self._leads[start:index]
+        alike = self._vectors[start:index] @ self._vectors[index] * self._starts_group[start:index]
         if alike.max(initial=0) >= _SAME_SCENE:
             return start + int(alike.argmax())
-        self._leads[index] = True
+        self._starts_group[index] = True
         return index
 
     def nearest(self, index: int, among: Sequence[int], k: int) -> list[int]:

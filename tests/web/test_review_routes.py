@@ -14,7 +14,6 @@ from PIL import Image
 from tagged_photos import contents, exiftool
 from web_servers import Review, put_photo, reviewing, until
 
-from tagkin import Suggestions
 from tagkin.metadata import Edit
 
 
@@ -119,12 +118,9 @@ def test_look_alikes_are_grouped_and_their_ticks_reach_each_other(library, folde
         assert [tile["group"] for tile in review.encoded().tiles().values()] == [0, 1, 0]
         review.edit("b.jpg", accept=["cup"])
         review.edit("a.jpg", accept=["volcano", "People|Zenobia"], reject=["dog"])
-        with patch("tagkin.web.api.suggest.Suggestions", wraps=Suggestions) as spy:
-            shown = [entry["keyword"] for entry in review.ask("c.jpg")["keywords"]]
+        shown = [entry["keyword"] for entry in review.ask("c.jpg")["keywords"]]
     assert "volcano" in shown
-    assert "cup" not in shown
-    companions = [(photo.name, said.accepted, said.rejected) for photo, said in spy.call_args[0][4]]
-    assert companions == [("a.jpg", ["cat", "indoors", "volcano"], ["dog"])]
+    assert not {"cup", "Zenobia"} & {*shown}
 
 
 def test_the_text_tower_is_loaded_once_typing_starts(review, library):

@@ -1,0 +1,58 @@
+"""Long work that goes on after its request, and whatever happens to the page."""
+
+import threading
+from collections.abc import Callable
+
+from starlette.exceptions import HTTPException
+
+from tagkin.errors import TagkinError
+from tagkin.library import Progress, SaveReport
+from tagkin.progress import OnProgress
+from tagkin.web.api.review_schemas import JobState, Kind
+from tagkin.web.api.schemas import LeftOut
+
+Work = Callable[[OnProgress], SaveReport]
+
+
+class Jobs:
+    """A folder may be added during a save, but saves and undos take turns."""
+
+    def __init__(self) -> None:
+        self.latest: dict[bool, JobState] = {}  # by whether it is an add
+        self._threads: list[threading.Thread] = []
+        self._stopping = False
+
+    def start(self, kind: Kind, work: Work) -> JobState:
+        """Call it from the event loop."""
+        if (last := self.latest.get(kind == "add")) and last.running:
+            raise HTTPException(409, f"Wait until the last {last.kind} has finished.")
+        self.latest[kind == "add"] = job = JobState(number=len(self._threads) + 1, kind=kind)
+        self._threads.append(threading.Thread(None, self._run, f"tagkin-{kind}", (job, work)))
+        self._threads[-1].start()
+        return job
+
+    def stop(self) -> None:
+        """An add is cut short, since it can be run again. A save is finished."""
+        self._stopping = True
+        for thread in self._threads:
+            thread.join()
+
+    def _run(self, job: JobState, work: Work) -> None:
+        def update(**fields: object) -> None:
+            self.latest[job.kind == "add"] = job.model_validate(vars(job) | fields)
+
+        def progress(step: Progress) -> None:
+            update(**vars(step))
+            if self._stopping and job.kind == "add":
+                raise TagkinError("tagkin was stopped.")
+
+        try:
+            report = work(progress)
+        except TagkinError as error:
+            update(running=False, error=str(error))
+        except BaseException:
+            update(running=False, error="Something went wrong. The terminal has the details.")
+            raise
+        else:
+            failures, notes = map(LeftOut.all_of, (report.failures, report.notes))
+            update(running=False, photos=report.photos, failures=failures, notes=notes)
