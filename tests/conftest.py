@@ -1,13 +1,37 @@
 import math
 import os
+import shutil
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
 
 from tagkin import Library
+from tagkin.folders import cache_folder
 
 settings.register_profile("tagkin", derandomize=True, deadline=None, database=None)
 settings.load_profile("tagkin")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_cache(tmp_path_factory):
+    """Only the real model's graphs are shared with it, since they take long to build."""
+    users, own = cache_folder() / "towers", tmp_path_factory.mktemp("cache") / "towers"
+    own.mkdir()
+    for tower in filter(_is_real_model, users.glob("*")):
+        with suppress(OSError):  # Windows may refuse links
+            (own / tower.name).symlink_to(tower)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TAGKIN_CACHE", str(own.parent))
+        yield
+    for tower in filter(_is_real_model, own.glob("*")):
+        if not (users / tower.name).exists() and not tower.is_symlink():
+            users.mkdir(parents=True, exist_ok=True)
+            shutil.move(tower, users)
+
+
+def _is_real_model(tower):
+    return not tower.suffix and sum(file.stat().st_size for file in tower.glob("*")) > 2**24
 
 
 @pytest.fixture(autouse=True)

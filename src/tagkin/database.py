@@ -3,12 +3,13 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 
 T = TypeVar("T")
@@ -17,7 +18,7 @@ Migration = Sequence[str | Callable[[sqlite3.Connection], object]]  # SQL statem
 APPLICATION_ID = int.from_bytes(b"tagk")
 BUSY_TIMEOUT = 120  # seconds to wait for another program's transaction
 BUSY_ATTEMPT = 1  # seconds of each attempt; Ctrl-C is heard only between two
-_SILENT = 3  # seconds; `add` takes about as long over a commit
+SILENT_WAIT = 3  # seconds; `add` takes about as long over a commit
 
 _log = logging.getLogger("tagkin")
 
@@ -126,6 +127,14 @@ def migrate(database: sqlite3.Connection, migrations: Sequence[Migration]) -> No
         database.execute(f"PRAGMA user_version = {newest}")
 
 
+def among(database: sqlite3.Connection, query: str, values: Iterable[object]) -> list[Any]:
+    """The rows of a query that ends in `WHERE column IN`, for any number of values."""
+    rows: list[Any] = []
+    for some in in_batches(values, 1000):
+        rows += database.execute(f"{query} ({','.join('?' * len(some))})", some)
+    return rows
+
+
 def retry_while_busy(attempt: Callable[[], T]) -> T:
     """Try again for as long as another program holds the library, and say so."""
     started, told = time.monotonic(), False
@@ -136,7 +145,7 @@ def retry_while_busy(attempt: Callable[[], T]) -> T:
             waited = time.monotonic() - started
             if not is_busy(error) or waited > BUSY_TIMEOUT:
                 raise
-            if waited > _SILENT and not told:
+            if waited > SILENT_WAIT and not told:
                 _log.warning("Waiting for another program to finish with the library.")
                 told = True
 

@@ -191,7 +191,8 @@ def _windows() -> Floats:
         for start in np.arange(0, _SIDE - length + 0.1, 0.5)
     ]
     covered = np.clip(np.array(stretches)[..., None] - np.arange(_SIDE), 0, 1)
-    return np.diff(covered, axis=1).astype(np.float32)
+    windows: Floats = np.diff(covered, axis=1).astype(np.float32)
+    return windows
 
 
 def _edges(pictures: Floats) -> Floats:

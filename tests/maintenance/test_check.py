@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing, suppress
 
@@ -10,10 +11,8 @@ from kept_libraries import assert_sound, bytes_of, direction, knowledge, of_vect
 from scenes import record
 
 from tagkin import Library, TagkinError
-from tagkin.maintenance import check_files
 from tagkin.store.index.building import Builder
-from tagkin.store.repair.rows import are_sound
-from tagkin.store.vectors import pack
+from tagkin.store.vectors import are_sound, pack
 
 PAGE = 4096
 
@@ -282,15 +281,15 @@ def test_a_check_that_is_cut_short_after_salvaging_can_be_finished(vectors):
 
 
 def test_salvaging_does_not_undo_what_is_written_meanwhile(vectors, monkeypatch):
-    def meddle(*given):
-        monkeypatch.setattr(check_files, "_vet", vet)
-        vet(*given)
+    def copy_then_write(*files):
+        monkeypatch.setattr(shutil, "copyfile", copy)
+        copy(*files)
         with Library(vectors.path) as other:
             other.configure(blocked=["secret"])
 
     overwrite(vectors.path / "library.sqlite", pages_of(vectors, "index")[0], bytes(PAGE))
-    vet = check_files._vet
-    monkeypatch.setattr(check_files, "_vet", meddle)
+    copy = shutil.copyfile
+    monkeypatch.setattr(shutil, "copyfile", copy_then_write)
     with suppress(TagkinError):
         vectors.check()
     assert not vectors.check().failed and vectors.settings.blocked == ("secret",)

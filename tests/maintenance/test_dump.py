@@ -224,7 +224,7 @@ def test_a_removal_encodes_no_word_again(files, pictures, tmp_path, monkeypatch)
     monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "another machine's"))
     asked, encode = [], files.workspace.words.encode_unshipped
     monkeypatch.setattr(
-        files.words,
+        files.workspace.words,
         "encode_unshipped",
         lambda texts, tell: asked.extend(texts) or encode(texts, tell),
     )

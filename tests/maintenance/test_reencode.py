@@ -49,7 +49,7 @@ def test_it_resumes_and_takes_in_what_changed_meanwhile(files, pictures, tiny, m
             other.add(put_picture(pictures / "new.jpg", 8), put_picture(pictures / "1.jpg", 9))
             other.confirm((other.look(pictures / "0.jpg"), Feedback.of(["tern"])))
 
-    monkeypatch.setattr(reencode, "_SYNC_SECONDS", -1)
+    monkeypatch.setattr(reencode, "SYNC_SECONDS", -1)
     before, other = knowledge(files), Library(files.path)
     files.progress = stop
     with pytest.raises(KeyboardInterrupt):

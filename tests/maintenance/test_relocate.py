@@ -11,7 +11,6 @@ from web_servers import reviewing
 from tagkin import Library, TagkinError
 from tagkin.library import Feedback
 from tagkin.metadata import Edit, read_metadata
-from tagkin.store.repair.moves import rename
 
 
 def by_name(library):
@@ -25,7 +24,7 @@ def texts(photo):
 def give_names(library, name_of):
     with library.workspace.writing() as transaction:
         for photo in transaction.photos_after(-1):
-            rename(transaction, photo.file, name_of(os.path.basename(photo.file)))
+            transaction.rename(photo.file, name_of(os.path.basename(photo.file)))
 
 
 def test_photos_keep_everything_and_undo_follows(files, pictures, tagkin):

@@ -34,7 +34,7 @@ ARGUMENTS = {
 def impatient(monkeypatch):
     for module in connection.__name__, "tagkin.writeback.undo_log":
         monkeypatch.setattr(f"{module}.BUSY_ATTEMPT", 0.01)
-    monkeypatch.setattr(connection, "_SILENT", 0)
+    monkeypatch.setattr(connection, "SILENT_WAIT", 0)
 
 
 def test_every_command_refuses_a_newer_format(vectors, tagkin, tmp_path, monkeypatch):

@@ -17,13 +17,14 @@ from tagkin import Library, TagkinError
 from tagkin.store.index import building
 from tagkin.store.index.background import Indexer
 from tagkin.store.index.building import Builder
-from tagkin.store.index.codes import Codes, map_codes
+from tagkin.store.index.codes import Codes, Filter
+from tagkin.store.index.files import map_arrays, write_arrays
 from tagkin.store.index.quantise import Encoding
 from tagkin.store.index.search import ProbingSearch
 from tagkin.store.index.segments import forget_index, read_contents
 from tagkin.store.nearest import best
 from tagkin.store.postings import Postings
-from tagkin.store.vectors import pack, unit
+from tagkin.store.vectors import pack, unit, unpack
 
 DIMENSIONS = 256
 WORDS = ["sea", "sky", "tree", "trees", "car", "snow", "moss", "sand"]
@@ -82,7 +83,7 @@ def _small_limits(monkeypatch):
     limits = {"MOST_UNINDEXED": 100, "MOST_IN_TAIL": 8, "MOST_EDITS": 4, "FULL_SEGMENT": 200}
     for name, limit in limits.items():
         monkeypatch.setattr(building, name, limit)
-    monkeypatch.setattr("tagkin.workspace.refresh._SMALL_CHANGE", 10)
+    monkeypatch.setattr("tagkin.workspace.refresh.SMALL_CHANGE", 10)
     monkeypatch.setattr("tagkin.workspace.refit.HELD_OUT_PHOTOS", 5)
 
 
@@ -148,7 +149,7 @@ def test_small_segments_merge_but_never_for_one_photo(library):
 
 
 def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
-    monkeypatch.setattr("tagkin.ingest.add._COMMIT_PHOTOS", 100)
+    monkeypatch.setattr("tagkin.ingest.add.COMMIT_PHOTOS", 100)
     monkeypatch.setattr(building, "LARGEST_SEGMENT", 300)
     monkeypatch.setattr("tagkin.ingest.add.refresh", lambda *arguments: None)
     library.add(photos(range(500)))
@@ -158,8 +159,8 @@ def test_a_long_import_indexes_as_it_goes(library, monkeypatch):
 
 @pytest.mark.parametrize("drifts", [False, True])
 def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeypatch, drifts):
-    monkeypatch.setattr("tagkin.ingest.add._COMMIT_PHOTOS", 1000)
-    monkeypatch.setattr("tagkin.store.index.quantise._SAMPLES_A_LIST", 16)
+    monkeypatch.setattr("tagkin.ingest.add.COMMIT_PHOTOS", 1000)
+    monkeypatch.setattr("tagkin.store.index.quantise.SAMPLES_A_LIST", 16)
     taught = []
 
     def noted(packed, *arguments):
@@ -243,14 +244,19 @@ def test_missing_or_cut_files_are_made_again(library, kept):
     assert not contents(library).lost
 
 
-def test_codes_of_an_earlier_release_are_made_again(library):
-    library.add(photos(range(150)))
-    library.close()
-    (file,) = library.path.glob("index/*.codes")
-    building.write_arrays(file, dict.fromkeys(("turn", "means", "sizes", "faiss"), np.ones(3)))
-    assert Builder(library.store).damage() == []
-    assert_complete(library)
-    assert map_codes(file)
+def test_faiss_scans_the_mapped_codes_as_this_version_is_known_to(tmp_path):
+    """The bindings that are used have no promise of stability."""
+    stored, (query,) = pack(vectors(1000)), vectors(1, 9)
+    encoding = Encoding(stored, 0, lambda photos: None)
+    encoding.catch_up(stored)
+    write_arrays(tmp_path / "codes", encoding.arrays(0))
+    codes = Codes(map_arrays(tmp_path / "codes"))
+    projected, wanted = codes.project(query), np.arange(1000) % 3 > 0
+    everywhere = np.arange(len(codes)), codes.with_means(projected)
+    ids, products = codes.scan(projected, *everywhere, Filter(wanted), 1000)
+    assert sorted(ids) == np.flatnonzero(wanted).tolist()
+    assert products == approx(unpack(stored)[ids] @ query, abs=0.1)
+    assert len(codes.scan(projected, *(a[:1] for a in everywhere), Filter(wanted), 1000)[0]) < 100
 
 
 @pytest.mark.parametrize("kind", ["codes", "words"])
@@ -300,8 +306,8 @@ def test_erased_rows_are_left_out_of_the_codes(tmp_path, erased, dimensions):
     packed[:erased] = 0
     encoding = Encoding(packed, 0, lambda photos: None)
     encoding.catch_up(packed)
-    building.write_arrays(tmp_path / "codes", encoding.arrays(0))
-    codes, centre = Codes(map_codes(tmp_path / "codes")), np.zeros(dimensions, np.float32)
+    write_arrays(tmp_path / "codes", encoding.arrays(0))
+    codes, centre = Codes(map_arrays(tmp_path / "codes")), np.zeros(dimensions, np.float32)
     search = ProbingSearch(packed, [codes], np.ones(200, bool), centre)
     assert sorted(search.nearest(unit(centre + 1), 200)[0]) == [*range(erased, 200)]
 

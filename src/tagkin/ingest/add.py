@@ -27,12 +27,14 @@ from tagkin.workspace.refresh import INDEXED, refresh
 from tagkin.workspace.workspace import Workspace
 
 _COMMIT_SECONDS = 2.0  # the most work that a crash can lose
-_COMMIT_PHOTOS = 50_000
+COMMIT_PHOTOS = 50_000
 _COMMIT_NUMBERS = 40_000_000  # in the vectors that wait; each commit rewrites most keywords' counts
 
 
 @dataclass
 class AddReport:
+    """How many photos `add` found in each state, and those that failed."""
+
     added: int = 0
     updated: int = 0
     renamed: int = 0
@@ -69,12 +71,12 @@ class AddJob:
         with Indexer(self._workspace.store) as indexer, closing(scans):
             while self._add_batch(scans, stream):
                 # What is left near the end is indexed sooner with all the cores.
-                if self._done and (left := self._left(stream)) > _COMMIT_PHOTOS:
+                if self._done and (left := self._left(stream)) > COMMIT_PHOTOS:
                     indexer.keep_up(left, slow=self.report.encoded > 0)
             indexer.finish(lambda done: self._progress(Progress(INDEXED, done, None)))
 
     def _add_keyword_lists(self, source: str, lists: Iterable[tuple[str, ...]]) -> None:
-        for some in in_batches(enumerate(lists), _COMMIT_PHOTOS):
+        for some in in_batches(enumerate(lists), COMMIT_PHOTOS):
             with self._workspace.writing() as transaction:
                 for number, words in some:
                     self.report.keyword_lists += transaction.put_keyword_list(source, number, words)
@@ -86,7 +88,7 @@ class AddJob:
     def _add_batch(self, scans: Iterator[ScanResult | Failure], stream: Stream) -> bool:
         """Whether there may be more."""
         pending = []
-        most = min(_COMMIT_NUMBERS // self._workspace.encoder.dimensions, _COMMIT_PHOTOS)
+        most = min(_COMMIT_NUMBERS // self._workspace.encoder.dimensions, COMMIT_PHOTOS)
         due = time.monotonic() + _COMMIT_SECONDS
         try:
             for scan in scans:
@@ -113,12 +115,8 @@ class AddJob:
         if not scans:
             return
         with self._workspace.writing() as transaction:
-            stored = transaction.photos([scan.record.file for scan in scans])
-            met = set()
-            for scan in scans:
-                file = scan.record.file
-                old = (transaction.photos([file]) if file in met else stored).get(file)
-                met.add(file)
+            olds = transaction.previous([scan.record.file for scan in scans])
+            for scan, old in zip(scans, olds, strict=True):
                 try:
                     self._store(transaction, scan, old or self._moved(transaction, scan))
                 except PhotoError as error:
@@ -153,7 +151,7 @@ class AddJob:
             )
         if record.listed is not None:
             if photo_id >= len(self._listed):
-                self._listed.extend(bytes(photo_id + _COMMIT_PHOTOS - len(self._listed)))
+                self._listed.extend(bytes(photo_id + COMMIT_PHOTOS - len(self._listed)))
             self._listed[photo_id] = True
 
     def _merged(self, scan: ScanResult, old: StoredPhoto | None) -> StoredPhoto:
@@ -188,7 +186,7 @@ def _was_read(scan: ScanResult) -> bool:
 def _new_vector(
     transaction: Transaction, scan: ScanResult, old: StoredPhoto | None
 ) -> Floats | None:
-    """The look's vector, unless the photo has it already."""
+    """The scan's vector, unless the photo has it already."""
     if old is None or scan.vector is None:
         return scan.vector
     if scan.pixel_digest:

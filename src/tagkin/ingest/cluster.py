@@ -64,11 +64,11 @@ class ClusterEmbedder:
         return max(min(2 * self._processors, 4 + self._finished, affordable), 1)
 
     def embed(self, photos: Sequence[PhotoInput]) -> list[Embedding | PhotoError]:
-        parcels = [*map(self._parcel, photos)]
-        size = sum(len(parcel) for parcel in parcels if isinstance(parcel, bytes))
+        inputs = [*map(self._task_input, photos)]
+        size = sum(len(given) for given in inputs if isinstance(given, bytes))
         self._task_bytes = max(size, 0.99 * self._task_bytes, 1)
         try:
-            embeddings = self._run(parcels)
+            embeddings = self._run(inputs)
         except (self._ray.exceptions.WorkerCrashedError, self._ray.exceptions.OutOfMemoryError):
             if len(photos) > 1:
                 return [embedding for photo in photos for embedding in self.embed([photo])]
@@ -89,7 +89,7 @@ class ClusterEmbedder:
         """Release the threads that wait for tasks."""
         self._ended.set_result(None)
 
-    def _parcel(self, photo: PhotoInput) -> PhotoInput | SharedFile | PhotoError:
+    def _task_input(self, photo: PhotoInput) -> PhotoInput | SharedFile | PhotoError:
         if not isinstance(photo, Path):
             return photo
         try:
@@ -100,8 +100,8 @@ class ClusterEmbedder:
         except OSError as error:
             return PhotoError(f"cannot be read: {error.strerror}")
 
-    def _run(self, parcels: Sequence[object]) -> list[Embedding | PhotoError] | None:
-        task = self._task.remote(self._encoder.name, self._encoder.identity, parcels)
+    def _run(self, inputs: Sequence[object]) -> list[Embedding | PhotoError] | None:
+        task = self._task.remote(self._encoder.name, self._encoder.identity, inputs)
         result = task.future()
         wait([result, self._ended], return_when=FIRST_COMPLETED)
         if not result.done():
@@ -112,17 +112,17 @@ class ClusterEmbedder:
 
 
 def _embed_on_worker(
-    name: str, identity: str, parcels: Sequence[PhotoInput | SharedFile | PhotoError]
+    name: str, identity: str, inputs: Sequence[PhotoInput | SharedFile | PhotoError]
 ) -> list[Embedding | PhotoError] | None:
     """None if this node does not have the files."""
-    if any(isinstance(p, SharedFile) and p != SharedFile.of(p.path) for p in parcels):
+    if any(isinstance(p, SharedFile) and p != SharedFile.of(p.path) for p in inputs):
         return None
     embedder = _worker_embedder(name, identity)
     return [
-        parcel
-        if isinstance(parcel, PhotoError)
-        else embedder.embed([Path(parcel.path) if isinstance(parcel, SharedFile) else parcel])[0]
-        for parcel in parcels
+        given
+        if isinstance(given, PhotoError)
+        else embedder.embed([Path(given.path) if isinstance(given, SharedFile) else given])[0]
+        for given in inputs
     ]
 
 
@@ -156,7 +156,7 @@ def _joined(address: str) -> Iterator[Any]:
         yield ray
         return
     try:
-        _knock(address)
+        _require_reachable(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         ray.shutdown()
@@ -167,7 +167,7 @@ def _joined(address: str) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _knock(address: str) -> None:
+def _require_reachable(address: str) -> None:
     """Ray takes many minutes to give up on a wrong address, and starts a cluster for "local"."""
     if address != "auto":
         place = urlsplit(address if "://" in address else f"//{address}")

@@ -42,7 +42,7 @@ class Deletions:
     """The stricter test for forgetting a photo.
 
     Another disk may have the same letter or name, and not every mount point shows as one. So there
-    has to be a sign that this is the very place where the photo was.
+    has to be a sign that this is the drive that the photo was on.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -50,19 +50,19 @@ class Deletions:
         self._workspace = workspace
         with workspace.store.reading() as reader:
             self._drives = Drives(reader.drives())
-        self._is_here = lru_cache(maxsize=4096)(self._is_the_place)
+        self._is_mounted = lru_cache(maxsize=4096)(self._seems_mounted)
         self._has_a_photo = lru_cache(maxsize=4096)(self._holds_a_photo)
 
     def is_certain(self, photo: StoredPhoto) -> bool:
         if not _is_gone(photo):
             return False
-        if not self._drives.is_away(photo) and self._is_here(os.path.dirname(photo.file)):
+        if not self._drives.is_away(photo) and self._is_mounted(os.path.dirname(photo.file)):
             return True
         self.doubtful += 1
         self.example = self.example or photo.file.removesuffix(PureWindowsPath(photo.file).name)
         return False
 
-    def _is_the_place(self, folder: str) -> bool:
+    def _seems_mounted(self, folder: str) -> bool:
         nearest = folder
         while not os.path.isdir(nearest) and nearest != os.path.dirname(nearest):
             nearest = os.path.dirname(nearest)

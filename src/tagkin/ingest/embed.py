@@ -30,7 +30,7 @@ class Embedding:
 class Embedder(Protocol):
     @property
     def batch_size(self) -> int:
-        """How many photos a call of `see` should bring."""
+        """How many photos a call of `embed` should bring."""
 
     @property
     def read_ahead(self) -> int:
@@ -40,12 +40,12 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
-    """`recall` may know the vector of a digest, which spares the encoder."""
+    """`cached` gives the vector of a pixel digest, if it knows one, which spares the encoder."""
 
     def __init__(
-        self, encoder: Encoder, recall: Callable[[bytes], Floats | None] = lambda pixels: None
+        self, encoder: Encoder, cached: Callable[[bytes], Floats | None] = lambda pixels: None
     ) -> None:
-        self._encoder, self._recall = encoder, recall
+        self._encoder, self._cached = encoder, cached
         self.batch_size = encoder.batch_size
         self.read_ahead = 2 * (encoder.streams + 1)
 
@@ -60,7 +60,7 @@ class LocalEmbedder:
                 embeddings.append(error)
                 continue
             digest = hashlib.sha256(prepared.tobytes()).digest()[:16]
-            embeddings.append(embedding := Embedding(digest, self._recall(digest)))
+            embeddings.append(embedding := Embedding(digest, self._cached(digest)))
             if embedding.vector is None:
                 new.append((embedding, prepared))
         if new:

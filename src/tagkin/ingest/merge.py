@@ -1,4 +1,4 @@
-"""One photo, several tellers: its file, a listing, and the user's ticks.
+"""Merging what is said of a photo by its file, by a manifest or catalogue, and by ticks.
 
 Each replaces only what it said before, so that scanning a folder never wipes the keywords that a
 catalogue gave, and neither wipes a tick.
@@ -11,7 +11,7 @@ from operator import attrgetter, ne
 from tagkin.errors import PhotoError
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.sources.values import check_limits
-from tagkin.store import StoredPhoto
+from tagkin.store import UNREAD, StoredPhoto
 from tagkin.vocabulary import identity
 
 BLANK = Metadata()
@@ -60,6 +60,32 @@ def with_ticks(
     still_rejected = (text for text in photo.rejected if identity(text) not in undone)
     metadata = replace(photo.metadata, keywords=keywords)
     return replace(photo, metadata=metadata, rejected=(*still_rejected, *rejected))
+
+
+def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
+    """`kept` with all that only `other` knows. Where their verdicts differ, its own stand."""
+    own, theirs = kept.metadata, other.metadata
+    refused = {*map(identity, kept.rejected)}
+    ticked = {identity(word.text) for word in own.keywords if word.origin == Origin.TICK}
+    gained = [
+        word
+        for word in theirs.keywords
+        if word not in own.keywords
+        and not (word.origin in (Origin.TICK, Origin.GUESS) and identity(word.text) in refused)
+    ]
+    rejected = [text for text in other.rejected if identity(text) not in refused | ticked]
+    listed = [name for name in other.listed if name not in kept.listed]
+    unstated = [name for name in _FACTS if name not in (*_stated(own), "borrowed")]
+    facts = {name: getattr(theirs, name) for name in (*unstated, *listed)}
+    # What came from a file stands only until the next `add` has asked the file.
+    from_file = any(word.origin in (Origin.FILE, Origin.GUESS) for word in gained)
+    return replace(
+        kept,
+        metadata=replace(own, keywords=(*own.keywords, *gained), **facts),
+        stamp=UNREAD if from_file and kept.stamp else kept.stamp,
+        listed=(*kept.listed, *listed),
+        rejected=(*kept.rejected, *rejected),
+    )
 
 
 def _stated(listed: Metadata) -> tuple[str, ...]:

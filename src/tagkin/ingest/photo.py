@@ -1,4 +1,4 @@
-"""A photo that has been looked at, ready for any number of suggestions."""
+"""A photo that has been read and encoded, ready for any number of suggestions."""
 
 from __future__ import annotations
 

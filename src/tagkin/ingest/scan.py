@@ -8,8 +8,9 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,13 +26,13 @@ from tagkin.store import Store
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_LOOKUP = 256  # records checked against the library at once, and the most that wait in line
+_LOOKUP = 256  # records checked against the library at once, and the most that wait in the queue
 _MOST_THREADS = 4096  # one waits for each task on a cluster; they start only as needed
 
 
 @dataclass(slots=True)
 class ScanResult:
-    """What looking at a record found. A field is None where the library's value still holds."""
+    """What scanning a record found. A field is None where the library's value still holds."""
 
     record: Record
     metadata: Metadata | None = None  # from the file and its sidecars
@@ -46,41 +47,38 @@ class Scanner:
     def __init__(self, store: Store, encoder: Encoder) -> None:
         self._store = store
         self._encoder = encoder
-        self._embedder = LocalEmbedder(encoder, self._recall)
+        self._embedder = LocalEmbedder(encoder, self._stored_vector)
 
     def scan_all(
         self, records: Iterable[Record | Failure], ray: str | None = None
     ) -> Generator[ScanResult | Failure]:
-        """Look at records in order, here or on the Ray cluster with this address."""
+        """Scan records in order, here or on the Ray cluster with this address."""
         with ExitStack() as stack:
             pool, embedder = self._workers(stack, ray)
-            line: deque[Future[list[ScanResult | Failure]] | ScanResult | Failure] = deque()
+            queue: deque[Future[list[ScanResult | Failure]] | ScanResult | Failure] = deque()
             running = 0
             for job in self._jobs(records, embedder.batch_size):
                 if isinstance(job, list):
-                    line.append(pool.submit(self._scan_batch, job, embedder))
+                    queue.append(pool.submit(_scan_batch, job, embedder))
                     running += 1
-                elif line:
-                    line.append(job)
+                elif queue:
+                    queue.append(job)
                 else:
                     yield job
-                while line and (
-                    not isinstance(line[0], Future)
+                while queue and (
+                    not isinstance(queue[0], Future)
                     or running > embedder.read_ahead
-                    or len(line) > _LOOKUP + running
+                    or len(queue) > _LOOKUP + running
                 ):
-                    running -= isinstance(line[0], Future)
-                    yield from _results(line.popleft())
-            while line:
-                yield from _results(line.popleft())
+                    running -= isinstance(queue[0], Future)
+                    yield from _results(queue.popleft())
+            while queue:
+                yield from _results(queue.popleft())
 
     def scan_picture(self, picture: bytes | Image) -> ScanResult:
-        """Look at a photo that has no file."""
-        scan = ScanResult(Record("", ""), Metadata())
+        """Scan a photo that has no file."""
         (embedding,) = self._embedder.embed([picture])
-        if isinstance(embedding, PhotoError):
-            raise embedding
-        return _filled_in(scan, picture, embedding)
+        return _finish(ScanResult(Record("", ""), Metadata()), picture, embedding)
 
     def checked(self, vector: ArrayLike) -> Floats:
         """A vector from outside, refused unless it could be this encoder's."""
@@ -104,7 +102,7 @@ class Scanner:
     def _workers(self, stack: ExitStack, ray: str | None) -> tuple[ThreadPoolExecutor, Embedder]:
         """Threads that read ahead, so that reading and decoding overlap with inference."""
         threads = self._encoder.streams + 1 if ray is None else _MOST_THREADS
-        pool = ThreadPoolExecutor(threads, "tagkin-look")
+        pool = ThreadPoolExecutor(threads, "tagkin-scan")
         stack.callback(pool.shutdown, cancel_futures=True)
         if ray is None:
             return pool, self._embedder
@@ -115,68 +113,56 @@ class Scanner:
     def _jobs(
         self, records: Iterable[Record | Failure], batch_size: int
     ) -> Iterator[list[ScanResult] | ScanResult | Failure]:
-        """Finished looks where nothing has to be read, and batches of unfinished ones."""
+        """Results where nothing has to be read, and batches of scans whose files have to be."""
         for some in in_batches(records, _LOOKUP):
             files = [
                 r.file for r in some if isinstance(r, Record) and (r.stamp or r.vector is None)
             ]
             with self._store.reading() as reader:
                 stamps = reader.stamps(files)
-            batch: list[ScanResult] = []
-            for record in some:
-                scan = (
-                    record if isinstance(record, Failure) else self._compare_stamp(record, stamps)
-                )
-                unread = isinstance(scan, ScanResult) and scan.metadata is not None
-                if batch and (not unread or len(batch) == batch_size):
-                    yield batch
-                    batch = []
-                if isinstance(scan, ScanResult) and unread:
-                    batch.append(scan)
-                else:
-                    yield scan
-            if batch:
-                yield batch
+            for unread, run in groupby((self._begin(r, stamps) for r in some), _is_unread):
+                scans: list[Any] = [*run]
+                yield from in_batches(scans, batch_size) if unread else scans
 
-    def _compare_stamp(self, record: Record, stamps: dict[str, str]) -> ScanResult | Failure:
-        """Decide without opening the file. Blank metadata marks a look that has to read it."""
+    def _begin(self, record: Record | Failure, stamps: dict[str, str]) -> ScanResult | Failure:
+        """Decide without opening the file. Blank metadata marks a scan that has to read it."""
+        if isinstance(record, Failure):
+            return record
         try:
             vector = None if record.vector is None else self.checked(record.vector)
         except PhotoError as error:
             return Failure(record.name, str(error))
         stored = stamps.get(record.file)
-        changed = record.stamp and record.stamp != stored
-        if changed or (stored is None and vector is None):
-            return ScanResult(record, Metadata(), vector)
-        return ScanResult(record, None, vector)
+        unread = (record.stamp and record.stamp != stored) or (stored is None and vector is None)
+        return ScanResult(record, Metadata() if unread else None, vector)
 
-    def _scan_batch(
-        self, batch: list[ScanResult], embedder: Embedder
-    ) -> list[ScanResult | Failure]:
-        sources = [*map(_source, batch)]
-        unseen = {
-            at: source
-            for at, (scan, source) in enumerate(zip(batch, sources, strict=True))
-            if scan.vector is None and not isinstance(source, PhotoError)
-        }
-        embeddings = (
-            dict(zip(unseen, embedder.embed([*unseen.values()]), strict=True)) if unseen else {}
-        )
-        results: list[ScanResult | Failure] = []
-        for at, (scan, source) in enumerate(zip(batch, sources, strict=True)):
-            embedding = embeddings.get(at)
-            if isinstance(source, PhotoError):
-                results.append(Failure(scan.record.name, str(source)))
-            elif isinstance(embedding, PhotoError):
-                results.append(Failure(scan.record.name, str(embedding)))
-            else:
-                results.append(_filled_in(scan, source, embedding))
-        return results
-
-    def _recall(self, pixel_digest: bytes) -> Floats | None:
+    def _stored_vector(self, pixel_digest: bytes) -> Floats | None:
         with self._store.reading() as reader:
             same = reader.photos_with_digest(pixel_digest, limit=1)
             return reader.vector(same[0].id) if same else None
+
+
+def _is_unread(scan: ScanResult | Failure) -> bool:
+    return isinstance(scan, ScanResult) and scan.metadata is not None
+
+
+def _scan_batch(batch: list[ScanResult], embedder: Embedder) -> list[ScanResult | Failure]:
+    sources = [*map(_source, batch)]
+    due = [
+        source
+        for scan, source in zip(batch, sources, strict=True)
+        if scan.vector is None and not isinstance(source, PhotoError)
+    ]
+    embeddings = iter(embedder.embed(due) if due else ())
+    results: list[ScanResult | Failure] = []
+    for scan, source in zip(batch, sources, strict=True):
+        try:
+            if isinstance(source, PhotoError):
+                raise source
+            results.append(_finish(scan, source, next(embeddings) if scan.vector is None else None))
+        except PhotoError as error:
+            results.append(Failure(scan.record.name, str(error)))
+    return results
 
 
 def _source(scan: ScanResult) -> Path | bytes | PhotoError:
@@ -186,13 +172,14 @@ def _source(scan: ScanResult) -> Path | bytes | PhotoError:
         return error
 
 
-def _filled_in(scan: ScanResult, source: PhotoInput, embedding: Embedding | None) -> ScanResult:
+def _finish(
+    scan: ScanResult, source: PhotoInput, embedding: Embedding | PhotoError | None
+) -> ScanResult:
+    if isinstance(embedding, PhotoError):
+        raise embedding
     if embedding:
-        scan.pixel_digest, scan.vector, scan.encoded = (
-            embedding.pixel_digest,
-            embedding.vector,
-            embedding.encoded,
-        )
+        scan.pixel_digest, scan.vector = embedding.pixel_digest, embedding.vector
+        scan.encoded = embedding.encoded
     if isinstance(source, Path | bytes):
         try:
             scan.metadata = read_metadata(source)

@@ -42,15 +42,17 @@ def check(workspace: Workspace, progress: OnProgress) -> CheckReport:
         audit, indexed = _audit(workspace, report, progress)
         for photo in _photos(workspace, audit.harmed):
             report.fail(photo.file, f"a keyword or another field is lost; {ADD_AGAIN}")
-        if audit.unseen:
+        if audit.without_vector:
             _encode_again(
-                workspace, _photos(workspace, audit.unseen), len(audit.unseen), report, progress
+                workspace,
+                _photos(workspace, audit.without_vector),
+                len(audit.without_vector),
+                report,
+                progress,
             )
-        with workspace.store.reading() as reader:
-            pending = reader.meta("settled") is None
-        if report.encoded or indexed or pending:
+        if report.encoded or indexed or workspace.store.meta("settled") is None:
             refresh(workspace, progress)
-        if indexed:  # settling leaves a small library without an index
+        if indexed:  # a refresh leaves a small library without an index
             Builder(workspace.store).force()
         report.tidied += Builder(workspace.store).tidy()
     return report
@@ -65,8 +67,8 @@ def _audit(workspace: Workspace, report: CheckReport, progress: OnProgress) -> t
         index_damage = [error.cause]
     with store.locked() as writer:
         # Not `writing`, which counts as a change even if nothing is changed.
-        mending = Transaction(writer.database, writer.vector_file, writer.codec)
-        audit = Audit(mending, workspace.encoder.dimensions)
+        repairs = Transaction(writer.database, writer.vector_file, writer.codec)
+        audit = Audit(repairs, workspace.encoder.dimensions)
         if (recorded := writer.encoder()) and recorded.dimensions != workspace.encoder.dimensions:
             audit.found["wrong counts and sums"] += 1  # `writing` records it anew
         audit.run(lambda done: progress(Progress("photos checked", done, None)))
@@ -75,7 +77,7 @@ def _audit(workspace: Workspace, report: CheckReport, progress: OnProgress) -> t
         if "settings" in audit.lost_meta or not _are_settings(writer.meta("settings", {})):
             report.found.append("the settings are unreadable")
             report.fail("the settings", _SETTINGS_LOST)
-            mending.put_meta("settings", asdict(Settings(originals="never")))
+            repairs.put_meta("settings", asdict(Settings(originals="never")))
         if not (audit.found or index_damage):
             return audit, False
         with workspace.writing() as transaction:
@@ -116,10 +118,10 @@ def _encode_again(
         for photo, scan in batch:
             if isinstance(scan, Failure):
                 report.fail(photo.file, f"it keeps its keywords, but has no vector: {scan.cause}")
-        if seen := {photo.id: scan for photo, scan in batch if not isinstance(scan, Failure)}:
+        if encoded := {photo.id: scan for photo, scan in batch if not isinstance(scan, Failure)}:
             with workspace.writing() as transaction:
-                for photo in transaction.photos_by_id([*seen]).values():  # as they are by now
-                    scan = seen[photo.id]
+                for photo in transaction.photos_by_id([*encoded]).values():  # as they are by now
+                    scan = encoded[photo.id]
                     transaction.put(replace(photo, pixel_digest=scan.pixel_digest), scan.vector)
                     report.encoded += 1
         progress(Progress("photos", done := done + len(batch), total))

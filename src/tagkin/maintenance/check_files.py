@@ -21,17 +21,16 @@ from tagkin.review.draft_store import REVIEWS, drop_garbled_drafts
 from tagkin.store import Damaged, Reader, Transaction
 from tagkin.store.damage import RESTORE
 from tagkin.store.index.segments import forget_index
-from tagkin.store.repair.rows import are_sound, read_rows
 from tagkin.store.repair.salvage import is_whole, lost_keys, salvage
 from tagkin.store.store import DATABASE, VECTORS
-from tagkin.store.vectors import row_type
+from tagkin.store.vectors import are_sound, read_rows, row_type
 from tagkin.workspace.encoder import record_of
 from tagkin.workspace.purge import NETWORKS, purge_derived
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import UNDO_LOG, drop_garbled_entries
 
 ADD_AGAIN = "add it again from its folder, its manifest or a dump"
-_ABANDONED = 3600  # seconds after which nobody is still writing a draft
+_ABANDONED = 3600  # seconds after which nobody is still writing a temporary file
 
 
 @dataclass
@@ -55,7 +54,7 @@ def check_database(workspace: Workspace, report: CheckReport, progress: OnProgre
         if not (file.exists() and file.stat().st_size):
             raise
     workspace.close()
-    kept = salvage(file, partial(_vet, workspace, report))
+    kept = salvage(file, partial(_review_salvaged, workspace, report))
     report.found.append(f"{DATABASE} is damaged; it is kept as {kept.name}")
     workspace.reopen(workspace.asked_encoder)
 
@@ -89,7 +88,7 @@ def _is_whole(file: Path, progress: OnProgress) -> bool:
     return is_whole(file, lambda: progress(Progress("checks", next(steps), None)))
 
 
-def _vet(workspace: Workspace, report: CheckReport, new: sqlite3.Connection) -> None:
+def _review_salvaged(workspace: Workspace, report: CheckReport, new: sqlite3.Connection) -> None:
     """Name what the salvaged copy lacks. It is of no use without the encoder's name."""
     file, vectors = workspace.path / DATABASE, workspace.path / VECTORS
     copy = Transaction(new, vectors, Reader(new, vectors).codec)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,9 @@ from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
 from tagkin.sources.dumps import write_dump
 from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
-from tagkin.store.lists import lists_after
-from tagkin.store.repair.rows import are_sound, read_rows
+from tagkin.store import Reader
 from tagkin.store.repair.unused import all_keywords, needed_keywords
-from tagkin.store.vectors import row_type
+from tagkin.store.vectors import are_sound, read_rows, row_type
 from tagkin.workspace.encoder import record_of
 from tagkin.workspace.workspace import Workspace
 
@@ -52,26 +52,17 @@ def _rows(workspace: Workspace, report: DumpReport, progress: OnProgress) -> Ite
     for keywords in in_batches(all_keywords(store, needed_keywords(store)), 200):
         yield words_row(entry.keyword for entry in keywords)
 
-    last = -1
-    while True:
+    for photos in store.pages(Reader.photos_after, attrgetter("id"), -1):
+        ids = np.array([photo.id for photo in photos], np.int64)
         with store.reading() as reader:
-            photos = reader.photos_after(last)
-            ids = np.array([photo.id for photo in photos], np.int64)
             packed = read_rows(reader.vector_file, row_type(encoder.dimensions), ids)
-        if not photos:
-            break
         for photo, codes, sound in zip(photos, packed["codes"], are_sound(packed), strict=True):
             if not sound:
                 report.fail(photo.file, _NO_VECTOR)
             yield photo_row(photo, codes if sound else None)
-        last, report.photos = photos[-1].id, report.photos + len(photos)
+        report.photos += len(photos)
         progress(Progress("photos", report.photos, max(total, report.photos)))
 
-    digest = b""
-    while True:
-        with store.reading() as reader:
-            lists = lists_after(reader, digest)
-        if not lists:
-            break
+    for lists in store.pages(Reader.lists_after, lambda row: row[0], b""):
         yield from (list_row(*stored) for stored in lists)
-        digest, report.keyword_lists = lists[-1][0], report.keyword_lists + len(lists)
+        report.keyword_lists += len(lists)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress, tee
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.maintenance.report import Outcome
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
-from tagkin.store import Store, StoredPhoto
+from tagkin.store import Reader, Store, StoredPhoto
 from tagkin.store.index.building import Builder
 from tagkin.store.index.segments import forget_index
 from tagkin.store.repair.staging import Staging, finish_switch
@@ -25,7 +26,7 @@ from tagkin.workspace.purge import purge_derived
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 
-_SYNC_SECONDS = 2.0  # the most work that a crash can lose
+SYNC_SECONDS = 2.0  # the most work that a crash can lose
 _FEW = 100  # photos that may be left to encode while other writers wait
 _IN_USE = "Another program has the old vectors open. Close it, and run this again."
 
@@ -55,10 +56,10 @@ def reencode(
     report = ReencodeReport()
     with workspace.store.explained("re-encode"):
         try:
-            turn = FileLock(workspace.path / "reencode.lock", timeout=0).acquire()
+            lock = FileLock(workspace.path / "reencode.lock", timeout=0).acquire()
         except Timeout:
             raise TagkinError("Another program is re-encoding this library.") from None
-        with turn:
+        with lock:
             if not finish_switch(workspace.store):
                 raise TagkinError(_IN_USE)
             staging = Staging(workspace.store, record_of(new))
@@ -86,13 +87,13 @@ def scan_again(
     photos, ahead = tee(photos)
     records = (Record(photo.file, photo.file) for photo in ahead)
     scans = Scanner(Store(workspace.path / "none"), encoder).scan_all(records)  # it knows no photo
-    batch, due = [], time.monotonic() + _SYNC_SECONDS
+    batch, due = [], time.monotonic() + SYNC_SECONDS
     try:
         for pair in zip(photos, scans, strict=True):
             batch.append(pair)
             if time.monotonic() > due or len(batch) == 5000:
                 yield batch
-                batch, due = [], time.monotonic() + _SYNC_SECONDS
+                batch, due = [], time.monotonic() + SYNC_SECONDS
         yield batch
     finally:
         scans.close()
@@ -125,28 +126,25 @@ class _ReencodeJob:
     def _catch_up(self, progress: OnProgress) -> int:
         """Returns how many photos it encoded."""
         workspace, report, before = self._workspace, self._report, self._report.encoded
-        with workspace.store.reading() as reader:
-            total = reader.meta("photos", 0)
+        total = workspace.store.meta("photos", 0)
         for batch in scan_again(workspace, self._encoder, self._waiting()):
-            seen = [(photo, scan) for photo, scan in batch if isinstance(scan, ScanResult)]
-            if seen:
-                ids = np.array([photo.id for photo, _ in seen])
-                vectors = np.array([scan.vector for _, scan in seen])
-                self._staging.put(ids, vectors, [scan.pixel_digest or b"" for _, scan in seen])
+            encoded = [(photo, scan) for photo, scan in batch if isinstance(scan, ScanResult)]
+            if encoded:
+                ids = np.array([photo.id for photo, _ in encoded])
+                vectors = np.array([scan.vector for _, scan in encoded])
+                self._staging.put(ids, vectors, [scan.pixel_digest or b"" for _, scan in encoded])
             for photo, scan in batch:
                 if isinstance(scan, Failure):
                     report.fail(photo.file, scan.cause)
-            report.encoded += len(seen)
+            report.encoded += len(encoded)
             left = max(total - self._earlier - report.failed, report.encoded)
             progress(Progress("photos", report.encoded, left))
         return report.encoded - before
 
     def _waiting(self) -> Iterator[StoredPhoto]:
-        while True:
-            with self._workspace.store.reading() as reader:
-                photos = reader.photos_after(self._tried)
+        store = self._workspace.store
+        for photos in store.pages(Reader.photos_after, attrgetter("id"), self._tried):
+            with store.reading() as reader:
                 done = self._staging.has(reader, np.array([p.id for p in photos], np.int64))
-            if not photos:
-                return
             self._tried, self._earlier = photos[-1].id, self._earlier + int(done.sum())
             yield from compress(photos, ~done)

@@ -11,14 +11,14 @@ from itertools import chain
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Drives, folder_spellings
-from tagkin.maintenance.join import joined
+from tagkin.ingest.merge import joined
 from tagkin.maintenance.report import Outcome
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
 from tagkin.review.draft_store import REVIEWS, DraftStore
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto, Transaction
-from tagkin.store.repair.moves import Moves, rename
+from tagkin.store.repair.moves import Moves
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
@@ -128,7 +128,7 @@ def _plan(
 
 
 def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateReport) -> bool:
-    if rename(transaction, old, new):
+    if transaction.rename(old, new):
         report.moved += 1
     elif len(photos := transaction.photos([old, new])) == 2:
         if _is_same(transaction, photos[old], photos[new]):

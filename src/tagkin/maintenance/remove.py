@@ -16,7 +16,6 @@ from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike, Record
 from tagkin.sources import Source, open_source
 from tagkin.store import StoredPhoto
-from tagkin.store.lists import delete_lists
 from tagkin.workspace.purge import is_private, note_removal
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
@@ -24,7 +23,7 @@ from tagkin.workspace.workspace import Workspace
 _log = logging.getLogger("tagkin")
 
 
-class _NotHeld(TagkinError):
+class _NotInLibrary(TagkinError):
     """As when a removal that was cut short after its commit is run again."""
 
 
@@ -37,7 +36,7 @@ def remove(
         raise TagkinError("Name the photos or folders to remove, or ask for the missing ones.")
     try:
         ids, private = _ids_to_remove(workspace, names, missing, progress)
-    except _NotHeld:
+    except _NotInLibrary:
         refresh(workspace, progress)
         raise
     if len(ids):
@@ -59,10 +58,10 @@ def remove_lists(workspace: Workspace, files: tuple[PathLike, ...], progress: On
         return 0
     with workspace.writing() as transaction:
         for name in names:
-            if not (count := delete_lists(transaction, os.path.realpath(name))):
+            if not (count := transaction.delete_lists(os.path.realpath(name))):
                 raise TagkinError(f"{name}: no keyword list came from it, so nothing was removed.")
             removed += count
-        removed += 0 if names else delete_lists(transaction, None)
+        removed += 0 if names else transaction.delete_lists(None)
         note_removal(transaction, removed, private=True)
     refresh(workspace, progress)
     return removed
@@ -104,7 +103,9 @@ def _named(workspace: Workspace, locations: list[str]) -> Iterator[StoredPhoto]:
             found = True
             yield photo
         if not found:
-            raise _NotHeld(f"{location}: the library has no photo there, so nothing was removed.")
+            raise _NotInLibrary(
+                f"{location}: the library has no photo there, so nothing was removed."
+            )
 
 
 def _at(workspace: Workspace, location: str) -> Iterator[StoredPhoto]:

@@ -10,13 +10,12 @@ import numpy as np
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.add import AddReport
-from tagkin.maintenance.join import joined
+from tagkin.ingest.merge import joined
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure
 from tagkin.sources.dumps import Dump
 from tagkin.sources.dumps.rows import DumpedPhoto, KeywordList, Words
 from tagkin.store import UNREAD, StoredPhoto, Transaction
-from tagkin.store.lists import put_list
 from tagkin.workspace.encoder import encoder_for, is_built_in, record_of
 from tagkin.workspace.settings import Settings, settings_from
 from tagkin.workspace.workspace import Workspace
@@ -36,20 +35,18 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
     done = 0
     for batch in in_batches(dump.contents()):
         with workspace.writing() as transaction:
-            stored = transaction.photos([i.photo.file for i in batch if isinstance(i, DumpedPhoto)])
-            met = set()
+            olds = transaction.previous([i.photo.file for i in batch if isinstance(i, DumpedPhoto)])
             for item in batch:
                 if isinstance(item, Words):
                     transaction.codec.links(item.keywords)
                 elif isinstance(item, KeywordList):
-                    report.keyword_lists += put_list(transaction, item.digest, item.keywords)
+                    report.keyword_lists += transaction.put_list(
+                        item.digest, item.keywords, replace=False
+                    )
                 elif isinstance(item, Failure):
                     report.failures.append(item)
                 else:
-                    file = item.photo.file
-                    old = (transaction.photos([file]) if file in met else stored).get(file)
-                    _put(transaction, item, old, report, dump.header.encoder.dimensions)
-                    met.add(file)
+                    _put(transaction, item, next(olds), report, dump.header.encoder.dimensions)
                     done += 1
         progress(Progress("photos", done, max(dump.count(), done)))
 
@@ -57,9 +54,7 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
 def _take_encoder(workspace: Workspace, dump: Dump) -> None:
     made_by = dump.header.encoder
     if workspace.encoder.identity != made_by.identity:
-        with workspace.store.reading() as reader:
-            empty = not reader.meta("rows", 0)
-        if workspace.asked_encoder or not empty:
+        if workspace.asked_encoder or workspace.store.meta("rows", 0):
             raise TagkinError(
                 f"{dump.path} has vectors of {made_by.name}, and this library those of "
                 f"{workspace.encoder.name}. Add it to an empty library without --encoder; "

@@ -4,19 +4,14 @@ SQLite joins each column into one text. That is several times as fast as fetchin
 other threads run meanwhile.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Ints
 from tagkin.store.keywords import LINK, integers, link_matrix
-
-if TYPE_CHECKING:
-    from tagkin.store.store import Store
+from tagkin.store.store import Store
 
 ABSENT, PRESENT, VOTING = range(3)
 _CHUNK = 32_768  # photos a read; a writer's commit waits for no more than that

@@ -24,7 +24,7 @@ class Damaged(TagkinError):
 
 @contextmanager
 def decoding(what: str) -> Iterator[None]:
-    """Around code that takes stored bytes apart, and that sound ones never make fail."""
+    """Report any error in decoding stored bytes as damage to `what`."""
     try:
         yield
     except _GARBLED as error:

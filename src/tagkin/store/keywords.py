@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.database import among
 from tagkin.records import Ints, Keyword, Origin
-from tagkin.store.selecting import among
 from tagkin.vocabulary import why_withheld
 
 LINK = np.dtype("<u4")
@@ -57,7 +57,7 @@ def _keyword(fields: list[list[str]], origin: Origin = Origin.FILE) -> Keyword:
 
 
 class KeywordCodec:
-    """Turns a photo's keywords into links and back, remembering the keywords that it has met."""
+    """Turns a photo's keywords into links and back, with a cache of both."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -74,9 +74,9 @@ class KeywordCodec:
             for word in keywords
         ]
         firsts = np.fromiter(map(self._first_links.get, keys, repeat(-1)), np.int64, len(keys))
-        if unmet := np.flatnonzero(firsts < 0).tolist():
-            self._intern({keys[at]: keywords[at] for at in unmet})
-            firsts[unmet] = [self._first_links[keys[at]] for at in unmet]
+        if uncached := np.flatnonzero(firsts < 0).tolist():
+            self._intern({keys[at]: keywords[at] for at in uncached})
+            firsts[uncached] = [self._first_links[keys[at]] for at in uncached]
         return firsts.astype(LINK) + np.frombuffer(bytes(map(_origin_of, keywords)), np.uint8)
 
     def keywords(self, links: bytes) -> tuple[Keyword, ...]:
@@ -95,9 +95,9 @@ class KeywordCodec:
     def _intern(self, keywords: dict[object, Keyword]) -> None:
         stored = [_stored(key, keyword) for key, keyword in keywords.items()]
         (count,) = self._database.execute("SELECT coalesce(max(id) + 1, 0) FROM terms").fetchone()
-        doubtful = stored if len(self._first_links) < count else []  # in a first import, none
-        query = "SELECT keyword, id, withheld FROM terms"
-        found = {row[0]: row[1:] for row in among(self._database, query, "keyword", doubtful)}
+        maybe_stored = stored if len(self._first_links) < count else []  # in a first import, none
+        query = "SELECT keyword, id, withheld FROM terms WHERE keyword IN"
+        found = {row[0]: row[1:] for row in among(self._database, query, maybe_stored)}
         new: list[tuple[int, str, str]] = []
         for (key, keyword), text in zip(keywords.items(), stored, strict=True):
             keyword_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))

@@ -1,8 +1,7 @@
 """A stored photo, and its row in the database."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -10,7 +9,6 @@ from typing import Any
 
 from tagkin.records import Metadata
 from tagkin.store.keywords import KeywordCodec
-from tagkin.store.selecting import among
 
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
 INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 13)})"  # takes what `to_row` gives
@@ -24,13 +22,13 @@ _stated = attrgetter(*_TEXT_DETAILS, "people")
 
 @dataclass(frozen=True, slots=True)
 class StoredPhoto:
+    """All that the library knows of a photo, but its vector."""
+
     file: str
     metadata: Metadata
     stamp: str = ""  # of the file when it was last read; empty if there never was a file
     size: int = 0
-    pixel_digest: bytes | None = (
-        None  # digest of what the encoder saw; None if the vector was given
-    )
+    pixel_digest: bytes | None = None  # of what the encoder saw; None if the vector was given
     listed: tuple[str, ...] = ()  # the fields of `metadata` that came from a listing
     rejected: tuple[str, ...] = ()
     id: int = -1
@@ -42,13 +40,6 @@ def file_key(file: str) -> bytes:
 
 def file_name(key: bytes) -> str:
     return key.decode("utf-8", "surrogatepass")
-
-
-def select_among(
-    database: sqlite3.Connection, columns: str, key: str, values: Sequence[object]
-) -> Iterator[Any]:
-    """The photos whose `key` is one of `values`, in no particular order."""
-    return among(database, f"SELECT {columns} FROM photos", key, values)
 
 
 def to_row(photo: StoredPhoto, photo_id: int, votes: bool, links: bytes) -> tuple[object, ...]:
@@ -75,11 +66,11 @@ def _details(*values: object) -> str | None:
     return json.dumps(details, separators=(",", ":")) if details else None
 
 
-def from_row(row: Sequence[Any], keywords: KeywordCodec) -> StoredPhoto:
+def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
     photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed, extra = row
     details = json.loads(extra) if extra else {}
     metadata = Metadata(
-        keywords.keywords(links),
+        codec.keywords(links),
         owner=owner,
         taken=taken,
         place=None if place[0] is None else (place[0], place[1]),

@@ -3,21 +3,24 @@
 import io
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tagkin.records import Floats, Ints
+from tagkin.batches import in_pages
+from tagkin.database import among
+from tagkin.records import Floats, Ints, Keyword
 from tagkin.store.damage import Damaged, decoding
 from tagkin.store.keywords import KeywordCodec, StoredKeyword, integers, read_keywords
-from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row, select_among
+from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row
 from tagkin.store.vectors import Packed, map_rows, unpack
 
 Arrays = dict[str, np.ndarray]
-NEW_VECTORS = "new_vectors"  # a fact: the file that has yet to be renamed to that of the vectors
+NEW_VECTORS = "new_vectors"  # in `meta`: a file of vectors that has yet to get the usual name
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class EncoderRecord:
 
 
 class Reader:
+    """Get one from `Store.reading`. A value that cannot be decoded raises `Damaged`."""
+
     def __init__(self, database: sqlite3.Connection, vector_file: Path) -> None:
         self.database = database
         self._vector_file = vector_file
@@ -41,15 +46,11 @@ class Reader:
         new = self._vector_file.with_name(name) if name else None
         return new if new and new.exists() else self._vector_file
 
-    def reset_codec(self) -> None:
-        self.codec = KeywordCodec(self.database)
-
     def meta(self, name: str, default: Any = None) -> Any:
+        """One of the library's settings or counts."""
         found = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
-        try:
+        with decoding(f"its record of {name}"):
             return default if found is None else json.loads(found[0])
-        except (ValueError, TypeError) as error:
-            raise Damaged(f"its record of {name} cannot be read") from error
 
     def encoder(self) -> EncoderRecord | None:
         fields = self.meta("encoder")
@@ -57,15 +58,17 @@ class Reader:
             return EncoderRecord(**fields) if fields else None
 
     def stamps(self, files: Sequence[str]) -> dict[str, str]:
-        rows = select_among(self.database, "file, stamp", "file", [*map(file_key, files)])
+        rows = among(
+            self.database, "SELECT file, stamp FROM photos WHERE file IN", map(file_key, files)
+        )
         return {file_name(key): stamp for key, stamp in rows}
 
     def photos(self, files: Sequence[str]) -> dict[str, StoredPhoto]:
-        rows = [*select_among(self.database, "*", "file", [*map(file_key, files)])]
+        rows = among(self.database, "SELECT * FROM photos WHERE file IN", map(file_key, files))
         return {photo.file: photo for photo in self._photos(rows)}
 
     def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
-        rows = [*select_among(self.database, "*", "id", ids)]
+        rows = among(self.database, "SELECT * FROM photos WHERE id IN", ids)
         return {photo.id: photo for photo in self._photos(rows)}
 
     def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
@@ -83,6 +86,21 @@ class Reader:
         """One page of all the photos, in the order of their ids."""
         query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT ?"
         return self._photos(self.database.execute(query, (photo_id, limit)).fetchall())
+
+    def rows_after(self, table: str, columns: str, rowid: int) -> list[Any]:
+        """One page of a table, in order. Each row starts with its rowid."""
+        query = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 4096"
+        return self.database.execute(query, (rowid,)).fetchall()
+
+    def pages(self, table: str, columns: str) -> Iterator[list[Any]]:
+        return in_pages(lambda after: self.rows_after(table, columns, after), itemgetter(0), -1)
+
+    def lists_after(self, digest: bytes) -> list[tuple[bytes, tuple[Keyword, ...]]]:
+        """One page of the keyword lists that came without photos, in the order of their digests."""
+        query = "SELECT * FROM keyword_lists WHERE digest > ? ORDER BY digest LIMIT 2000"
+        rows = self.database.execute(query, (digest,)).fetchall()
+        with decoding("a keyword list"):
+            return [(key, self.codec.keywords(links)) for key, links in rows]
 
     def packed_vectors(self, *, in_order: bool = False) -> Packed:
         """`in_order` if the rows will be read one after another."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.database import among
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.columns import PRESENT, VOTING, read_carried
 from tagkin.store.damage import decoding
@@ -15,7 +16,7 @@ from tagkin.store.index.postings import Part
 from tagkin.store.index.view import IndexView
 from tagkin.store.keywords import StoredKeyword, blob_matrix
 from tagkin.store.nearest import Search
-from tagkin.store.photos import file_name, select_among
+from tagkin.store.photos import file_name
 from tagkin.store.reader import Arrays
 from tagkin.store.store import Store
 from tagkin.store.vectors import gather, unit, unpack
@@ -90,9 +91,9 @@ class Snapshot:
     def rows(self, ids: Ints) -> PhotoRows:
         """These photos in this order, less any that have been removed since."""
         columns = "id, file, pixels, owner, taken, latitude, longitude, borrowed, keywords"
-        wanted = ids.tolist()
+        query, wanted = f"SELECT {columns} FROM photos WHERE id IN", ids.tolist()
         with self._store.reading() as reader:
-            found = {row[0]: row for row in select_among(reader.database, columns, "id", wanted)}
+            found = {row[0]: row for row in among(reader.database, query, wanted)}
         rows = [found[photo_id] for photo_id in wanted if photo_id in found]
         with decoding("a photo's record"):
             numbers = np.array([row[4:8] for row in rows], np.float64).reshape(-1, 4)

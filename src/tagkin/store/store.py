@@ -2,19 +2,26 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
+from typing import Any, TypeVar
 
+from tagkin.batches import in_pages
 from tagkin.database import closed_on_error, connect, is_busy, is_corrupt, migrate, retry_while_busy
 from tagkin.errors import TagkinError
 from tagkin.store.damage import RESTORE, Damaged
+from tagkin.store.keywords import KeywordCodec
 from tagkin.store.reader import Reader
 from tagkin.store.schema import MIGRATIONS, library_format
 from tagkin.store.transaction import Transaction
 
+T = TypeVar("T")
+K = TypeVar("K")
+
 DATABASE, VECTORS = "library.sqlite", "vectors.i8"
-KEYWORD_EDITION = "term_edition"  # a fact that rises whenever an id stops standing for its keyword
+KEYWORD_EDITION = "term_edition"  # in `meta`: rises whenever keywords are erased
 
 
 class Store:
@@ -68,9 +75,10 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
+        """A change that commits at the end of the block."""
         with self.locked() as writer:
             if (edition := writer.meta(KEYWORD_EDITION, 0)) != self._keyword_edition:
-                writer.reset_codec()
+                writer.codec = KeywordCodec(writer.database)
                 self._keyword_edition = edition
             transaction = Transaction(writer.database, self._vector_file, writer.codec)
             yield transaction
@@ -99,6 +107,25 @@ class Store:
                 database.close()
                 self._writer = None
                 raise
+
+    def pages(
+        self, read: Callable[[Reader, K], list[T]], key: Callable[[T], K], after: K
+    ) -> Iterator[list[T]]:
+        """Like `in_pages`, with a short read for each page, so that writers can go on."""
+
+        def page(after: K) -> list[T]:
+            with self.reading() as reader:
+                return read(reader, after)
+
+        return in_pages(page, key, after)
+
+    def rows(self, table: str, columns: str) -> Iterator[list[Any]]:
+        """The pages of a whole table. Each row starts with its rowid."""
+        return self.pages(lambda r, after: r.rows_after(table, columns, after), itemgetter(0), -1)
+
+    def meta(self, name: str, default: Any = None) -> Any:
+        with self.reading() as reader:
+            return reader.meta(name, default)
 
     def exists(self) -> bool:
         """Whether anything has ever been written."""

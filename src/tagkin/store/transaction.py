@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
@@ -15,7 +16,6 @@ import numpy as np
 
 from tagkin.records import Floats, Ints, Keyword, Origin
 from tagkin.store.keywords import KeywordCodec, blob_matrix
-from tagkin.store.lists import list_digest
 from tagkin.store.photos import INSERT, StoredPhoto, file_key, to_row
 from tagkin.store.reader import Arrays, Reader
 from tagkin.store.vectors import append_rows, as_stored, pack_all, weighted_sum
@@ -70,6 +70,13 @@ class Transaction(Reader):
             self._insert_waiting()
         return photo_id
 
+    def previous(self, files: Sequence[str]) -> Iterator[StoredPhoto | None]:
+        """The record of each file in turn. A repeated file's includes what was put meanwhile."""
+        stored, met = self.photos(files), set()
+        for file in files:
+            yield (self.photos([file]) if file in met else stored).get(file)
+            met.add(file)
+
     def delete(self, photo_id: int) -> None:
         found = self.database.execute(
             "SELECT keywords, votes, borrowed FROM photos WHERE id = ?", (photo_id,)
@@ -85,14 +92,30 @@ class Transaction(Reader):
     def put_keyword_list(self, source: str, number: int, words: Iterable[str]) -> bool:
         """Keep keywords that came without a photo, for word statistics. False if already kept."""
         keywords = [Keyword((word,), Origin.LISTING) for word in words]
-        links = self.codec.links(keywords).tobytes()
-        digest = list_digest(source, number)
-        changed = self.database.execute(
+        return self.put_list(_list_digest(source, number), keywords, replace=True)
+
+    def put_list(self, digest: bytes, keywords: Sequence[Keyword], *, replace: bool) -> bool:
+        """Whether anything changed. Unless `replace`, a list with this digest stays as it is."""
+        upsert = (
             "INSERT INTO keyword_lists VALUES (?, ?) ON CONFLICT (digest)"
-            " DO UPDATE SET keywords = excluded.keywords WHERE keywords != excluded.keywords",
-            (digest, links),
-        ).rowcount
-        return bool(changed)
+            " DO UPDATE SET keywords = excluded.keywords WHERE ? AND keywords != excluded.keywords"
+        )
+        links = self.codec.links(keywords).tobytes()
+        return bool(self.database.execute(upsert, (digest, links, replace)).rowcount)
+
+    def delete_lists(self, source: str | None) -> int:
+        """Those of one source, or all. Returns how many."""
+        if source is None:
+            return self.database.execute("DELETE FROM keyword_lists").rowcount
+        delete, number = "DELETE FROM keyword_lists WHERE digest = ?", 0
+        while self.database.execute(delete, (_list_digest(source, number),)).rowcount:
+            number += 1
+        return number
+
+    def rename(self, old: str, new: str) -> bool:
+        """False if the new name is taken. Counts and the index know photos by id, and stay true."""
+        update = "UPDATE OR IGNORE photos SET file = ? WHERE file = ?"
+        return bool(self.database.execute(update, (file_key(new), file_key(old))).rowcount)
 
     def put_drives(self, mounts: Iterable[str]) -> None:
         keys = [(file_key(mount),) for mount in mounts]
@@ -111,11 +134,11 @@ class Transaction(Reader):
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
     def finish(self) -> None:
-        """Sync the vectors and settle the counts, ahead of the commit that makes them count."""
+        """Sync the vectors and update the counts, ahead of the commit."""
         self._insert_waiting()
         if self._new_vectors:
-            with ThreadPoolExecutor(1) as beside:  # NumPy, the disk and SQLite let the other run
-                appended = beside.submit(self._append_vectors, self.vector_file)
+            with ThreadPoolExecutor(1) as thread:  # NumPy, the disk and SQLite release the GIL
+                appended = thread.submit(self._append_vectors, self.vector_file)
                 self._count_keywords()
             appended.result()
             self._increase("rows", len(self._new_vectors))
@@ -180,3 +203,8 @@ class Transaction(Reader):
 
     def _increase(self, name: str, amount: int) -> None:
         self.put_meta(name, self.meta(name, 0) + amount)
+
+
+def _list_digest(source: str, number: int) -> bytes:
+    """What a list is stored under. The lists of one source are numbered from 0, without gaps."""
+    return hashlib.blake2b(file_key(f"{source}:{number}"), digest_size=16).digest()

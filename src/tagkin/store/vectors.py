@@ -1,4 +1,4 @@
-"""The file of photo vectors: fixed-size rows of int8 with a scale, only ever appended to."""
+"""The file of photo vectors: fixed-size rows of int8 with a scale."""
 
 import mmap
 import os
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tagkin.records import Floats, Ints
+from tagkin.records import Flags, Floats, Ints
 from tagkin.store.damage import Damaged
 
 Packed = NDArray[Any]
 
 _BLOCK = 128  # vectors that stay in the processor's cache through several passes
 _READ_WHOLE = 2**26  # bytes up to which reading ahead of a row is worth it
+_EXACT_SUMS = 2**24  # up to here, float32 adds whole numbers without rounding
 _CACHED_WHOLE = 2**31  # bytes up to which the rows are likely to be in memory
 
 
@@ -91,13 +92,58 @@ def append_rows(path: Path, first_row: int, packed: Packed) -> None:
     """Write and sync. Rows from `first_row` on are leftovers of a write that never committed."""
     if first_row:
         _require_rows(path, packed.dtype, first_row)
-    else:
-        path.touch()
+    write_rows(path, first_row + np.arange(len(packed)), packed)
+
+
+def are_sound(packed: Packed) -> Flags:
+    """A row's scale is one over the length of its codes, so it shows nearly any change to them."""
+    codes = packed["codes"].astype(np.int32)
+    squares = np.einsum("ij,ij->i", codes, codes)
+    with np.errstate(all="ignore"):
+        error = np.abs(packed["scale"].astype(np.float64) * np.sqrt(squares) - 1)
+    tolerance = np.where(squares <= _EXACT_SUMS, 1.5e-7, 1e-5)
+    sound: Flags = (error < tolerance) & (np.abs(codes).max(axis=1) == 127)
+    return sound
+
+
+def read_rows(path: Path, kind: np.dtype[np.void], ids: Ints) -> Packed:
+    """The rows of these ascending ids, with zeros for those that the file lacks."""
+    rows = np.zeros(len(ids), kind)
+    stored = path.stat().st_size // kind.itemsize if path.exists() else 0
+    if held := int(np.searchsorted(ids, stored)):
+        rows[:held] = np.memmap(path, kind, "r", shape=stored)[ids[:held]]
+    return rows
+
+
+def write_rows(path: Path, ids: Ints, rows: Packed) -> None:
+    """Put rows in the places of these ascending ids, and sync."""
+    if not len(ids):
+        return
+    path.touch()
+    (breaks,) = np.nonzero(np.diff(ids, prepend=-2) != 1)
     with path.open("r+b") as file:
-        file.seek(first_row * packed.itemsize)
-        file.write(packed.view(np.uint8).data)
+        for first, run in zip(ids[breaks].tolist(), np.split(rows, breaks[1:]), strict=True):
+            file.seek(first * rows.itemsize)
+            file.write(run.view(np.uint8).data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def blank_rows(path: Path, kind: np.dtype[np.void], ids: Ints) -> int:
+    """Fill these rows with zeros, and return how many held anything else."""
+    ids = ids[read_rows(path, kind, ids).view(np.uint8).reshape(-1, kind.itemsize).any(axis=1)]
+    write_rows(path, ids, np.zeros(len(ids), kind))
+    return len(ids)
+
+
+def lengthen(path: Path, size: int) -> bool:
+    """Add zeros to a file that is missing or shorter. Returns whether it was."""
+    if size <= (path.stat().st_size if path.exists() else 0):
+        return False
+    with path.open("ab") as file:
+        file.truncate(size)
+        os.fsync(file.fileno())
+    return True
 
 
 def _require_rows(path: Path, kind: np.dtype[Any], rows: int) -> None:

@@ -52,10 +52,11 @@ class _Unavailable(_NoModel):
 
 
 def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
+    """The encoder that is asked for, else the recorded one, else the default."""
     name = asked or (recorded.name if recorded else None)
     given = _GIVEN.fullmatch(name or "")
     try:
-        _refuse_slip(name or DEFAULT_ENCODER)
+        _refuse_typo(name or DEFAULT_ENCODER)
         encoder = GivenVectors(given[0], int(given[1])) if given else open_encoder(name)
         require_same(recorded, encoder)
     except TagkinError as error:
@@ -66,7 +67,7 @@ def encoder_for(recorded: EncoderRecord | None, asked: str | None) -> Encoder:
     return encoder
 
 
-def _refuse_slip(name: str) -> None:
+def _refuse_typo(name: str) -> None:
     """Any other name would be sent to the hub, where every model's has its owner in front."""
     if is_built_in(name) or os.path.isdir(os.path.expanduser(name)):
         return

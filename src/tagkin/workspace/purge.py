@@ -15,14 +15,14 @@ from tagkin.vocabulary import PRIVATE_REASONS, why_withheld
 from tagkin.workspace.workspace import Workspace
 
 NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own
-_UNERASED = "unerased"  # a fact: how many photos the removals so far are worth reading through
-_WORTH = 100_000  # for each removed photo or list
+_UNERASED = "unerased"  # in `meta`: a library smaller than this is due for erasing
+_WORTH = 100_000  # what each removed photo or list adds to that
 
 
 def purge_derived(
     workspace: Workspace, transaction: Transaction, keep: Collection[str] = ()
 ) -> None:
-    """`settle` then works it out again."""
+    """Delete the derived data but for the arrays named in `keep`. `refresh` makes it again."""
     execute, others = transaction.database.execute, f"NOT IN ({','.join('?' * len(keep))})"
     derived = f"derived WHERE name {others}"
     execute(f"DELETE FROM facts WHERE name IN (SELECT name FROM {derived})", [*keep])
@@ -59,6 +59,6 @@ def erase_removed(workspace: Workspace) -> None:
         erase_vectors(transaction, transaction.vector_file, row_type(workspace.encoder.dimensions))
         if spent:
             erase_keywords(transaction, spent)
-            # The weights are numbers alone, and `settle` drops the vectors of unused words.
+            # The weights are numbers alone, and `refresh` drops the vectors of unused words.
             purge_derived(workspace, transaction, keep=[WEIGHTS, "words"])
         transaction.put_meta(_UNERASED, 0)

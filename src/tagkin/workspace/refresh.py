@@ -23,7 +23,7 @@ INDEXED = "photos indexed"  # a unit of progress
 MAX_ENCODED_WORDS = 10_000  # the commonest of a library's words; the rest rank without a text score
 
 # A change of a few photos leaves work that takes seconds to a larger one, until it is long overdue.
-_SMALL_CHANGE = 500
+SMALL_CHANGE = 500
 _SLACK = 5
 _KEYWORDS_A_CHANGE = (
     20  # a large vocabulary is pooled again after one change for so many of its keywords
@@ -40,7 +40,7 @@ def _refresh(workspace: Workspace, progress: OnProgress) -> None:
     with workspace.store.reading() as reader:
         changes = reader.meta("changes", 0)
         pending = changes - reader.meta("settled", 0)
-        slack = _SLACK if 0 < pending < _SMALL_CHANGE else 1
+        slack = _SLACK if 0 < pending < SMALL_CHANGE else 1
         pooling = _is_pooling_due(reader, pending, slack)
     with Indexer(workspace.store) as indexer:
         indexer.update(slack)

@@ -26,7 +26,7 @@ class Settings:
 
 
 def settings_from(stored: Any) -> Settings:
-    """From JSON that nothing vouches for."""
+    """From stored JSON, which may be damaged."""
     try:
         settings = Settings(**stored)
         "".join((*settings.blocked, *settings.allowed))
@@ -36,8 +36,7 @@ def settings_from(stored: Any) -> Settings:
 
 
 def read_settings(store: Store) -> Settings:
-    with store.reading() as reader:
-        stored = reader.meta("settings", {})
+    stored = store.meta("settings", {})
     try:
         return settings_from(stored)
     except TagkinError as error:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from tagkin.errors import TagkinError
@@ -45,14 +47,8 @@ class Workspace:
 
     def photos(self, prefix: str = "") -> Iterator[StoredPhoto]:
         """The photos whose absolute names start with `prefix`, in the order of their names."""
-        after = ""
-        while True:
-            with self.store.reading() as reader:
-                page = reader.photos_from(prefix, after)
-            if not page:
-                return
-            yield from page
-            after = page[-1].file
+        pages = self.store.pages(lambda r, at: r.photos_from(prefix, at), attrgetter("file"), "")
+        return chain.from_iterable(pages)
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:

@@ -1,4 +1,4 @@
-"""Makes the library beside this file. It is written against commit c4c4bed."""
+"""Makes the library beside this file. It is written against the release, 54d5dfc."""
 
 import json
 from dataclasses import asdict
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from tagkin.relations.snippets.corpus import Corpus
 from tiny_siglip import write_tiny_siglip
+from web_servers import reviewing
 
 from tagkin import Library
 from tagkin.library import Ticks
@@ -37,9 +39,12 @@ def listed(number):
 
 (ROOT / "photos").mkdir()
 files = [ROOT / "photos" / f"{number}.jpg" for number in range(3)]
-for file in files:
+shoot = [ROOT / "shoot" / f"{name}.jpg" for name in ("saved", "unsaved")]
+shoot[0].parent.mkdir()
+for file in files + shoot:
     Image.fromarray(chance.randint(256, size=(4, 4, 3)).astype("u1")).resize((48, 48)).save(file)
 (ROOT / "lists.csv").write_text("keywords\nsea; wharf\nwharf; jetty\n")
+(ROOT / "corpus.txt").write_text("The sea meets the sky. A tree stands by the sea.")
 
 with Library(ROOT / "library", encoder=str(write_tiny_siglip(ROOT / "model"))) as library:
     library.write({files[0]: Edit(["sea"]), files[1]: Edit([Keyword(("egret",), Origin.GUESS)])})
@@ -47,6 +52,11 @@ with Library(ROOT / "library", encoder=str(write_tiny_siglip(ROOT / "model"))) a
     Builder(library.store).force()
     library.confirm(Ticks(library.look(files[0]), ["gull"], ["snow"]))
     library.remove("/srv/listed/5.jpg")
+    library.fetch_snippets(Corpus(ROOT / "corpus.txt"))
+    with reviewing(library, shoot[0].parent) as review:
+        review.edit("saved.jpg", accept=["tern"], reject=["sky"])
+        review.save()
+        review.edit("unsaved.jpg", accept=["skua"], title="Not saved")
     library.write({files[2]: Edit(["tree"], title="Undo me")})
     library.configure(blocked=["car"], allowed=["Acme"], sidecars="darktable")
     with library.store.reading() as reader:
@@ -54,6 +64,7 @@ with Library(ROOT / "library", encoder=str(write_tiny_siglip(ROOT / "model"))) a
             asdict(photo) | {"vector": reader.vector(photo.id).tolist()}
             for photo in library.photos()
         ]
+    library.dump(ROOT / "dump.jsonl"), library.dump(ROOT / "dump.parquet")
     nearest = [match.file for match in library.search(like=np.ones(24), n=5)]
 expected = {"photos": photos, "nearest": nearest}
 (ROOT / "expected.json").write_text(json.dumps(expected, default=bytes.hex) + "\n")

@@ -49,7 +49,7 @@ class Indexer:
             self._job = self._thread.submit(self._builder.update, slack)
 
     def finish(self, report: Callable[[int], None]) -> None:
-        """Wait for the work under way. `report` hears how many photos have been indexed."""
+        """Wait for the work under way. `report` is told how many photos have been indexed."""
         self._wait(report)
         if self._builder.is_ahead:  # the codes are in this builder's memory alone
             self.update(1)

@@ -13,7 +13,6 @@ import numpy as np
 
 from tagkin.errors import TagkinError
 from tagkin.store.columns import read_carried, read_states
-from tagkin.store.index.codes import map_codes
 from tagkin.store.index.files import is_intact, map_arrays, write_arrays
 from tagkin.store.index.postings import invert
 from tagkin.store.index.quantise import Encoding
@@ -41,7 +40,8 @@ _log = logging.getLogger(__name__)
 class Builder:
     """Each step writes new files, then commits their names, then deletes the files they replace.
 
-    `advance` hears of each further so many photos, and may stop the work by raising.
+    `advance` is called with the number of photos coded since its last call, and
+    may stop the work by raising.
     """
 
     def __init__(self, store: Store, advance: Callable[[int], None] = lambda photos: None) -> None:
@@ -88,14 +88,14 @@ class Builder:
         """Delete drafts and the files that no segment names, and say how many."""
         if not self._folder.is_dir():
             return 0
-        with self._lock() as ours:
-            return self._delete_unnamed() if ours else 0
+        with self._lock() as acquired:
+            return self._delete_unnamed() if acquired else 0
 
     def repair(self) -> None:
         """Write missing files again under their old names. The database is only read."""
         try:
-            with self._lock() as ours:
-                if ours and (lost := self._state()[0].lost):
+            with self._lock() as acquired:
+                if acquired and (lost := self._state()[0].lost):
                     _log.warning("Indexing %s photos again.", f"{sum(map(len, lost)):,}")
                     for segment in lost:
                         self._write(segment)
@@ -114,9 +114,9 @@ class Builder:
         with self._store.reading() as reader:
             return [name for one in read_segments(reader) for name in (one.codes, one.words)]
 
-    def _build(self, plan: Callable[[Contents, int], Segment | None], patience: float = 0) -> None:
-        with self._lock(patience) as ours:
-            while ours:
+    def _build(self, plan: Callable[[Contents, int], Segment | None], timeout: float = 0) -> None:
+        with self._lock(timeout) as acquired:
+            while acquired:
                 contents, rows = self._state()
                 if (segment := plan(contents, rows)) is None:
                     return
@@ -147,7 +147,7 @@ class Builder:
     def _write(self, segment: Segment) -> None:
         store = self._store
         codes, words = self._folder / segment.codes, self._folder / segment.words
-        if map_codes(codes) is None:
+        if map_arrays(codes) is None:
             packed = self._vectors()[segment.start : segment.end]
             encoding = self._ahead.pop(segment.start, None)
             if not (encoding and encoding.suits(packed)):
@@ -161,15 +161,15 @@ class Builder:
             write_arrays(words, {**inverted, "states": read_states(store, segment.ids)})
 
     @contextmanager
-    def _lock(self, patience: float = 0) -> Iterator[bool]:
-        """Whether we may build. If not, another program is at it."""
+    def _lock(self, timeout: float = 0) -> Iterator[bool]:
+        """Gives False if another program is building."""
         from filelock import FileLock, Timeout
 
         with self._store.explained("index"):
             self._folder.mkdir(exist_ok=True)
             lock = FileLock(self._folder / "lock")
             with suppress(Timeout):
-                lock.acquire(patience)
+                lock.acquire(timeout)
             try:
                 yield lock.is_locked
             finally:

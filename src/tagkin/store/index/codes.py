@@ -1,28 +1,23 @@
-"""A segment's vectors as short codes, in lists that FAISS scans 32 at a time."""
+"""A segment's vectors as short codes, in lists that FAISS scans 32 at a time.
+
+Scanning mapped lists takes FAISS's C++ bindings, which may change in any release. So the package
+pins its version, and a test holds a scan against the products that it stands for.
+"""
 
 from __future__ import annotations
 
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tagkin.records import Flags, Floats, Ints
-from tagkin.store.index.files import map_arrays
 from tagkin.store.reader import Arrays
 
 BITS = 4
 BLOCK = 32  # codes that lie interleaved
-_ARRAYS = {"origin", "axes", "means", "codebook", "lead", "lists"}
 _NUDGE = 1e-7  # FAISS finds nothing if all codes score alike
 _IN_ORDER_WITH_RESERVOIR = 11  # of FAISS's scans: the best lists then set the bar for the rest
-
-
-def map_codes(path: Path) -> Arrays | None:
-    """None for a file that is missing, cut short or of another release."""
-    arrays = map_arrays(path)
-    return arrays if arrays and arrays.keys() >= _ARRAYS else None
 
 
 def paired(points: Floats, pairs: int) -> Floats:

@@ -1,4 +1,7 @@
-"""Files of arrays that are written once, and then mapped rather than read."""
+"""Files of arrays that are written once, and then mapped rather than read.
+
+NumPy maps single arrays but not its own archives, so a file is a run of .npy files.
+"""
 
 import math
 import mmap
@@ -19,7 +22,7 @@ _CHECKSUM = "crc32"
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    """Whole or not at all: the names, then each array, as a run of aligned .npy files."""
+    """Whole or not at all: the names, then each array, all aligned."""
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     arrays[_CHECKSUM] = np.array([_checksum(arrays)])
     with atomic_write(path) as draft, draft.open("wb") as file:
@@ -29,12 +32,9 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 def is_intact(path: Path) -> bool:
-    """Reads the whole file. One from before checksums passes if it is all there."""
+    """Whether the file matches its checksum, which takes reading all of it."""
     arrays = map_arrays(path)
-    if arrays is None:
-        return False
-    stored = arrays.pop(_CHECKSUM, None)
-    return stored is None or stored.tolist() == [_checksum(arrays)]
+    return arrays is not None and arrays.pop(_CHECKSUM).tolist() == [_checksum(arrays)]
 
 
 def _checksum(arrays: Mapping[str, np.ndarray]) -> int:
@@ -59,6 +59,7 @@ def map_arrays(path: Path) -> Arrays | None:
                 file.seek(array.nbytes, os.SEEK_CUR)
                 return array.reshape(shape)
 
-            return {name: following() for name in following().tolist()}
+            arrays = {name: following() for name in following().tolist()}
+            return arrays if _CHECKSUM in arrays else None
     except (OSError, Damaged, SyntaxError, TokenError):  # NumPy reads its headers as Python
         return None

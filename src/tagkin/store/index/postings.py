@@ -36,7 +36,7 @@ class Part:
 
     arrays: Arrays
     ids: range | Ints  # ascending
-    outdated: Ints  # positions of the photos for which a later part speaks
+    outdated: Ints  # positions of the photos that have changed, and are in a later part
 
     def ids_at(self, positions: Ints) -> Ints:
         if isinstance(self.ids, range):
@@ -44,7 +44,7 @@ class Part:
         return self.ids[positions]
 
     def locate(self, ids: Ints) -> tuple[Ints, Ints]:
-        """Which of these ids this part speaks for, and their positions."""
+        """Which of these ids are current in this part, and their positions."""
         if isinstance(self.ids, range):
             (found,) = np.nonzero((self.ids.start <= ids) & (ids < self.ids.stop))
             positions = ids[found] - self.ids.start

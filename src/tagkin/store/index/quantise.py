@@ -18,10 +18,10 @@ _CODED, _LISTED = 0.96, 0.75
 _AXES_AT_ONCE = 16
 _FEWEST_AXES = 256  # with fewer to keep, a pair's four bits say too little, so each gets its own
 _MOST_LISTS = 2048
-_SAMPLES_A_LIST = 32
+SAMPLES_A_LIST = 32
 _SAMPLES_FOR_AXES = 16_384
 _SAMPLES_FOR_CODES = 4096
-_BLUR = 1e-3  # keeps the codebook from collapsing where photos are identical
+_NOISE = 1e-3  # keeps the codebook from collapsing where photos are identical
 _MOST_DRIFT = 1.1
 _ROUNDS = 6  # of k-means
 _AT_ONCE = 2**23  # numbers; few large steps wait less for the thread that is importing
@@ -30,13 +30,13 @@ _AT_ONCE = 2**23  # numbers; few large steps wait less for the thread that is im
 class Encoding:
     """The codes of a run of photos that may still be growing. It learns from those so far.
 
-    `advance` hears of each further so many vectors, and may stop the work by raising.
+    `advance` is told how many more vectors are coded, and may stop the work by raising.
     """
 
     def __init__(self, packed: Packed, to_come: int, advance: Callable[[int], None]) -> None:
         import faiss
 
-        self._advance, self._taught, self._done = advance, len(packed), 0
+        self._advance, self._trained_on, self._done = advance, len(packed), 0
         self._parts: list[tuple[Ints, np.ndarray, np.ndarray]] = []  # rows, their lists and codes
         live = _live(packed, 0)
         live = live if len(live) else np.zeros(1, np.int64)
@@ -44,8 +44,8 @@ class Encoding:
         sample = unpack(packed.take(_some(live, _SAMPLES_FOR_AXES)))
         self._origin, self._axes, listed = _principal_axes(sample)
         self._along_axes = _Projection(self._origin, self._axes)
-        rows = _some(live, count * _SAMPLES_A_LIST)
-        self._unseen = np.setdiff1d(live, rows, assume_unique=True)
+        rows = _some(live, count * SAMPLES_A_LIST)
+        self._held_out = np.setdiff1d(live, rows, assume_unique=True)
         sample = self._along_axes.of(packed, rows)
         self._lists = lists = faiss.Kmeans(listed, count, niter=1, min_points_per_centroid=1)
         for _ in range(_ROUNDS):
@@ -57,19 +57,21 @@ class Encoding:
         coder.cp.niter, coder.cp.min_points_per_centroid = _ROUNDS, 1
         spread = np.linspace(0, len(sample) - 1, _SAMPLES_FOR_CODES, dtype=int)
         _, left = self._placed(sample[spread])
-        coder.train(left + _BLUR * np.random.default_rng(0).standard_normal(left.shape, np.float32))
+        coder.train(
+            left + _NOISE * np.random.default_rng(0).standard_normal(left.shape, np.float32)
+        )
 
     def suits(self, packed: Packed) -> bool:
         """Whether the photos that came later are coded about as well as the earlier ones."""
-        earlier, later = self._unseen, _live(packed, self._taught)
+        earlier, later = self._held_out, _live(packed, self._trained_on)
         if len(packed) < self._done or not (len(earlier) and len(later)):
             return False
         return self._error(packed, later) <= _MOST_DRIFT * self._error(packed, earlier)
 
     def catch_up(self, packed: Packed) -> None:
         for rows in _steps(packed, _live(packed, self._done)):
-            homes, left = self._placed(self._along_axes.of(packed, rows))
-            self._parts.append((rows, homes.astype(np.int16), self._coder.compute_codes(left)))
+            assigned, left = self._placed(self._along_axes.of(packed, rows))
+            self._parts.append((rows, assigned.astype(np.int16), self._coder.compute_codes(left)))
             self._advance(len(rows))
         self._done = len(packed)
 
@@ -78,21 +80,21 @@ class Encoding:
 
         coder, means = self._coder, self._lists.centroids
         none = np.empty(0, np.int64), np.empty(0, np.int16), np.empty((0, coder.code_size), "u1")
-        rows, homes, codes = map(np.concatenate, zip(none, *self._parts, strict=True))
+        rows, assigned, codes = map(np.concatenate, zip(none, *self._parts, strict=True))
         return {
             "origin": self._origin,
             "axes": self._axes,
             "means": means,
             "codebook": faiss.vector_to_array(coder.centroids).reshape(self._pairs, 2**BITS, -1),
-            **_in_lists(first_id + rows, homes, codes, len(means), coder),
+            **_in_lists(first_id + rows, assigned, codes, len(means), coder),
         }
 
     def _placed(self, points: Floats) -> tuple[Ints, Floats]:
         """Each point's list, and what is left of it beside that list's mean."""
         listed = self._lists.d
-        homes = self._lists.assign(points[:, :listed])[1]
-        points[:, :listed] -= self._lists.centroids[homes]
-        return homes, paired(points, self._pairs)
+        assigned = self._lists.assign(points[:, :listed])[1]
+        points[:, :listed] -= self._lists.centroids[assigned]
+        return assigned, paired(points, self._pairs)
 
     def _error(self, packed: Packed, rows: Ints) -> float:
         """The mean square of what the axes and the codes lose of these vectors."""
@@ -148,15 +150,15 @@ class _Projection:
         return np.concatenate([*map(self._transform.apply, blocks)])
 
 
-def _in_lists(ids: Ints, homes: np.ndarray, codes: np.ndarray, count: int, coder: Any) -> Arrays:
+def _in_lists(ids: Ints, assigned: np.ndarray, codes: np.ndarray, count: int, coder: Any) -> Arrays:
     """FAISS's own lists of blocks cannot be mapped, so the blocks go into its plain lists.
 
     Those hold as many codes as ids, so each is filled up to whole blocks with the id -1.
     """
     import faiss
 
-    sizes = np.bincount(homes, minlength=count)
-    members = np.split(np.argsort(homes, kind="stable"), np.cumsum(sizes)[:-1])
+    sizes = np.bincount(assigned, minlength=count)
+    members = np.split(np.argsort(assigned, kind="stable"), np.cumsum(sizes)[:-1])
     lists = faiss.ArrayInvertedLists(count, coder.code_size)
     for number in np.flatnonzero(sizes).tolist():
         own = members[number]

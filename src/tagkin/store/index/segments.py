@@ -9,7 +9,6 @@ import numpy as np
 
 from tagkin.records import Ints
 from tagkin.store.damage import decoding
-from tagkin.store.index.codes import map_codes
 from tagkin.store.index.files import map_arrays
 from tagkin.store.keywords import integers
 from tagkin.store.reader import Arrays, Reader
@@ -67,7 +66,7 @@ def read_contents(reader: Reader, folder: Path) -> Contents:
     segments = read_segments(reader)
     mapped = []
     for segment in segments:
-        codes = map_codes(folder / FOLDER / segment.codes)
+        codes = map_arrays(folder / FOLDER / segment.codes)
         words = map_arrays(folder / FOLDER / segment.words)
         if codes and words:
             mapped.append(Mapped(segment, codes, words))

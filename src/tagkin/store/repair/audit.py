@@ -1,8 +1,8 @@
-"""Holding everything in a library against its photos' rows, and mending what disagrees."""
+"""Checking everything in a library against its photos' rows, and repairing what disagrees."""
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,22 +12,20 @@ from tagkin.store.damage import Damaged
 from tagkin.store.keywords import LINK, ORIGINS, blob_matrix
 from tagkin.store.photos import UNREAD
 from tagkin.store.repair.records import READ_AGAIN, repair_keywords, repair_meta, repair_photos
-from tagkin.store.repair.rows import are_sound, blank_rows, lengthen, read_rows
 from tagkin.store.transaction import Transaction
-from tagkin.store.vectors import row_type, unpack
+from tagkin.store.vectors import are_sound, blank_rows, lengthen, read_rows, row_type, unpack
 
-_PAGE = 4096
-_SEEMS_SEEN = f"pixels IS NOT NULL OR stamp NOT IN ('', '{UNREAD}')"
+_HAD_VECTOR = f"pixels IS NOT NULL OR stamp NOT IN ('', '{UNREAD}')"
 
 
 class Audit:
-    """It writes nothing to a sound library. `advance` hears how many photos have been seen."""
+    """It writes nothing to a sound library. `run` tells `advance` how many photos are done."""
 
     def __init__(self, transaction: Transaction, dimensions: int) -> None:
         self.found: Counter[str] = Counter()  # kinds of damage, and how many of each
         self.lost_meta: list[str] = []
         self.harmed = array("q")  # the photos that have lost a keyword or a field
-        self.unseen = array("q")  # those without a vector
+        self.without_vector = array("q")
         self.photos = 0
         self._transaction = transaction
         self._execute = transaction.database.execute
@@ -41,13 +39,13 @@ class Audit:
         self._note("unreadable records of settings or counts", len(self.lost_meta))
         self._note("unreadable keywords", garbled)
         self._vector_file()
-        for rows in self._pages("photos", "id"):
+        for rows in self._transaction.pages("photos", "id"):
             harmed = {*repair_photos(self._transaction, rows[0][0], rows[-1][0])}
             self._note("garbled photo records", len(harmed))
             query = "SELECT id, keywords, votes, borrowed FROM photos WHERE id BETWEEN ? AND ?"
             self._page(self._execute(query, (rows[0][0], rows[-1][0])).fetchall(), harmed)
             advance(self.photos)
-        for rows in self._pages("keyword_lists", "CAST(keywords AS BLOB)"):
+        for rows in self._transaction.pages("keyword_lists", "CAST(keywords AS BLOB)"):
             self._linked("keyword_lists", rows)
         self._counts()
         self._derived()
@@ -56,20 +54,13 @@ class Audit:
         if number:
             self.found[kind] += number
 
-    def _pages(self, table: str, column: str) -> Iterator[list[Any]]:
-        query = f"SELECT rowid, {column} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE}"
-        last = -1
-        while rows := self._execute(query, (last,)).fetchall():
-            yield rows
-            last = rows[-1][0]
-
     def _vector_file(self) -> None:
         file, size = self._transaction.vector_file, self._kind.itemsize
         (fewest,) = self._execute("SELECT coalesce(max(id) + 1, 0) FROM photos").fetchone()
         most = max(fewest, file.stat().st_size // size if file.exists() else 0)
         stated = self._transaction.meta("rows", 0)
         rows = min(max(stated, fewest), most) if isinstance(stated, int) else most
-        self._agree("rows", rows)
+        self._correct("rows", rows)
         self._note("files of vectors that are missing or cut short", lengthen(file, rows * size))
 
     def _page(self, rows: list[Any], harmed: set[int]) -> None:
@@ -92,9 +83,9 @@ class Audit:
         sound = are_sound(packed)
         # A lost vector is all zeros, and has no digest under which `add` could take it for a copy.
         garbled = blank_rows(file, self._kind, ids[~sound & ~_are_blank(packed)])
-        zeroed = self._update(f"pixels = NULL, {READ_AGAIN}", ids[~sound], _SEEMS_SEEN)
+        zeroed = self._update(f"pixels = NULL, {READ_AGAIN}", ids[~sound], _HAD_VECTOR)
         self._note("damaged vectors", max(garbled, zeroed))
-        self.unseen.extend(ids[~sound].tolist())
+        self.without_vector.extend(ids[~sound].tolist())
         self._voter_sum += unpack(packed[sound & votes]).sum(axis=0, dtype=np.float64)
         self._voters += int(votes.sum())
         self.photos += len(rows)
@@ -127,18 +118,18 @@ class Audit:
         photos, borrowed = self._carriers
         wrong = [
             (int(photos[entry]), int(borrowed[entry]), entry)
-            for rows in self._pages("terms", "quote(photos) || ' ' || quote(borrowed)")
+            for rows in self._transaction.pages("terms", "quote(photos) || ' ' || quote(borrowed)")
             for entry, stated in rows
             if stated != f"{photos[entry]} {borrowed[entry]}"
         ]
         update = "UPDATE terms SET photos = ?, borrowed = ? WHERE id = ?"
         self._transaction.database.executemany(update, wrong)
         self._note("wrong counts and sums", len(wrong))
-        self._agree("photos", self.photos)
-        self._agree("voters", self._voters)
+        self._correct("photos", self.photos)
+        self._correct("voters", self._voters)
         for name in ("changes", "generation"):
             stated = self._transaction.meta(name, 0)
-            self._agree(name, stated if isinstance(stated, int) else self.photos)
+            self._correct(name, stated if isinstance(stated, int) else self.photos)
         # The stored sum gathers rounding errors, change by change.
         tolerance = 1e-3 + 1e-5 * abs(self._transaction.meta("changes", 0)) ** 0.5
         try:
@@ -146,9 +137,9 @@ class Audit:
         except (ValueError, TypeError):
             off = np.inf
         if not off < tolerance:
-            self._agree("voter_sum", self._voter_sum.tolist())
+            self._correct("voter_sum", self._voter_sum.tolist())
 
-    def _agree(self, name: str, value: object) -> None:
+    def _correct(self, name: str, value: object) -> None:
         if self._transaction.meta(name, 0) != value:
             self._transaction.put_meta(name, value)
             self._note("wrong counts and sums", 1)

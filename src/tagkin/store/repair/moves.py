@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator
 
 from tagkin.store.photos import file_key, file_name
-from tagkin.store.transaction import Transaction
 
 
 class Moves:
@@ -23,9 +22,3 @@ class Moves:
 
     def close(self) -> None:
         self._database.close()
-
-
-def rename(transaction: Transaction, old: str, new: str) -> bool:
-    """False if the new name is taken. Counts and the index know photos by id, and stay true."""
-    update = "UPDATE OR IGNORE photos SET file = ? WHERE file = ?"
-    return bool(transaction.database.execute(update, (file_key(new), file_key(old))).rowcount)

@@ -16,13 +16,12 @@ _PAGE = 4096  # bytes, as SQLite has them unless it is told otherwise
 _PROBES = 256
 
 
-def is_whole(file: Path, beat: Callable[[], None]) -> bool:
-    """SQLite's own verdict. `beat` is called all through, which also lets Ctrl-C in."""
+def is_whole(file: Path, on_step: Callable[[], None]) -> bool:
+    """SQLite's integrity check. `on_step` is called all through, which also lets Ctrl-C in."""
     with _unless_corrupt(), closing(connect(file)) as database:
-        retry_while_busy(
-            lambda: database.execute("BEGIN IMMEDIATE")
-        )  # a commit would hold readers up
-        database.set_progress_handler(beat, 1_000_000)
+        # Writers are kept out, since one that waited to commit would hold readers up.
+        retry_while_busy(lambda: database.execute("BEGIN IMMEDIATE"))
+        database.set_progress_handler(on_step, 1_000_000)
         try:
             return bool(database.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))
         except sqlite3.OperationalError as error:
@@ -32,11 +31,11 @@ def is_whole(file: Path, beat: Callable[[], None]) -> bool:
     return False
 
 
-def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None) -> Path:
+def salvage(file: Path, review: Callable[[sqlite3.Connection], None] | None = None) -> Path:
     """Put a sound copy in the file's place, and return where the damaged one is kept.
 
-    The library's own database is the one with a `vet`, which may mend the copy or refuse it. The
-    damaged tables are then in the schema `old`.
+    The library's own database is the one with a `review`, which may repair the copy or refuse it.
+    The damaged tables are then in the schema `old`.
     """
     kept = file.with_name(f"{file.name}.{time.strftime('%Y%m%d-%H%M%S')}.damaged")
     # No lock would do: copying a file ends this program's locks on it.
@@ -47,12 +46,12 @@ def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None)
             shutil.copyfile(file, source)
             with closing(sqlite3.connect(draft, isolation_level=None)) as new:
                 new.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
-                if vet:
+                if review:
                     migrate(new, MIGRATIONS)
-                    _graft_first_page(draft, source)
-                _copy_tables(new, source, with_schema=not vet)
-                if vet:
-                    vet(new)
+                    _restore_schema_page(draft, source)
+                _copy_tables(new, source, with_schema=not review)
+                if review:
+                    review(new)
         finally:
             source.unlink(missing_ok=True)
         with atomic_write(kept) as copy:
@@ -65,7 +64,7 @@ def salvage(file: Path, vet: Callable[[sqlite3.Connection], None] | None = None)
 
 
 def lost_keys(new: sqlite3.Connection, table: str, column: str) -> Iterator[str]:
-    """For a `vet`: rows that did not come through, as far as their unique index still has them."""
+    """For a `review`: the keys of lost rows, as far as their unique index still has them."""
     old = f"old.{table} AS was INDEXED BY sqlite_autoindex_{table}_1"
     kept = f"SELECT 1 FROM main.{table} WHERE {column} = was.{column}"
     with _unless_corrupt():
@@ -83,7 +82,7 @@ def _unless_corrupt() -> Iterator[None]:
             raise
 
 
-def _graft_first_page(blank: Path, damaged: Path) -> None:
+def _restore_schema_page(blank: Path, damaged: Path) -> None:
     """It holds only the schema, and every library's tables start on the same pages."""
     with blank.open("rb") as file:
         page = bytearray(file.read(_PAGE))

@@ -10,14 +10,12 @@ from tagkin.atomic_write import put_in_place, sync_folder
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.reader import NEW_VECTORS, EncoderRecord, Reader
 from tagkin.store.repair.records import READ_AGAIN
-from tagkin.store.repair.rows import are_sound, lengthen, read_rows, write_rows
 from tagkin.store.repair.unused import erase_vectors
 from tagkin.store.store import VECTORS, Store
 from tagkin.store.transaction import Transaction
-from tagkin.store.vectors import pack, row_type, unpack
+from tagkin.store.vectors import are_sound, lengthen, pack, read_rows, row_type, unpack, write_rows
 
 _PREFIX = "reencoding-"
-_PAGE = 4096
 # The old vector's scale ties a note to the photo that had this id when it was written.
 _NOTE = np.dtype([("pixels", "V16"), ("old_scale", "<u4")])
 
@@ -57,10 +55,9 @@ class Staging:
         self._vectors.touch()
         lengthen(self._vectors, transaction.meta("rows", 0) * self._kind.itemsize)
         erase_vectors(transaction, self._vectors, self._kind)
-        query, last = f"SELECT id, votes FROM photos WHERE id > ? ORDER BY id LIMIT {_PAGE}", -1
-        while rows := database.execute(query, (last,)).fetchall():
+        for rows in transaction.pages("photos", "votes"):
             ids, votes = np.array(rows, np.int64).T
-            done, last = self.has(transaction, ids), rows[-1][0]
+            done = self.has(transaction, ids)
             pixel_digest = read_rows(self._notes, _NOTE, ids[done])["pixels"].tolist()
             database.executemany(
                 "UPDATE photos SET pixels = ? WHERE id = ?",
@@ -81,9 +78,8 @@ class Staging:
 
 def finish_switch(store: Store) -> bool:
     """Give the new vectors the usual name. False while Windows has the old file in use."""
-    with store.reading() as reader:
-        if not reader.meta(NEW_VECTORS):
-            return True
+    if not store.meta(NEW_VECTORS):
+        return True
     with store.locked(readers_too=True) as writer:
         if name := writer.meta(NEW_VECTORS):
             try:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from tagkin.records import Flags, Keyword
 from tagkin.store.damage import decoding
 from tagkin.store.keywords import LINK, ORIGINS, StoredKeyword, integers
 from tagkin.store.reader import Reader
-from tagkin.store.repair.rows import blank_rows
 from tagkin.store.store import KEYWORD_EDITION, Store
 from tagkin.store.transaction import Transaction
+from tagkin.store.vectors import blank_rows
 from tagkin.vocabulary import PRIVATE_REASONS
 from tagkin.vocabulary.builtin import builtin_by_key
 from tagkin.vocabulary.keys import list_key
@@ -75,16 +74,11 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
     people: set[str] = set()
     with decoding("a photo's record"):
         for table, details in ("photos", "details"), ("keyword_lists", "NULL"):
-            page = f"WHERE rowid > ? ORDER BY rowid LIMIT {_CHUNK}"
-            query = f"SELECT rowid, keywords, {details} FROM {table} {page}"
-            rows: list[Any] = [(-1, b"", None)]
-            while rows:
-                keywords = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
-                used[keywords[keywords < len(used)]] = True
+            for rows in store.rows(table, f"keywords, {details}"):
+                ids = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
+                used[ids[ids < len(used)]] = True
                 for text in {row[2] for row in rows if row[2] and '"people"' in row[2]}:
                     people.update(json.loads(text).get("people", ()))
-                with store.reading() as reader:
-                    rows = reader.database.execute(query, rows[-1][:1]).fetchall()
     return used, people
 
 

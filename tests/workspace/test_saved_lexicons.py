@@ -50,9 +50,10 @@ def test_enough_changes_pool_the_words_again(library):
     assert lexicon.texts[lexicon.find("trees")] == "tree"
 
 
-def test_what_another_release_saved_is_made_again(library, monkeypatch):
+def test_what_another_release_saved_is_made_again(library):
     expected = described(library.workspace.collection().lexicon)
-    monkeypatch.setattr(lexicon_cache, "_edition", lambda: 0)
+    with library.store.writing() as transaction:
+        transaction.put_meta("lexicons", (transaction.meta("changes"), "another release"))
     other = Library(library.path)
     assert described(other.workspace.collection().lexicon) == expected
     assert "keywords" in vars(other.workspace.collection().snapshot)
