@@ -39,7 +39,6 @@ from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
 from tagkin.ranking.methods import Options
 from tagkin.ranking.options import word_list
-from tagkin.ranking.papers.statistics import RelationSource
 from tagkin.records import Failure, PathLike
 from tagkin.relations.snippets import SnippetSource
 from tagkin.review import Review
@@ -180,9 +179,7 @@ class Library:
         """Up to `n` keywords with a word that starts as `typed`, the commonest first."""
         return complete(self.workspace, typed, n)
 
-    def related(
-        self, word: str, n: int = 15, relations: RelationSource = "offline"
-    ) -> list[Related]:
+    def related(self, word: str, n: int = 15, relations: str = "offline") -> list[Related]:
         """The `n` keywords of the library that are most like `word`, best first."""
         return related(self.workspace, word, n, relations)
 

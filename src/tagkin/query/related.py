@@ -11,7 +11,7 @@ from tagkin.feedback import Feedback
 from tagkin.query.public_words import public_words
 from tagkin.ranking.methods import Options
 from tagkin.ranking.papers.queries import stand_ins
-from tagkin.ranking.papers.statistics import MAX_RELATED, RelationSource, signals, uses
+from tagkin.ranking.papers.statistics import MAX_RELATED, signals, uses
 from tagkin.relations.relatives import leading, relatedness
 from tagkin.workspace.workspace import Workspace
 
@@ -23,7 +23,7 @@ class Related:
 
 
 def related(
-    workspace: Workspace, word: str, n: int = 15, relations: RelationSource = "offline"
+    workspace: Workspace, word: str, n: int = 15, relations: str = "offline"
 ) -> list[Related]:
     """The library's keywords that are most like `word`, each spelling by itself, best first."""
     Options(n=n, relations=relations)

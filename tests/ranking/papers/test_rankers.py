@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from paper_cases import library_of, ranked, write_wordnet
 from pytest import approx
 
-from tagkin.library.snippets import fetch_snippets
 from tagkin.ranking.papers.annosearch import annosearch, features, find_phrases
 from tagkin.ranking.papers.conceptrank import conceptrank, walk
 from tagkin.ranking.papers.consistency import consistency
@@ -34,7 +33,7 @@ class Glossary:
 @pytest.fixture(scope="module")
 def six(tmp_path_factory):
     with library_of(tmp_path_factory.mktemp("six"), PHOTOS) as library:
-        fetch_snippets(library, Glossary())
+        library.fetch_snippets(Glossary())
         yield library
 
 

@@ -5,13 +5,12 @@ have no order, so a phrase here is a set of up to three that occur together.
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.ranking.options import CommonOptions, check_choice
+from tagkin.ranking.options import CommonOptions, choice
 from tagkin.ranking.papers.frequency import idf, scores, visual_similarity
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
@@ -24,16 +23,11 @@ _PHRASES_A_LENGTH = 60
 _SAME_CLUSTER = 0.75  # the overlap from which a phrase only adds to an earlier cluster's name
 
 Phrase = tuple[int, ...]
-ClusterScore = Literal["size", "similarity"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class AnnoSearchOptions(CommonOptions):
-    clusters: ClusterScore = "size"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_choice("clusters", self.clusters, ClusterScore)
+    clusters: str = choice("size", "similarity")  # how a cluster is scored
 
 
 def annosearch(context: RankingContext, neighbours: Neighbours) -> Scores:

@@ -13,7 +13,7 @@ from tagkin.errors import TagkinError
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.options import CommonOptions, check_share
+from tagkin.ranking.options import CommonOptions, check_share, checked
 from tagkin.ranking.papers.frequency import scores, visual_similarity
 from tagkin.records import Floats, Ints
 from tagkin.relations.wordnet import WordNet, open_wordnet
@@ -35,27 +35,26 @@ class Links(NamedTuple):
     cooccurrence: float = 1.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class ConceptRankOptions(CommonOptions):
-    restart: float = 0.85
-    links: tuple[float, ...] = Links()
-    wordnet: str | Path | None = None  # a folder with WordNet's database files
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_share("restart", self.restart)
-        if not self.restart:
-            raise TagkinError("restart must be above 0, or the walk forgets the photo.")
-        _check_links(self.links)
+def _check_restart(name: str, restart: object) -> None:
+    check_share(name, restart)
+    if not restart:
+        raise TagkinError("restart must be above 0, or the walk forgets the photo.")
 
 
-def _check_links(links: object) -> None:
+def _check_links(name: str, links: object) -> None:
     weights = links if isinstance(links, tuple | list) else ()
     if len(weights) != len(Links._fields) or not all(
         isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0 for weight in weights
     ):
         kinds = ", ".join(Links._fields)
-        raise TagkinError(f"links must be five weights of 0 or more ({kinds}), not {links!r}.")
+        raise TagkinError(f"{name} must be five weights of 0 or more ({kinds}), not {links!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptRankOptions(CommonOptions):
+    restart: float = checked(0.85, _check_restart)
+    links: tuple[float, ...] = checked(Links(), _check_links)
+    wordnet: str | Path | None = None  # a folder with WordNet's database files
 
 
 def conceptrank(context: RankingContext, neighbours: Neighbours) -> Scores:

@@ -1,16 +1,15 @@
 """Hsieh and Hsu's method: tag expansion, then ranking by visual and semantic consistency."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.ranking.options import CommonOptions, check_choice, check_share, check_whole
+from tagkin.ranking.options import CommonOptions, check_share, checked, choice, whole
 from tagkin.ranking.papers.frequency import idf, scores, visual_similarity
-from tagkin.ranking.papers.statistics import MAX_RELATED, RelationSource, relations
+from tagkin.ranking.papers.statistics import MAX_RELATED, relations
 from tagkin.records import Floats, Ints
 from tagkin.relations.relatives import Relations
 from tagkin.store.nearest import best
@@ -18,24 +17,14 @@ from tagkin.store.nearest import best
 _USUAL_DEPTH = 20
 LEADERS = 80  # in a large vocabulary, only the strongest words are followed to their relatives
 
-Semantic = Literal["weighted", "sum"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class ConsistencyOptions(CommonOptions):
-    expansion: int = 3  # N, the related words that each neighbour's word brings along
-    related: int = 10  # r, the related words that rel_s adds up
-    relations: RelationSource = "offline"
-    semantic: Semantic = "weighted"  # "sum" is their equation 3 as it stands
-    floor: float = 0.0  # words less alike than this are not related
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_whole("expansion", self.expansion, 0, MAX_RELATED)
-        check_whole("related", self.related, 0, MAX_RELATED)
-        check_choice("relations", self.relations, RelationSource)
-        check_choice("semantic", self.semantic, Semantic)
-        check_share("floor", self.floor)
+    expansion: int = whole(3, 0, MAX_RELATED)  # N, the related words that a word brings along
+    related: int = whole(10, 0, MAX_RELATED)  # r, the related words that rel_s adds up
+    relations: str = choice("offline", "snippets", "text")
+    semantic: str = choice("weighted", "sum")  # "sum" is their equation 3 as it stands
+    floor: float = checked(0.0, check_share)  # words less alike than this are not related
 
 
 def consistency(context: RankingContext, neighbours: Neighbours) -> Scores:

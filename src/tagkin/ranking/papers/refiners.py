@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,16 +9,13 @@ from scipy.sparse import csr_array
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext
-from tagkin.ranking.options import CommonOptions, check_choice, check_whole
+from tagkin.ranking.options import CommonOptions, choice, whole
 from tagkin.ranking.papers.queries import Queries, as_text_vectors, as_words
 from tagkin.ranking.papers.text2vis import network_for
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
 from tagkin.store.postings import lengths
 from tagkin.store.vectors import unit
-
-Text2VisMode = Literal["visual", "words", "average", "minimum", "maximum"]
-WordMapping = Literal["network", "text"]
 
 MAX_CANDIDATES = 100_000
 COMBINE: dict[str, Callable[..., Floats]] = {
@@ -31,16 +27,9 @@ COMBINE: dict[str, Callable[..., Floats]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class RefinerOptions(CommonOptions):
-    candidates: int | None = None  # k_cand; each way to refine has its own default
-    text2vis: Text2VisMode = "visual"
-    mapping: WordMapping = "network"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.candidates is not None:
-            check_whole("candidates", self.candidates, 1, MAX_CANDIDATES)
-        check_choice("text2vis", self.text2vis, Text2VisMode)
-        check_choice("mapping", self.mapping, WordMapping)
+    candidates: int | None = whole(None, 1, MAX_CANDIDATES)  # k_cand; each refiner has its default
+    text2vis: str = choice("visual", "words", *COMBINE)
+    mapping: str = choice("network", "text")
 
 
 def visual_first(context: RankingContext, k: int) -> Neighbours:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Literal
 
 import numpy as np
 
@@ -27,8 +26,6 @@ from tagkin.store.nearest import commonest
 from tagkin.store.postings import Postings, compacted
 from tagkin.store.vectors import unit
 from tagkin.vocabulary import word_key
-
-RelationSource = Literal["offline", "snippets", "text"]
 
 MAX_RELATED = 100
 WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
@@ -64,22 +61,20 @@ def meanings(collection: Collection) -> tuple[Ints, Floats]:
     return space.words[used], space.meanings(space.vectors[used])
 
 
-def relations(collection: Collection, source: RelationSource, depth: int) -> Relations:
+def relations(collection: Collection, source: str, depth: int) -> Relations:
     """Each word's `depth` closest words."""
     fetched = SnippetCache(collection.snapshot.folder).state() if source == "snippets" else None
     return _relations(collection, source, depth, fetched)
 
 
 @cached
-def _relations(
-    collection: Collection, source: RelationSource, depth: int, fetched: Hashable
-) -> Relations:
+def _relations(collection: Collection, source: str, depth: int, fetched: Hashable) -> Relations:
     """`fetched` only keys the cache: snippets change without the library changing."""
     eligible: Flags = (uses(collection) > 0) & ~collection.lexicon.withheld
     return Relations(signals(collection, source), eligible, depth)
 
 
-def signals(collection: Collection, source: RelationSource) -> Signals:
+def signals(collection: Collection, source: str) -> Signals:
     if source == "snippets":
         return [(SnippetCache(collection.snapshot.folder).signal(collection.lexicon.texts), 1)]
     if source == "text":
