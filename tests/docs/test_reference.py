@@ -93,3 +93,10 @@ def test_the_readme_leads_to_every_page_and_names_are_unique():
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"^(uv run .*?pytest)", text("README.md"), re.MULTILINE)
     assert command in (ROOT / ".ci" / "run").read_text("utf-8").splitlines()
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    named = [span for span in spans(text("architecture.md")) if re.fullmatch(r"[\w/]+\.py", span)]
+    assert len(named) > 10
+    folders = ROOT / "src" / "tagkin", ROOT
+    assert [name for name in named if not any((f / name).exists() for f in folders)] == []
