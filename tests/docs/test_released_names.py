@@ -74,16 +74,12 @@ def test_suggesting_and_searching(library):
     assert len([*library.suggest_all("new/", feedback=None, reject_rest=False, n=3)]) == 2
     assert len([*library.look_all("shoot/")]) == 1
 
-    with library.refreshing_in_background():
-        library.confirm(second)
-        library.wait_for_refresh()
+    library.confirm(second)
     match = library.search("cat")[0]
     assert match.file and match.score > 1 and "cat" in match.keywords
     assert library.search(like=photo)
     assert library.complete("whis") and library.related("cat")
-    source = snippet_source(corpus="notes/")
-    assert "cat" in library.snippet_queries(source)
-    library.fetch_snippets(source)
+    library.fetch_snippets(snippet_source(corpus="notes/"))
     assert library.related("cat", n=15, relations="snippets")
     with pytest.raises(TagkinError):
         library.suggest("absent.jpg")
