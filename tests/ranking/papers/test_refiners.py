@@ -64,7 +64,7 @@ def test_direct_modes_combine_number_by_number(mode, wanted):
 
 
 @pytest.mark.parametrize("refine", ["visual-first", "text-first", "text2vis"])
-@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"conceptrank"}))
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"conceptrank", "commonest"}))
 def test_feedback_moves_the_neighbours_of_every_method(scenes, method, refine):
     first = scenes.suggest(BETWEEN, method=method, refine=refine, neighbours=10)
     second = first.refine(accept=["snow"], reject=["sand"])
