@@ -3,6 +3,8 @@
 It must never be run with a later one. Both folders were then copied from /srv/reviewed.
 """
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -29,3 +31,7 @@ with Library(shoot.with_name("library"), encoder="classic") as library:
         review.edit("2.jpg", order=["dune", "gull", "sea"])
         review.edit("3.jpg", accept=["three"])
         review.edit("4.jpg", accept=["four"], done=True)
+
+# The built-in words' arrays take megabytes, and are worked out again when they are missing.
+with closing(sqlite3.connect(shoot.with_name("library") / "library.sqlite")) as database:
+    database.executescript("DELETE FROM derived; DELETE FROM facts WHERE name = 'lexicons'; VACUUM")
