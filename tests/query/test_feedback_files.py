@@ -78,7 +78,7 @@ def test_any_saved_suggestions_are_read_or_refused_clearly(trees, line):
 def test_files_that_were_joined_keep_their_marks_and_blank_lines(tmp_path):
     line = json.dumps({"File": "a.jpg", " Accept": ["sea"], "keywords": ["sea"]})
     file = saved(tmp_path, line.encode("utf-8-sig"), b" ", line.encode("utf-8-sig"))
-    assert [said.feedback.accepted for _, said in read_rounds(file, False)] == [["sea"]] * 2
+    assert [line.feedback.accepted for line in read_rounds(file, False)] == [["sea"]] * 2
     assert [keywords[0].text for _, keywords in read_suggestions(file)] == ["sea"] * 2
 
 
