@@ -130,7 +130,7 @@ CASES = [
     Case("scans.jpg", lambda: scans(201), decode, "200 progressive scans"),
     Case("blanked.jpg", lambda: small("JPEG")[:20], decode, "far more parts", 10**9),
     Case("exif.jpg", lambda: jpeg(segment(APP1, EXIF) * 101), decode, "far more metadata"),
-    Case("swollen.tif", _swollen_tiff, decode, "unpacks to more than its pixels"),
+    Case("swollen.tif", _swollen_tiff, decode, "damaged"),
     Case("segments.jpg", lambda: jpeg(segment(0xFE, b"") * 100_000), read, "100,000 segments"),
     Case("extended.jpg", lambda: jpeg(segment(APP1, EXTENSION + bytes(65_000)) * 1040), read,
          "larger than 64 MB"),

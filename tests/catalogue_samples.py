@@ -25,7 +25,7 @@ def lightroom(path, root, relative=None, xmp=XMP):
             (1, f"{root}/", relative)],
         "AgLibraryFolder(id_local, rootFolder, pathFromRoot)": [(2, 1, "trip/"), (3, 1, "")],
         "AgLibraryFile(id_local, folder, baseName, extension)": [
-            (4, 2, "a", "NEF"), (5, 3, "007", "jpg"), (6, 3, "film", "mov")],
+            (4, 2, "a", "NEF"), (5, 3, "007", "jpg"), (6, 3, "notes", "pdf")],
         "Adobe_images(id_local, rootFile, masterImage, captureTime)": [
             (7, 4, None, "2024-03-25T12:00:00.00"), (8, 4, 7, None), (9, 5, None, "unknown"),
             (10, 6, None, None)],
@@ -42,13 +42,14 @@ def lightroom(path, root, relative=None, xmp=XMP):
     })  # fmt: skip
 
 
-def digikam(path, identifier, specific):
+def digikam(path, identifier, specific, size=0):
     return build(path, {
         "AlbumRoots(id, identifier, specificPath)": [(1, identifier, specific)],
         "Albums(id, albumRoot, relativePath)": [(1, 1, "/"), (2, 1, "/trip")],
-        "Images(id, album, name, status)": [
-            (1, 2, "a.NEF", 1), (2, 1, "007.jpg", 1),
-            (3, None, "binned.jpg", 3), (4, 1, "b.jpg", 4)],
+        "Images(id, album, name, status, fileSize)": [
+            (1, 2, "a.NEF", 1, size), (2, 1, "007.jpg", 1, size),
+            (3, None, "binned.jpg", 3, size), (4, 1, "b.jpg", 4, size)],
+        "ImageTagProperties(imageid, tagid, property)": [],
         "Tags(id, pid, name)": [
             (1, 0, "_Digikam_Internal_Tags_"), (2, 1, "Pick Label None"), (3, 0, "Leute"),
             (4, 3, "Ann"), (5, 3, "Unbekannt"), (6, 0, "AC/DC"), (7, 0, "auto"), (8, 7, "dog"),

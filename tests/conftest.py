@@ -37,6 +37,8 @@ def _is_real_model(tower):
 @pytest.fixture(autouse=True)
 def _never_the_users_library_or_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGKIN_CONFIG", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "other programs"))
+    monkeypatch.delenv("TAGKIN_ENCODING", raising=False)
     monkeypatch.setenv("TAGKIN_LIBRARY", str(tmp_path / "library"))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -24,6 +25,12 @@ RAW_SUFFIXES = frozenset({
     "mos", "mrw", "nef", "nrw", "orf", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
     "x3f",
 })  # fmt: skip
+VIDEO_SUFFIXES = frozenset({
+    "3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "webm", "wmv",
+})  # fmt: skip
+# These endings are never keywords themselves, so the comma before one is part of a name.
+LIST_COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
+_ONE_PHRASE = re.compile(r"\d,\d{3}\b|, (and|&) ")
 
 
 class Origin(IntEnum):
@@ -113,3 +120,25 @@ class Failure:
 def levels(text: str, mark: str = "|") -> tuple[str, ...]:
     """The path that a text such as `Birds|gull` spells."""
     return tuple(filter(None, map(str.strip, text.split(mark))))
+
+
+def split_joined(entries: list[str]) -> list[str]:
+    """A list's entries, with any that is itself a whole list taken apart.
+
+    That is one with semicolons, or with three parts between commas: four if it has company.
+    `Paris, France`, `1,000,000` and `red, white, and blue` stay whole.
+    """
+    found: list[str] = []
+    for entry in entries:
+        parts = re.split("[;；]", entry)
+        if len(parts) == 1:
+            parts = [*filter(str.strip, LIST_COMMA.split(entry))]
+            too_few = len(parts) < 3 + (len(entries) > 1)
+            parts = [entry] if too_few or _ONE_PHRASE.search(entry) else parts
+        found += filter(None, map(str.strip, parts))
+    return found
+
+
+def is_machine_guess(path: tuple[str, ...]) -> bool:
+    """Whether a keyword is filed where a tagger puts unreviewed words: digiKam's, or STAG's."""
+    return len(path) > 1 and path[0] in ("auto", "st")

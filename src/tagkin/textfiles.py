@@ -1,49 +1,97 @@
 """Users' text files as Excel or an editor saved them, and text that goes into a spreadsheet."""
 
+import codecs
 import io
 import json
-import locale
 import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from typing import Any, TextIO, TypeVar
 
 from tagkin.errors import TagkinError
 
-# Keywords are too little text to tell more code pages apart: each one added misreads these.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODING_VARIABLE = "TAGKIN_ENCODING"  # which `--encoding` sets
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What Excel and older photo programs write around the world. Each one added misreads some others.
+_CODE_PAGES = (
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874",
+    "cp932", "cp949", "gb18030", "big5hkscs", "koi8-r", "mac-roman",
+)  # fmt: skip
+_NEAR_TIE = 0.7  # of the best confidence; chardet takes much Italian and some Danish for Baltic
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")  # with all that a second byte can be
+_LETTERS_BEFORE = re.compile(rb"[A-Za-z]*\Z")
+_WORDS_JUDGED = 2000
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)
 _SAMPLE = 1 << 24
 _MAX_CHARACTERS = 20_000_000  # of a file that is read whole
+# Where the decimal mark is a comma, spreadsheets start a new cell after each semicolon.
+_FORMULA = re.compile(r"""([;\t][;\s"]*+|^\s*+)([=+\-@])?""")
 T = TypeVar("T")
-_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def declared_encoding() -> str | None:
+    """The code page that the user has named for text that is not Unicode."""
+    if not (name := os.getenv(ENCODING_VARIABLE)):
+        return None
+    try:
+        b"a".decode(name, "ignore")
+    except (LookupError, ValueError):
+        examples = "cp1252, cp1251, gbk, big5 or shift_jis"
+        raise TagkinError(f"There is no encoding {name!r}. Name one such as {examples}.") from None
+    return name
+
+
+def find_encoding(data: bytes) -> tuple[str | None, bool]:
+    """The encoding of some text, or None if it is no text, and whether that is sure.
+
+    Unicode is sure, and so is the declared encoding. chardet's choice of a code page never is.
+    """
+    import chardet
+
+    declared = declared_encoding()
+    words = _telling_words(data)
+    is_plain = b"\0" not in data and not data.startswith(_BYTE_ORDER_MARKS)
+    sample = b" ".join(words) if words and is_plain else data
+    found = chardet.detect_all(
+        sample,
+        max_bytes=_SAMPLE,
+        include_encodings=(*_UNICODE, *_CODE_PAGES),
+        ignore_threshold=True,
+        compat_names=False,
+    )
+    confidence = {one["encoding"]: one["confidence"] for one in found}
+    best = found[0]["encoding"]
+    if best in _UNICODE or declared:
+        return best if best in _UNICODE[1:] else declared or "utf-8", True
+    is_tie = best and confidence.get("cp1252", -1) >= _NEAR_TIE * confidence[best]
+    return "cp1252" if is_tie else best, False
 
 
 @contextmanager
 def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     """Open a file as text. Any failure to read it, then or later, is a TagkinError."""
-    import chardet
-    from chardet.registry import lookup_encoding
-
-    name = os.fspath(path)
+    name, encoding = os.fspath(path), None
     try:
         with io.BufferedReader(io.FileIO(name), _SAMPLE) as stream:
-            encoding = chardet.detect(
-                stream.peek(),
-                max_bytes=_SAMPLE,
-                include_encodings=(*_ENCODINGS, lookup_encoding(locale.getencoding()) or "utf-8"),
-            )["encoding"]
+            encoding, is_sure = find_encoding(head := stream.peek())
             if encoding is None:
                 raise TagkinError(f"{name}: not a text file")
-            _mention(name, encoding)
-            # A large file, or a pipe, may leave ASCII only after the sample.
-            yield io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding)
+            if not is_sure:
+                words = (one.decode(encoding, "replace")[:30] for one in _telling_words(head)[:3])
+                _say_guessed(name, encoding, " ".join(words))
+            yield io.TextIOWrapper(stream, encoding)
     except OSError as error:
         raise TagkinError(f"{name}: {error.strerror}") from error
     except UnicodeError as error:
-        raise TagkinError(f"{name}: its encoding is mixed; save it again as UTF-8") from error
+        raise TagkinError(
+            f"{name}: not all of it is {encoding}; name its code page with --encoding, "
+            "or save it again as UTF-8"
+        ) from error
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -54,11 +102,23 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return text
 
 
+def _telling_words(data: bytes) -> list[bytes]:
+    """The first words with bytes beyond ASCII, once each.
+
+    A table's names and numbers would drown them, and so would one word that is in every row.
+    """
+    found = islice(_BEYOND_ASCII.finditer(b"" if data.isascii() else data), _WORDS_JUDGED)
+    words = (
+        _LETTERS_BEFORE.findall(data, max(word.start() - 20, 0), word.start())[0] + word[0]
+        for word in found
+    )
+    return [*dict.fromkeys(words)]
+
+
 @cache
-def _mention(name: str, encoding: str) -> None:
-    if not encoding.lower().startswith(("utf", "ascii")):
-        message = "%s: read as %s; if letters look wrong, save it as UTF-8"
-        logging.getLogger(__name__).warning(message, name, encoding)
+def _say_guessed(name: str, encoding: str, words: str) -> None:
+    message = '%s: not UTF-8, and read as %s, which is a guess. If "%s" is wrong, give --encoding.'
+    logging.getLogger(__name__).warning(message, name, encoding, words)
 
 
 def read_lines(
@@ -99,5 +159,5 @@ def is_file_name(value: object) -> bool:
 
 
 def as_text(cell: str) -> str:
-    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    """Put an apostrophe before each sign at which a spreadsheet could start a formula."""
+    return _FORMULA.sub(lambda found: f"{found[1]}'{found[2]}" if found[2] else found[0], cell)

@@ -33,7 +33,7 @@ def test_the_command_line_page_lists_exactly_the_commands_and_their_options():
     rows = re.findall(r"^\| `(\w+)[^`]*` \|(.*)$", section("cli.md", "Commands"), re.MULTILINE)
     listed = {name: {*OPTION.findall(" ".join(spans(rest)))} for name, rest in rows}
     listed["suggest"] |= {*OPTION.findall(" ".join(spans(section("cli.md", "suggest"))))}
-    assert listed == {name: options(name) - {"--library"} for name in COMMANDS}
+    assert listed == {name: options(name) - {"--library", "--encoding"} for name in COMMANDS}
 
 
 def test_the_command_line_page_names_every_environment_variable():

@@ -244,9 +244,7 @@ def test_importing_loads_no_decoder():
     assert not {"PIL", "numpy", "rawpy", "pyarrow", "httpx2", "chardet"} & set(loaded)
 
 
-def test_a_floating_point_tiff_whose_codec_is_missing_says_so():
-    plain = tiff(np.zeros((8, 8, 3), "f4"), photometric="rgb")
-    compression = b"\x03\x01\x03\0\x01\0\0\0"
-    lzw = plain.replace(compression + b"\x01", compression + b"\x05")
-    with pytest.raises(PhotoError, match="imagecodecs"):
-        load_photo(lzw, 224)
+def test_a_floating_point_tiff_may_be_packed_with_a_predictor():
+    samples = np.asarray(cat(), "f4") / 255
+    packed = tiff(samples, photometric="rgb", compression="lzw", predictor=True)
+    assert difference(load_photo(packed, 224), cat()) < 1

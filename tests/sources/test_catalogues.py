@@ -11,11 +11,12 @@ import pytest
 from catalogue_samples import XMP, build, digikam, lightroom
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Metadata, Origin
 from tagkin.sources import locate, open_source
-from tagkin.sources.catalogues.program import MAX_DEPTH, tag_paths
+from tagkin.sources.catalogues.program import MAX_DEPTH
 
 NOON = datetime(2024, 3, 25, 12, tzinfo=UTC).timestamp()
 
@@ -100,10 +101,16 @@ def test_a_photo_with_a_keyword_in_a_loop_is_named(tmp_path, photos):
     assert "inside itself" in failure.cause
 
 
-def test_a_keyword_that_lies_too_deep_never_loses_its_top():
-    paths, adrift = tag_paths((n, n - 1, "x" if n else "People") for n in range(100_000))
-    assert {path[0] for path in paths.values()} == {"People"}
-    assert (len(paths[MAX_DEPTH - 1]), min(adrift)) == (MAX_DEPTH, MAX_DEPTH)
+def test_a_keyword_that_lies_too_deep_never_loses_its_top(tmp_path, photos):
+    catalogue = digikam(tmp_path / "digikam4.db", f"volumeid:?path={photos}", "/")
+    with closing(sqlite3.connect(catalogue)) as database, database:
+        chain = ((n, n - 1, "x" if n > 100 else "People") for n in range(100, 100_000))
+        database.executemany("INSERT INTO Tags VALUES (?, ?, ?)", chain)
+        links = (1, 99 + MAX_DEPTH), (2, 100 + MAX_DEPTH)
+        database.executemany("INSERT INTO ImageTags VALUES (?, ?)", links)
+    failure, deepest = read(catalogue)
+    assert "levels deep" in failure.cause
+    assert deepest.listed.keywords[-1].path == ("People", *"x" * (MAX_DEPTH - 1))
 
 
 CELLS = st.one_of(
@@ -202,3 +209,30 @@ def test_databases_of_no_use(tmp_path, photos):
     for name, cause in causes.items():
         with pytest.raises(TagkinError, match=cause):
             open_source(tmp_path / name)
+
+
+@pytest.mark.parametrize("specific", ["/", "/my photos"])
+def test_an_unplugged_collection_is_not_matched_by_names_alone(photos, specific):
+    catalogue = digikam(photos / "digikam4.db", "volumeid:?uuid=1", specific, size=5000)
+    (failure,) = read(catalogue)
+    assert "connect its drive" in failure.cause
+    (exif := Image.Exif()).get_ifd(0x8769)[0x9003] = "2024:03:25 12:00:00"
+    Image.new("RGB", (8, 8)).save(photos / "trip/a.NEF", "JPEG", exif=exif)
+    assert found(read(catalogue), photos)
+
+
+def test_a_tag_that_names_a_face_is_a_person_whatever_its_branch(tmp_path, photos):
+    first = digikam(tmp_path / "digikam4.db", f"volumeid:?path={photos}", "/")
+    change(first, "INSERT INTO ImageTagProperties VALUES (1, 6, 'tagRegion')")
+    assert read(first)[1].listed.people == ("Ann", "AC/DC")
+    second = build(lightroom(tmp_path / "a.lrcat", photos), {
+        "AgLibraryFace(id_local, image)": [(1, 9), (2, 9)],
+        "AgLibraryKeywordFace(face, tag, userPick, userReject)": [(1, 24, 1, None), (2, 23, 0, 1)],
+    })  # fmt: skip
+    assert read(second)[0].listed.people == ("to do",)
+
+
+def test_a_whole_list_stored_as_one_tag_is_taken_apart(tmp_path, photos):
+    catalogue = lightroom(tmp_path / "a.lrcat", photos)
+    change(catalogue, "UPDATE AgLibraryKeyword SET name = 'sea; sand' WHERE id_local = 25")
+    assert [keyword.text for keyword in read(catalogue)[0].listed.keywords] == ["sea", "sand"]

@@ -155,8 +155,8 @@ def test_an_export(export, unpacked):
         with zipfile.ZipFile(path) as archive:
             archive.extractall(path.with_suffix(""))
     source = open_source(export)
-    second, first, broken = source.records()
-    assert source.count() == 3
+    second, first, broken, *videos = source.records()
+    assert source.count() == 3 + len(videos) == 3 + unpacked
     assert [keyword.text for keyword in first.listed.keywords] == ["Köln, Dom"]
     assert (first.listed.title, first.listed.taken) == ("Dom", 86400)
     assert (first.listed.place, first.listed.borrowed) == ((50.941, -6.958), False)

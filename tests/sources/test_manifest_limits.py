@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tagkin import Library, TagkinError
 from tagkin.records import MAX_KEYWORDS, Failure
 from tagkin.sources import KeywordLists, open_source
-from tagkin.sources.manifests.manifest import delimited
+from tagkin.sources.manifests import delimited
 from tagkin.sources.values import parse_place, parse_time
 from tagkin.store import StoredPhoto
 from tagkin.store.photos import to_row

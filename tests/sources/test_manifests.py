@@ -213,7 +213,8 @@ def test_an_unknown_column_in_place_of_keywords_is_pointed_out(read, caplog):
         ("bild,keywords\na.jpg,sea", "a.csv", "found 'bild', 'keywords'"),
         ("a.jpg,tag\nb.jpg,sea", "a.csv", "needs a column named file"),
         ("\n\n", "a.csv", "empty"),
-        ('[\n{\n"file": "a"\n}\n]', "a.json", "not JSON Lines"),
+        ('{\n"file": "a"\n}', "a.json", "neither JSON Lines nor"),
+        ("Include On Export,Keywords,B,C,\nY,Y,Y,N,dog", "a.csv", "give it to --vocabulary"),
         ([{"x": 1}], "a.parquet", "found 'x'"),
         ("PAR1 cut short", "a.pq", "not a readable Parquet"),
     ],
@@ -283,3 +284,70 @@ def test_unix_times_may_be_in_smaller_units(read):
 def test_a_list_with_commas_may_run_over_lines(read, cell, expected):
     (record,) = read(f'file,keywords\na.jpg,"{cell}"\n')
     assert [keyword.text for keyword in record.listed.keywords] == expected
+
+
+def test_exiftools_columns_for_one_thing_are_merged(read):
+    columns = {
+        "SourceFile": "a.jpg",
+        "XMP:Subject": "sea, gull, AC/DC, st, dog",
+        "IPTC:Keywords": "Sea, sand",
+        "XMP:HierarchicalSubject": "st|dog",
+        "XMP:TagsList": "Birds/gull, Bands/AC/DC",
+        "XMP:Label": "Red",
+        "XMP:Title": "",
+        "IPTC:ObjectName": "Dawn",
+        "XMP:PersonInImage": "Ann",
+        "XMP:RegionName": "Ann, Bo",
+        "EXIF:GPSLatitude": "33.5",
+        "EXIF:GPSLatitudeRef": "South",
+        "EXIF:GPSLongitude": "70.5",
+        "EXIF:GPSLongitudeRef": "W",
+    }
+    sheet = "\n".join("\t".join(cells) for cells in (columns, columns.values()))
+    for (record,) in read(sheet), read(json.dumps([columns], indent=2), "a.json"):
+        listed = record.listed
+        assert {"|".join(keyword.path): keyword.origin for keyword in listed.keywords} == {
+            **dict.fromkeys(["sea", "sand", "Birds|gull", "Bands|AC/DC"], Origin.LISTING),
+            "st|dog": Origin.GUESS,
+        }
+        assert (listed.title, listed.people) == ("Dawn", ("Ann", "Bo"))
+        assert listed.place == (-33.5, -70.5)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        (["tiger, cat, zoo"], ("tiger", "cat", "zoo")),
+        (["tiger; cat", "zoo"], ("tiger", "cat", "zoo")),
+        (["a, b, c, d", "e"], tuple("abcde")),
+        ("['tiger, cat, zoo']", ("tiger", "cat", "zoo")),
+        ('"tiger, cat, zoo"', ("tiger", "cat", "zoo")),
+        *(([text], (text,)) for text in ("Paris, France", "1,000,000", "red, white, and blue")),
+        (["Rome, Lazio, Italy", "dome"], ("Rome, Lazio, Italy", "dome")),
+    ],
+)
+def test_a_whole_list_stored_as_one_entry_is_taken_apart(read, cell, expected):
+    assert words(read([{"file": "a", "keywords": cell}], "a.jsonl")) == [("a", *expected)]
+
+
+def test_a_json_array_of_any_length_is_a_manifest(read):
+    rows = [{"file": f"{n}.jpg", "keywords": ["sea", n], "x": "]" * 700_000} for n in range(5)]
+    expected = [(f"{n}.jpg", "sea", str(n)) for n in range(5)]
+    assert words(read(json.dumps(rows, indent=1), "a.json")) == expected
+    assert [record.name for record in read('["a.jpg", "b.jpg"]', "a.json")] == ["a.jpg", "b.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ("", "cut short"),
+        (', {"file": "b', "the rest is left out"),
+        (", 5]", "not a JSON object"),
+        (', {"x": ' + "[" * 9999, "nested too deeply"),
+        (', {"x": "' + "a" * 3_000_000 + '"}]', "longer than 1,000,000"),
+    ],
+    ids=range(5),
+)
+def test_damage_in_a_json_array_is_named_and_the_rows_before_it_are_kept(read, ending, cause):
+    first, failure = words(read('[{"file": "a", "keywords": "sea"}' + ending, "a.json"))
+    assert first == ("a", "sea") and failure.startswith("item 2") and cause in failure

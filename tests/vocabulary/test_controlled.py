@@ -146,3 +146,21 @@ def test_any_text_gives_tidy_terms_or_a_reason(text, spreadsheet):
     else:
         names = [name for term in terms for name in (*term.path, *term.synonyms)]
         assert all(name and name == " ".join(name.split()) for name in names)
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_lightrooms_csv_list_gives_only_its_exported_keywords(read, separator):
+    rows = [
+        "Include On Export,Export Containing Keywords,Export Synonyms,Person Type Keyword,",
+        "N,Y,Y,N,WHAT",
+        "Y,Y,Y,N,\tTiger",
+        ",,,,\t\t{big cat}",
+        'Y,Y,Y,N,"\tWashington· D.C."',
+        "Y,Y,Y,Y,Jo Example",
+        ",,,,\t{Jo}",
+    ]
+    text = "\r\n".join(rows).replace(",", separator).replace("·", ",")
+    assert read(text, "list.csv").words == (
+        Keyword(("WHAT", "Tiger"), synonyms=("big cat",)),
+        Keyword(("WHAT", "Washington, D.C.")),
+    )

@@ -9,11 +9,13 @@ import glob
 import os
 import re
 import sys
-from typing import Any
+from typing import Annotated, Any
 
+import typer
 from typer.core import TyperCommand, TyperGroup
 
 from tagkin.errors import TagkinError
+from tagkin.textfiles import ENCODING_VARIABLE, declared_encoding
 
 _EXAMPLE = re.compile(r"^\s*Example: (.*)$", re.MULTILINE)
 _TYPE_NAMES = {"<int>": "N", "<float>": "NUMBER", "<str>": "TEXT", "<path>": "PATH"}
@@ -63,7 +65,13 @@ def _option(option: Any, ctx: Any) -> tuple[str, str]:
 
 
 class Command(TyperCommand):
-    """Refuses empty arguments, and expands paths where the shell does not."""
+    """Takes --encoding, refuses empty arguments, and expands paths where the shell does not."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        shared = typer.Typer(add_completion=False)
+        shared.command()(_shared_options)
+        self.params += typer.main.get_command(shared).params
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (param for param in self.params if param.param_type_name == "argument")
@@ -94,6 +102,29 @@ class Command(TyperCommand):
             if is_blank and param.name not in _MAY_BE_EMPTY:
                 name = param.opts[-1] if param.param_type_name == "option" else "An argument"
                 raise TagkinError(f"{name} is empty, so nothing was done.")
+
+
+def _declare_encoding(ctx: typer.Context, name: str | None) -> None:
+    """Through the environment, which threads and any worker processes share."""
+    if name and not ctx.resilient_parsing:
+        before = os.getenv(ENCODING_VARIABLE, "")
+        ctx.find_root().call_on_close(lambda: os.environ.update({ENCODING_VARIABLE: before}))
+        os.environ[ENCODING_VARIABLE] = name
+    declared_encoding()
+
+
+def _shared_options(
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The code page of text that is not Unicode, such as cp1251, gbk or shift_jis.",
+            callback=_declare_encoding,
+            expose_value=False,
+        ),
+    ] = None,
+) -> None:
+    """Every command has these options, and none is passed their values."""
 
 
 def _with_home(text: str) -> str:

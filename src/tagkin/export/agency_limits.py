@@ -19,6 +19,7 @@ from tagkin.export.cells import (
 from tagkin.export.phrases import Phrases, phrase_key
 from tagkin.export.profile import Category, Profile
 from tagkin.folders import config_folder
+from tagkin.photos import is_video
 from tagkin.textfiles import read_text
 from tagkin.vocabulary import word_key
 
@@ -81,13 +82,14 @@ def fit(entry: ExportRow, profile: Profile, brands: Phrases) -> ExportRow:
 
 
 def takes_format(profile: Profile, name: str) -> bool:
-    return os.path.splitext(name)[1][1:].lower() in profile.formats
+    return os.path.splitext(name)[1][1:].lower() in (*profile.formats, *profile.video_formats)
 
 
 def _name(name: str, profile: Profile, findings: list[Finding]) -> str:
     if not takes_format(profile, name):
+        formats = profile.video_formats if is_video(name) else profile.formats
         stem, extension = os.path.splitext(name)
-        name = f"{stem}.{profile.formats[0]}"
+        name = f"{stem}.{formats[0]}"
         cause = f"{profile.title} takes no {extension or 'such'} files: convert it to {name}"
         findings.append(("refused", cause))
     length = len(unicodedata.normalize("NFC", name))

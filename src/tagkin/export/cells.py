@@ -7,8 +7,6 @@ keyword. So the sign that starts a formula goes instead.
 import re
 import unicodedata
 
-from tagkin.textfiles import as_text
-
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _NEGATIVE_NUMBER = re.compile(r"^-(?=\d)")
 _LEADING_SIGNS = re.compile(r"^[=+\-@\s]+")
@@ -21,7 +19,7 @@ def one_line(text: str) -> str:
 
 
 def starts_formula(text: str) -> bool:
-    return as_text(text) != text
+    return text.lstrip().startswith(("=", "+", "-", "@"))
 
 
 def holds_formula(text: str) -> bool:

@@ -18,7 +18,7 @@ from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
-from tagkin.photos import is_raw, photo_size
+from tagkin.photos import is_raw, is_video, photo_size
 from tagkin.progress import OnProgress, Progress
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
@@ -167,7 +167,8 @@ def _join_raw_pairs(photos: list[Outgoing], profile: Profile) -> list[Outgoing]:
     taken = {
         stem: photo
         for stem, photo in zip(stems, photos, strict=True)
-        if takes_format(profile, photo.records[0].file) and not is_raw(photo.records[0].file)
+        if takes_format(profile, photo.records[0].file)
+        and not (is_raw(photo.records[0].file) or is_video(photo.records[0].file))
     }
     kept = []
     for stem, photo in zip(stems, photos, strict=True):
@@ -217,8 +218,8 @@ def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metad
 
 
 def _megapixels(record: Record, profile: Profile) -> float | None:
-    """From the file's header. None if this is not the file to upload."""
-    if not (record.stamp and takes_format(profile, record.file)):
+    """From the file's header. None for a video, and if this is not the file to upload."""
+    if is_video(record.file) or not (record.stamp and takes_format(profile, record.file)):
         return None
     width, height = photo_size(record.file)
     return width * height / 1e6

@@ -44,6 +44,7 @@ class Profile:
     max_categories: int = 1
     max_file_name: int = 0
     formats: tuple[str, ...] = ("jpg", "jpeg", "tif", "tiff", "png")
+    video_formats: tuple[str, ...] = ("mov", "mp4")
     min_megapixels: int = 0
     max_rows: int = 0
     max_bytes: int = 0

@@ -41,6 +41,7 @@ class AddReport:
     unchanged: int = 0
     encoded: int = 0  # of the added and updated photos, those that went through the model
     keyword_lists: int = 0
+    skipped: int = 0  # files in the folders that are not photos, or are hidden
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -61,6 +62,7 @@ class AddJob:
         for name, lists in stream.take_keyword_lists().items():
             self._add_keyword_lists(name, lists.lists())
         self._add_photos(stream, ray)
+        self.report.skipped = stream.skipped()
         refresh(self._workspace, self._progress)
         return self.report
 

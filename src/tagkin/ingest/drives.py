@@ -22,6 +22,7 @@ class Drives:
             for mount in recorded
             if not (os.path.exists(mount) and os.path.ismount(mount))
         )
+        self._is_mount = lru_cache(maxsize=4096)(os.path.ismount)
         self.mount_of = lru_cache(maxsize=4096)(self._mount_of)
 
     def is_deleted(self, photo: StoredPhoto) -> bool:
@@ -34,8 +35,9 @@ class Drives:
         return file.startswith(self.unplugged) or not file.startswith(_root(file))
 
     def _mount_of(self, folder: str) -> str:
-        parent = os.path.dirname(folder)
-        return folder if parent == folder or os.path.ismount(folder) else self.mount_of(parent)
+        while folder != os.path.dirname(folder) and not self._is_mount(folder):
+            folder = os.path.dirname(folder)
+        return folder
 
 
 class Deletions:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
-from tagkin.photos import load_photo
+from tagkin.photos import load_frames
 from tagkin.records import Floats
 from tagkin.store.vectors import as_stored
 
@@ -55,16 +55,17 @@ class LocalEmbedder:
         new = []
         for photo in photos:
             try:
-                prepared = encoder.prepare(load_photo(photo, encoder.side))
+                frames = [*map(encoder.prepare, load_frames(photo, encoder.side))]
             except PhotoError as error:
                 embeddings.append(error)
                 continue
-            digest = hashlib.sha256(prepared.tobytes()).digest()[:16]
+            digest = hashlib.sha256(b"".join(frame.tobytes() for frame in frames)).digest()[:16]
             embeddings.append(embedding := Embedding(digest, self._cached(digest)))
             if embedding.vector is None:
-                new.append((embedding, prepared))
+                new.append((embedding, frames))
         if new:
-            vectors = as_stored(encoder.encode_photos([prepared for _, prepared in new]))
-            for (embedding, _), vector in zip(new, vectors, strict=True):
-                embedding.vector, embedding.encoded = vector, True
+            vectors = encoder.encode_photos([frame for _, frames in new for frame in frames])
+            for embedding, frames in new:  # a video's vector is the mean of its frames'
+                own, vectors = vectors[: len(frames)], vectors[len(frames) :]
+                embedding.vector, embedding.encoded = as_stored(own.mean(axis=0)), True
         return embeddings

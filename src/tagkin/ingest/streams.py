@@ -8,6 +8,7 @@ from tagkin.errors import TagkinError
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.sources import Download, KeywordLists, Source, open_source
+from tagkin.sources.base import FolderSource
 from tagkin.sources.dumps import Dump
 
 Location = str | os.PathLike[str] | Source | Record
@@ -63,6 +64,11 @@ class Stream:
                 source.on_progress = lambda done, total: progress(
                     Progress("MB", done // 10**6, total // 10**6)
                 )
+
+    def skipped(self) -> int:
+        """How many files its folders held that are no records, once these have been read."""
+        sources = (part[1] for part in self._parts if isinstance(part, tuple))
+        return sum(one.skipped.total() for one in sources if isinstance(one, FolderSource))
 
     def count(self) -> int | None:
         return self.total

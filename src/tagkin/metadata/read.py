@@ -19,6 +19,7 @@ from tagkin.metadata.fields import (
     TextField,
 )
 from tagkin.metadata.hierarchy import merge_paths
+from tagkin.metadata.outside import with_outside_facts
 from tagkin.metadata.sidecars import find_sidecars, read_sidecar
 from tagkin.metadata.text import fold
 from tagkin.records import Keyword, Metadata, Origin
@@ -38,7 +39,8 @@ def read_metadata(source: Path | bytes) -> Metadata:
     """
     if isinstance(source, bytes):
         return combine([], FileMetadata(open_container(source).blocks))
-    return combine(*read_files(source))
+    files = read_files(source)
+    return with_outside_facts(source, combine(*files), *files)
 
 
 def read_files(photo: Path) -> tuple[list[FileMetadata], FileMetadata]:

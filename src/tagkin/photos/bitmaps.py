@@ -1,11 +1,12 @@
-"""PNG, TIFF, WebP, AVIF and HEIF, which Pillow decodes whole.
+"""PNG, TIFF, WebP, AVIF, HEIF and GIF, which Pillow decodes whole.
 
 Each is opened through its plug-in's class. `Image.open` would apply Pillow's process-wide pixel
 limit, which is below a 200 MP frame. The bytes reserved for a pixel are the decoders' measured
 peaks, rounded up.
 """
 
-from typing import BinaryIO
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 from PIL import Image, ImageFile
 from PIL.ExifTags import Base as Tag
@@ -16,12 +17,12 @@ from tagkin.photos.limits import (
     LimitedReads,
     ShortStart,
     SmallTags,
+    check_read_whole,
     length,
     without_text,
 )
 from tagkin.photos.picture import Decoded, as_decoded, draft
 
-_MAX_BYTES_READ_WHOLE = 500_000_000
 _MAX_READS = 4_000_000  # a PNG of 4 GB takes three for each chunk of 8 kB
 _MAX_TAG_READS = 200_000
 _SENSOR_LAYOUTS = (32803, 34892)  # PhotometricInterpretation: colour filter array, linear raw
@@ -39,13 +40,17 @@ def read_png(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     except ValueError as error:
         if "MAX_TEXT" not in str(error):
             raise
-    _check_length(stream)
+    check_read_whole(stream)
     return read(without_text(LimitedReads(stream, _MAX_READS).file))
 
 
 def read_tiff_or_raw(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     """Most RAW formats are TIFF files, in which Pillow would find just a tiny preview."""
-    canon = stream.read(10)[8:] == b"CR"
+    head = stream.read(10)
+    if b"+" in head[2:4]:  # BigTIFF, which is no camera's RAW format
+        stream.seek(0)
+        return _read_tiff(stream, request)
+    canon = head[8:] == b"CR"
     tags = Image.Exif()
     stream.seek(0)
     tags.load_from_fp(SmallTags(stream, _MAX_TAG_READS).file)
@@ -73,9 +78,10 @@ def read_tiff_or_raw(stream: BinaryIO, request: DecodeRequest) -> Decoded:
 def _read_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.TiffImagePlugin import TiffImageFile
 
-    try:
+    image = None
+    with suppress(SyntaxError):  # a layout that Pillow has no mode for
         image = TiffImageFile(SmallTags(stream, _MAX_READS).file)
-    except SyntaxError:  # a layout that Pillow has no mode for
+    if image is None or _is_deep_and_planar(image.tag_v2):
         from tagkin.photos.deep_tiff import read_deep_tiff
 
         return read_deep_tiff(stream, request)
@@ -87,10 +93,16 @@ def _read_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     return as_decoded(image)
 
 
+def _is_deep_and_planar(tags: Any) -> bool:
+    """Pillow makes noise of uncompressed 16-bit colours that are stored one after the other."""
+    layout = tags.get(Tag.PlanarConfiguration), tags.get(Tag.Compression, 1)
+    return layout == (2, 1) and tags.get(Tag.BitsPerSample, ())[:3] == (16, 16, 16)
+
+
 def read_webp(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.WebPImagePlugin import WebPImageFile
 
-    _check_length(stream)
+    check_read_whole(stream)
     head = stream.read(30)
     if head[12:16] == b"VP8X":  # its canvas may be of any size, and is made on opening
         width, height = (int.from_bytes(head[at : at + 3], "little") + 1 for at in (24, 27))
@@ -102,7 +114,7 @@ def read_webp(stream: BinaryIO, request: DecodeRequest) -> Decoded:
 def read_avif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     from PIL.AvifImagePlugin import AvifImageFile
 
-    _check_length(stream)
+    check_read_whole(stream)
     return _read(AvifImageFile(stream), request, 12)
 
 
@@ -110,7 +122,7 @@ def read_heif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     """Decode the thumbnail, if it is large enough and has the picture's shape, crop and turn."""
     from pillow_heif import HeifImageFile
 
-    _check_length(stream)
+    check_read_whole(stream)
     image: ImageFile.ImageFile = HeifImageFile(stream)  # type: ignore[no-untyped-call]
     request.admit(image.size)
     profile = image.info.get("icc_profile")
@@ -120,10 +132,10 @@ def read_heif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
     return Decoded(image, profile=profile)  # libheif has turned it; EXIF's word does not count
 
 
-def _check_length(stream: BinaryIO) -> None:
-    if length(stream) > _MAX_BYTES_READ_WHOLE:
-        limit = f"{_MAX_BYTES_READ_WHOLE / 1e6:.0f} MB"
-        raise PhotoError(f"too large: the limit for this kind of file is {limit}")
+def read_gif(stream: BinaryIO, request: DecodeRequest) -> Decoded:
+    from PIL.GifImagePlugin import GifImageFile
+
+    return _read(GifImageFile(LimitedReads(stream, _MAX_READS).file), request, 8)
 
 
 def _read(image: ImageFile.ImageFile, request: DecodeRequest, pixel_bytes: int) -> Decoded:

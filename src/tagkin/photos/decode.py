@@ -19,10 +19,12 @@ from tagkin.photos.quiet import quietly
 Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
-def decode(stream: BinaryIO, request: DecodeRequest) -> Image.Image:
+def decode(stream: BinaryIO, request: DecodeRequest) -> list[Image.Image]:
+    """The finished picture, and then any further frames of a video."""
     try:
         with _as_photo_error():
-            return _read(stream, request).finished(request.side)
+            first = _read(stream, request)
+            return [frame.finished(request.side) for frame in (first, *first.more_frames)]
     finally:
         request.release()
 
@@ -35,7 +37,7 @@ def adopt(image: Image.Image, request: DecodeRequest) -> Image.Image:
 
 
 def _read(stream: BinaryIO, request: DecodeRequest) -> Decoded:
-    head = stream.read(64)
+    head = stream.read(200)
     stream.seek(0)
     found = next(one for one in FORMATS if re.match(one.signature, head, re.DOTALL))
     decoded: Decoded | None = resolve_name(f"tagkin.photos.{found.reader}")(stream, request)

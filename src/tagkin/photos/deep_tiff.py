@@ -1,7 +1,5 @@
-"""The TIFF layouts that Pillow lacks, above all colour in floating point."""
+"""The TIFF layouts that Pillow lacks, such as colour in floating point and big-endian BigTIFF."""
 
-import math
-import zlib
 from typing import BinaryIO
 
 import numpy as np
@@ -14,7 +12,8 @@ from tagkin.photos.limits import DecodeRequest
 from tagkin.photos.picture import Decoded
 
 _PLAIN = (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.MINISBLACK)
-_DEFLATE = (tifffile.COMPRESSION.ADOBE_DEFLATE, tifffile.COMPRESSION.DEFLATE)
+# These unpack into a buffer of the strip's size. A picture codec would believe the strip.
+_COMPRESSIONS = ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "ZSTD")
 _UNREADABLE = "a kind of TIFF that cannot be read; save it as 8-bit or 16-bit RGB"
 
 
@@ -25,32 +24,15 @@ def read_deep_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
             raise PhotoError("damaged or truncated: the TIFF file has no picture")
         page = file.pages.first
         request.admit((page.imagewidth, page.imagelength))
-        if page.photometric not in _PLAIN or page.samplesperpixel > 4 or page.imagedepth > 1:
+        is_plain = page.photometric in _PLAIN and page.samplesperpixel <= 4
+        is_flat = max(page.imagedepth, page.tiledepth) == 1
+        if not (is_plain and is_flat and getattr(page.compression, "name", "") in _COMPRESSIONS):
             raise PhotoError(_UNREADABLE)
         if page.is_tiled:
             request.admit((page.tilewidth, page.tilelength))
         request.reserve(2 * page.nbytes)
-        _check_expansion(file, page)
-        try:
-            samples = page.asarray(maxworkers=1)
-        except (ValueError, ImportError) as error:
-            if "imagecodecs" not in str(error):
-                raise
-            raise PhotoError("this TIFF's compression needs the imagecodecs package") from error
+        samples = page.asarray(maxworkers=1)
         if page.axes.startswith("S"):
             samples = np.moveaxis(samples, 0, -1)
         orientation = int(page.tags.valueof("Orientation", 1))
         return Decoded(Image.fromarray(scale_to_bytes(samples)), orientation, page.iccprofile)
-
-
-def _check_expansion(file: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
-    """Without imagecodecs, tifffile unpacks a strip to whatever size it has."""
-    if page.compression == tifffile.COMPRESSION.LZMA or page.tiledepth > 1:
-        raise PhotoError(_UNREADABLE)
-    if page.compression in _DEFLATE:
-        room = 8 * math.prod(page.chunks) + 64  # for the widest sample, and zlib's header
-        for start, size in zip(page.dataoffsets, page.databytecounts, strict=False):
-            file.filehandle.seek(start)
-            strip = file.filehandle.read(min(size, 2 * room))
-            if len(zlib.decompressobj().decompress(strip, room + 1)) > room or size > 2 * room:
-                raise PhotoError("damaged: it unpacks to more than its pixels")

@@ -1,21 +1,35 @@
 """Which files are photos, and a walk through the folders that hold them."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
 from pathlib import PurePath
 
+from tagkin.errors import PhotoError
 from tagkin.photos.formats import SUFFIXES
-from tagkin.records import RAW_SUFFIXES
+from tagkin.photos.live import is_live_clip
+from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
+from tagkin.takeout import read_takeout
 
-# Thumbnails, snapshots and waste bins of Synology, QNAP, NetApp, Windows and Capture One.
+# Why a walk skips a file, where its suffix is not the reason.
+HIDDEN, LIVE_CLIP, NEEDS_EXTRA = "hidden or deleted", "Live Photo clip", "video"
+
+# Thumbnails, snapshots and waste bins of NAS drives, Windows, phones and Capture One.
 _SKIPPED_FOLDERS = frozenset({
     "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "~snapshot",
-    "$recycle.bin", "system volume information", "lost+found", "__macosx", "captureone",
+    "$recycle.bin", "recycler", "system volume information", "lost+found", "__macosx",
+    "captureone", "recently deleted", "lost.dir",
 })  # fmt: skip
 # Packages in which Lightroom, Apple's programs and Capture One keep previews.
 _SKIPPED_PACKAGES = (".lrdata", ".lrcat-data", ".photoslibrary", ".aplibrary")
+_SIDECARS = ("xmp", "json")
+# Other programs' sidecars and the systems' own files, whose absence surprises nobody.
+_UNCOUNTED = frozenset({"aae", "pp3", "dop", "thm", "thumbs.db", "desktop.ini"})
+_ANDROID_HIDES_FOLDER = ".nomedia"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +40,7 @@ class Folder:
     relative: str  # the way to it from the root of the walk; empty for the root
     photos: list[str] = field(default_factory=list)  # names, sorted
     sidecars: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # by suffix, as ".pdf", or by reason
     error: str = ""  # why it could not be listed
 
 
@@ -34,9 +49,16 @@ def is_raw(path: str) -> bool:
     return _suffix(path) in RAW_SUFFIXES
 
 
+def is_video(path: str) -> bool:
+    return _suffix(path) in VIDEO_SUFFIXES
+
+
 def is_photo(name: str) -> bool:
-    """Whether a file is named as a photo, and not as the `._` companion that macOS adds."""
-    return _suffix(name) in SUFFIXES and not (
+    """Whether a file is named as a photo, and not as the `._` companion that macOS adds.
+
+    With the `video` extra installed, a video counts as a photo, here and everywhere.
+    """
+    return _suffix(name) in _readable_suffixes() and not (
         "._" in name and os.path.basename(name).startswith("._")
     )
 
@@ -49,8 +71,8 @@ def sidecar_names(name: str) -> tuple[str, str]:
 def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
     """Visit every folder under a root once, parents first and in order of name.
 
-    Hidden folders, waste bins and preview caches are passed over. Links to folders are followed
-    after all the real folders, so that a photo is reached by its real path where it has one.
+    Hidden files and folders, waste bins and preview caches are passed over. Links to folders are
+    followed after all the real folders, so that a photo is reached by its real path if it has one.
     """
     top = os.path.realpath(root)
     pending = [(top, "")]
@@ -62,32 +84,63 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
             continue
         seen.add(path)
         try:
-            photos, sidecars, folders = _list(path)
+            folder, entries = _list(path, relative)
         except OSError as error:
             yield Folder(path, relative, error=error.strerror or str(error))
             continue
-        yield Folder(path, relative, photos, sidecars)
+        yield folder
         inner: list[tuple[str, str]] = []
-        for entry in folders:
+        for entry in entries:
             way = os.path.join(relative, entry.name)
-            real = os.path.realpath(entry.path)
+            # Windows' junctions are not symbolic links, so there every folder is resolved.
+            is_plain = os.name != "nt" and not entry.is_symlink()
+            real = entry.path if is_plain else os.path.realpath(entry.path)
             (inner if real == entry.path else linked).append((real, way))
         pending.extend(reversed(inner))
 
 
-def _list(path: str) -> tuple[list[str], list[str], list[os.DirEntry[str]]]:
-    photos, sidecars, folders = [], [], []
+def _list(path: str, relative: str) -> tuple[Folder, list[os.DirEntry[str]]]:
+    """A folder's own files, and the subfolders to visit."""
+    folder, photos, inner, hidden = Folder(path, relative), [], [], False
     with os.scandir(path) as entries:
         for entry in entries:
-            name = entry.name
+            name, suffix = entry.name, _suffix(entry.name)
             if _is_folder(entry):
                 if not _is_skipped(name.lower()):
-                    folders.append(entry)
-            elif is_photo(name):
+                    inner.append(entry)
+            elif name.startswith("."):  # as are Android's .trashed-* and .pending-*
+                hidden |= name == _ANDROID_HIDES_FOLDER and bool(relative)
+                folder.skipped.update([HIDDEN] * is_photo(name))
+            elif suffix in _readable_suffixes():
                 photos.append(name)
-            elif _suffix(name) == "xmp":
-                sidecars.append(name)
-    return sorted(photos), sorted(sidecars), sorted(folders, key=lambda entry: entry.name)
+            elif suffix in _SIDECARS:
+                folder.sidecars.append(name)
+            elif suffix in VIDEO_SUFFIXES:
+                folder.skipped[LIVE_CLIP if is_live_clip(entry.path) else NEEDS_EXTRA] += 1
+            elif suffix not in _UNCOUNTED and name.lower() not in _UNCOUNTED:
+                folder.skipped[f".{suffix}" if suffix else "without a suffix"] += 1
+    folder.sidecars.sort()
+    takeout = {name for name in folder.sidecars if name.endswith(".json")}
+    for name in sorted(photos):
+        if hidden or (takeout and _is_trashed(os.path.join(path, name), takeout)):
+            folder.skipped[HIDDEN] += 1
+        elif is_video(name) and is_live_clip(os.path.join(path, name)):
+            folder.skipped[LIVE_CLIP] += 1
+        else:
+            folder.photos.append(name)
+    return folder, [] if hidden else sorted(inner, key=lambda entry: entry.name)
+
+
+def _is_trashed(photo: str, takeout: set[str]) -> bool:
+    with suppress(PhotoError):  # reading the photo's metadata reports it
+        facts = read_takeout(photo, takeout)
+        return bool(facts and facts.trashed)
+    return False
+
+
+@cache
+def _readable_suffixes() -> frozenset[str]:
+    return SUFFIXES if find_spec("av") else SUFFIXES - VIDEO_SUFFIXES
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

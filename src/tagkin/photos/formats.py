@@ -2,25 +2,34 @@
 
 from dataclasses import dataclass
 
-from tagkin.records import RAW_SUFFIXES
+from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
     name: str
     suffixes: str  # by which a walk finds its files
-    signature: bytes  # a pattern for the file's first 64 bytes, by which its reader is chosen
+    signature: bytes  # a pattern for the file's first 200 bytes, by which its reader is chosen
     reader: str  # "module:function" in this package, imported when it is first needed
 
 
+_BRANDS = rb"....ftyp(....){0,12}?"
+_VIDEO = (
+    rb"....(ftyp(?!crx)|moov|mdat|wide|free)|\x1aE\xdf\xa3|RIFF....AVI |\0\0\x01\xba"
+    rb"|G.{187}G|....G.{191}G|\x06\x0e\x2b\x34|0&\xb2u"
+)
 # The first whose signature matches reads the file.
 FORMATS = (
     Format("JPEG", "jpg jpeg jpe jfif mpo", rb"\xff\xd8\xff", "jpeg:read_jpeg"),
     Format("PNG", "png", rb"\x89PNG", "bitmaps:read_png"),
-    Format("TIFF", "tif tiff", rb"II[*+]\0|MM\0[*+]", "bitmaps:read_tiff_or_raw"),
+    Format("TIFF", "tif tiff btf tf8", rb"II[*+]\0|MM\0[*+]", "bitmaps:read_tiff_or_raw"),
     Format("WebP", "webp", rb"RIFF....WEBP", "bitmaps:read_webp"),
-    Format("AVIF", "avif", rb"....ftyp(....)*?avi[fs]", "bitmaps:read_avif"),
-    Format("HEIC", "heic heif hif", rb"....ftyp(....)*?(he[iv]|m[is]f1)", "bitmaps:read_heif"),
+    Format("AVIF", "avif", _BRANDS + b"avi[fs]", "bitmaps:read_avif"),
+    Format("HEIC", "heic heif hif", _BRANDS + b"(hei|hev[cx]|m[is]f1)", "bitmaps:read_heif"),
+    Format("JPEG XL", "jxl", rb"\xff\x0a|\0\0\0\x0cJXL ", "jpeg_xl:read_jpeg_xl"),
+    Format("PSD", "psd psb", rb"8BPS", "photoshop:read_photoshop"),
+    Format("GIF", "gif", rb"GIF8[79]a", "bitmaps:read_gif"),
+    Format("video", " ".join(VIDEO_SUFFIXES), _VIDEO, "video:read_video"),
     Format("known camera RAW", " ".join(RAW_SUFFIXES), b"", "raw:read_raw"),
-)  # fmt: skip
+)
 SUFFIXES = frozenset(suffix for one in FORMATS for suffix in one.suffixes.split())

@@ -17,6 +17,7 @@ _ANY_SHAPE = 65_535  # a picture with a longer edge may be at most `_THINNEST` t
 _THINNEST = 100
 SHARED_BYTES = 1_500_000_000  # for the photos being decoded at once; a larger one goes alone
 NEGLIGIBLE_BYTES = 32_000_000
+_MAX_BYTES_READ_WHOLE = 500_000_000
 _MAX_TAG_BYTES = 64 * 2**20
 
 
@@ -48,6 +49,7 @@ class DecodeRequest:
 
     side: int
     max_pixels: int
+    frames: int = 1  # the most to take from a video
     _reserved: int = 0
 
     def admit(self, size: tuple[int, int]) -> None:
@@ -139,3 +141,9 @@ def length(stream: BinaryIO) -> int:
     size = stream.seek(0, os.SEEK_END)
     stream.seek(here)
     return size
+
+
+def check_read_whole(stream: BinaryIO) -> None:
+    if length(stream) > _MAX_BYTES_READ_WHOLE:
+        limit = f"{_MAX_BYTES_READ_WHOLE / 1e6:.0f} MB"
+        raise PhotoError(f"too large: the limit for this kind of file is {limit}")

@@ -28,6 +28,7 @@ class Decoded:
     orientation: int = 1
     profile: bytes | None = None
     box: Box | None = None  # the part that the original covers, if shrinking rounded the size up
+    more_frames: tuple["Decoded", ...] = ()  # of a video
 
     def finished(self, side: int) -> Image.Image:
         """A new image: shrunk towards `side`, in sRGB, upright and bare of metadata.

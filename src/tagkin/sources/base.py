@@ -1,13 +1,20 @@
 """What every source of photos offers, and the plainest ones: a folder and a single photo."""
 
+import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
+from tagkin.errors import missing_extra
 from tagkin.photos import walk
+from tagkin.photos.files import NEEDS_EXTRA
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Directory, locate
+
+_log = logging.getLogger(__name__)
+_KINDS_NAMED = 8
 
 
 @runtime_checkable
@@ -31,16 +38,27 @@ class Download(Protocol):
 
 @dataclass(frozen=True)
 class FolderSource:
+    """The photos in and under a folder. A pass ends by logging which files it skipped."""
+
     location: str
+    quiet: bool = False
+    skipped: Counter[str] = field(default_factory=Counter, compare=False)  # in the last whole pass
 
     def records(self) -> Iterator[Record | Failure]:
+        skipped: Counter[str] = Counter()
         for folder in walk(self.location):
             shown = os.path.join(self.location, folder.relative, "")
             if folder.error:
                 yield Failure(shown, f"the folder cannot be read: {folder.error}")
+            skipped.update(folder.skipped)
             directory = Directory(folder.path, folder.sidecars)
             for name in folder.photos:
                 yield Record(directory.prefix + name, shown + name, directory.stamp(name))
+        if skipped != self.skipped:
+            self.skipped.clear()
+            self.skipped.update(skipped)
+            if skipped and not self.quiet:
+                _log.warning("%s: %s", self.location, _tally(skipped))
 
     def count(self) -> int:
         return sum(len(folder.photos) + bool(folder.error) for folder in walk(self.location))
@@ -56,3 +74,13 @@ class PhotoSource:
 
     def count(self) -> int:
         return 1
+
+
+def _tally(skipped: Counter[str]) -> str:
+    kinds = sorted(skipped, key=lambda kind: (-skipped[kind], kind))
+    named = [f"{skipped[kind]:,} {kind}" for kind in kinds[:_KINDS_NAMED]]
+    if rest := sum(skipped[kind] for kind in kinds[_KINDS_NAMED:]):
+        named.append(f"{rest:,} of other kinds")
+    total = skipped.total()
+    line = f"skipped {total:,} file{'s' * (total > 1)} ({', '.join(named)})."
+    return f"{line} {missing_extra('video', 'Videos need PyAV')}" if skipped[NEEDS_EXTRA] else line

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 
 from tagkin.photos import sidecar_names
+from tagkin.takeout import json_names
 
 _PROBES_BEFORE_LISTING = 32
 
@@ -25,12 +26,15 @@ class Directory:
     listing, after which no absent one is looked for.
     """
 
-    __slots__ = ("_probes", "_stems", "prefix")
+    __slots__ = ("_probes", "_stems", "_takeout", "prefix")
 
     def __init__(self, path: str, sidecars: Iterable[str] | None = None) -> None:
         self.prefix = os.path.join(path, "")
-        self._stems = None if sidecars is None else _stems(sidecars)
+        self._stems: set[str] | None = None  # of XMP files
+        self._takeout: set[str] | None = None
         self._probes = 0
+        if sidecars is not None:
+            self._know([*sidecars])
 
     def stamp(self, name: str) -> str:
         """A text that changes when the photo or a sidecar does; empty if there is no photo."""
@@ -49,21 +53,24 @@ class Directory:
         if self._stems is None:
             self._probes += 1
             if self._probes == _PROBES_BEFORE_LISTING:
-                self._list()
-        elif not self._stems:
+                with suppress(OSError):  # its files may be open to those who know their names
+                    self._know(os.listdir(self.prefix))
+        elif not (self._stems or self._takeout):
             return stamp
         for stem in sidecar_names(name):
             if self._stems is None or stem.lower() in self._stems:
                 path = self.prefix + stem
                 if found := _status(os.stat, path + ".xmp") or _status(os.stat, path + ".XMP"):
                     stamp += " " + _state(found)
+        for json in json_names(name) if self._takeout is None or self._takeout else ():
+            is_listed = self._takeout is None or json in self._takeout
+            if is_listed and (found := _status(os.stat, self.prefix + json)):
+                stamp += " " + _state(found)
         return stamp
 
-    def _list(self) -> None:
-        try:
-            self._stems = _stems(n for n in os.listdir(self.prefix) if n[-4:].lower() == ".xmp")
-        except OSError:  # its files may still be open to those who know their names
-            return
+    def _know(self, names: list[str]) -> None:
+        self._stems = {name[:-4].lower() for name in names if name[-4:].lower() == ".xmp"}
+        self._takeout = {name for name in names if name.endswith(".json")}
 
 
 class Locator:
@@ -127,10 +134,6 @@ def _as_on_disk(prefix: str, name: str) -> str:
     # A link gives its target's name.
     same = len({unicodedata.normalize("NFC", one).lower() for one in (name, spelt)}) == 1
     return spelt if same else name
-
-
-def _stems(sidecars: Iterable[str]) -> set[str]:
-    return {name[:-4].lower() for name in sidecars}
 
 
 def _status(ask: Callable[[str], os.stat_result], path: str) -> os.stat_result | None:

@@ -11,7 +11,14 @@ from datetime import UTC, date, datetime
 from itertools import chain
 from operator import attrgetter
 
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Origin, levels
+from tagkin.records import (
+    MAX_KEYWORD_LENGTH,
+    MAX_KEYWORDS,
+    Keyword,
+    Origin,
+    is_machine_guess,
+    levels,
+)
 
 _BLANKS = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "\\n"})
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
@@ -36,7 +43,8 @@ def listed_keyword(text: str) -> Keyword | None:
     """The keyword that a text spells, with `|` between its levels; None if it is empty."""
     text.encode()  # JSON can spell half a character, which no library could store
     path = levels(text.replace("\0", ""))
-    return Keyword(path, Origin.LISTING) if path else None
+    origin = Origin.GUESS if is_machine_guess(path) else Origin.LISTING
+    return Keyword(path, origin) if path else None
 
 
 class KeywordCache(dict[str, Keyword | None]):
@@ -110,10 +118,15 @@ def shows_day_first(value: object) -> bool | None:
     return None
 
 
-def parse_place(latitude: object, longitude: object) -> tuple[float, float] | None:
+def parse_place(
+    latitude: object, longitude: object, sides: tuple[object, object] = ("", "")
+) -> tuple[float, float] | None:
+    """Signed degrees. `sides` are the hemispheres, where they stand apart as EXIF has them."""
     if is_blank(latitude) or is_blank(longitude):
         return None
-    return _angle(latitude, "latitude", 90), _angle(longitude, "longitude", 180)
+    north, east = _angle(latitude, "latitude", 90), _angle(longitude, "longitude", 180)
+    is_south, is_west = (str(side).strip().upper().startswith(("S", "W")) for side in sides)
+    return -abs(north) if is_south else north, -abs(east) if is_west else east
 
 
 def recorded_time(value: object) -> float | None:

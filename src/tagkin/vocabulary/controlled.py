@@ -27,6 +27,10 @@ _PADDING = " \t,;"  # what a spreadsheet leaves of its empty cells
 # Colour codes, control characters and code fences come along with pasted text.
 _NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]|^```\w*$", re.MULTILINE)
 _LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+# Its flags: Include On Export, Export Containing Keywords, Export Synonyms, Person Type Keyword.
+_LIGHTROOM_ROW = re.compile(
+    r'^ *"?[YN]"? *(?P<separator>[,;\t|])(?: *"?[YN]"? *(?P=separator)){3}', re.MULTILINE | re.I
+)
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"[^"]*+(?:""[^"]*+)*+"(?![^,;\t\n])')
 
 
@@ -43,7 +47,7 @@ class ControlledVocabulary:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> ControlledVocabulary:
-        """Read a plain list, a CSV file with a keyword column, or a Lightroom keyword list."""
+        """Read a plain list, a CSV file with a keyword column, or a keyword list of Lightroom's."""
         path = Path(path)
         try:
             found = parse_words(read_text(path), spreadsheet=path.suffix.lower() in _SPREADSHEETS)
@@ -64,12 +68,13 @@ class ControlledVocabulary:
 def parse_words(text: str, *, spreadsheet: bool) -> Iterator[Keyword]:
     """The words in a file's text. Raises ValueError, saying why, if it is no list of words."""
     text = _NOT_TEXT.sub("", text)
+    if first := lightroom_csv_start(text):
+        text = "\n".join(_lightroom_csv(text[first.start() :], first["separator"]))
+        yield from _outline(_lines(text))
+        return
     if spreadsheet:
         text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), text)
-    filled = (line[0].rstrip() for line in _LINE.finditer(text) if line[0].strip().strip(_PADDING))
-    lines = list(islice(filled, _MAX_LINES + 1))
-    if len(lines) > _MAX_LINES:
-        raise ValueError(f"it has more than {_MAX_LINES:,} lines")
+    lines = _lines(text)
     cells = _column(lines, spreadsheet)
     if cells is None and _is_outline(lines):
         yield from _outline(lines)
@@ -79,6 +84,30 @@ def parse_words(text: str, *, spreadsheet: bool) -> Iterator[Keyword]:
     for cell in _cells(lines) if cells is None else cells:
         if path := tuple(filter(None, map(_tidy, levels(cell)))):
             yield Keyword(_shallow(path))
+
+
+def lightroom_csv_start(text: str) -> re.Match[str] | None:
+    """The first row of Lightroom's CSV keyword list. The header is in the user's language."""
+    return _LIGHTROOM_ROW.search(text, 0, 2000)
+
+
+def _lightroom_csv(text: str, separator: str) -> Iterator[str]:
+    """The same list as an outline. A person, or a keyword not for export, is a mere heading."""
+    for line in _lines(text):
+        cells = next(csv.reader([line], delimiter=separator))
+        if name := separator.join(cells[4:]).rstrip(_PADDING):
+            exported, _, _, person = (cell.strip().upper() for cell in cells[:4])
+            indent, bare = name[: len(name) - len(name.lstrip())], name.strip()
+            is_heading = (exported == "N" or person == "Y") and bare[0] not in "[{"
+            yield f"{indent}[{bare}]" if is_heading else name
+
+
+def _lines(text: str) -> list[str]:
+    filled = (line[0].rstrip() for line in _LINE.finditer(text) if line[0].strip().strip(_PADDING))
+    lines = list(islice(filled, _MAX_LINES + 1))
+    if len(lines) > _MAX_LINES:
+        raise ValueError(f"it has more than {_MAX_LINES:,} lines")
+    return lines
 
 
 def _shallow(path: tuple[str, ...]) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ def add(
         say(f"{counts} ({report.encoded:,} encoded)")
     elif not done:
         warn("Found nothing to add.")
-    finish(done, len(report.failures))
+    finish(done, len(report.failures) + (0 if done else report.skipped))
 
 
 def _approve(source: str, size: int, ask: bool) -> bool:

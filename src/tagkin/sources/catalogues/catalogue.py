@@ -5,11 +5,26 @@ import sqlite3
 import weakref
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
-from tagkin.photos import is_photo
-from tagkin.records import Failure, Metadata, Record
-from tagkin.sources.catalogues.program import MAX_DEPTH, Program, tag_paths
+from tagkin.errors import PhotoError
+from tagkin.metadata import read_metadata
+from tagkin.photos import is_photo, is_video
+from tagkin.photos.live import is_live_clip
+from tagkin.records import (
+    Failure,
+    Keyword,
+    Metadata,
+    Origin,
+    Record,
+    is_machine_guess,
+    split_joined,
+)
+from tagkin.sources.catalogues.program import MAX_DEPTH, Program
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.values import recorded_place, recorded_time
 
@@ -30,9 +45,12 @@ class Catalogue:
         self._extract = extract
         weakref.finalize(self, extract.close)
         extract.execute("CREATE INDEX in_order ON photos (root, path)")
-        paths, self._pathless = tag_paths(extract.execute("SELECT id, parent, name FROM tags"))
-        self._keywords = program.keywords(extract, paths)
-        self._roots = program.roots(extract, os.path.dirname(os.path.realpath(path)))
+        folder = os.path.dirname(os.path.realpath(path))
+        self._keywords = {
+            tag: None if keywords is None else [*chain.from_iterable(map(_as_meant, keywords))]
+            for tag, keywords in program.keywords(extract, folder).items()
+        }
+        self._roots = program.roots(extract, folder)
         self._rerooting = Rerooting(reroot)
 
     def records(self) -> Iterator[Record | Failure]:
@@ -43,11 +61,13 @@ class Catalogue:
                 continue
             path, row = item
             tags = {*map(int, row["tags"].split(","))} if row["tags"] else set()
-            if tags & self._pathless:  # without its top, nobody can tell whether it is private
+            lists = [self._keywords.get(tag, ()) for tag in sorted(tags)]
+            if None in lists:  # without its top, nobody can tell whether it is private
                 yield Failure(path, _BROKEN_PATH)
             else:
                 file, stamp = locator.locate(path)
-                yield Record(file, path, stamp, self._metadata(row, tags))
+                keywords = tuple(dict.fromkeys(chain.from_iterable(filter(None, lists))))
+                yield Record(file, path, stamp, _metadata(row, keywords))
 
     def count(self) -> int:
         return sum(1 for _ in self._placed())
@@ -62,13 +82,13 @@ class Catalogue:
             root, relative = row["root"], row["path"]
             if root not in folders or not is_photo(relative or ""):
                 continue
-            stated = self._roots[root][0]
+            stated = self._roots[root].stated
             path = self._rerooting.apply(f"{stated.rstrip('/')}/{relative}")
             if path is None and (folder := folders[root]):
                 path = os.path.join(folder, relative)
             if path is None:
                 lost[stated] += 1
-            else:
+            elif not (is_video(path) and is_live_clip(path)):
                 yield os.path.normpath(path), row
         for stated, photos in lost.items():
             yield Failure(
@@ -78,27 +98,48 @@ class Catalogue:
             )
 
     def _find(self, root: int) -> str | None:
-        query = (
-            "SELECT path FROM photos WHERE root = ? AND path NOTNULL ORDER BY rowid DESC LIMIT ?"
-        )
-        probes = [path for (path,) in self._extract.execute(query, (root, _PROBES))]
-        places = [place for place in self._roots[root] if os.path.isabs(place)]
-        for place in filter(os.path.isdir, places):
-            if any(os.path.isfile(os.path.join(place, path)) for path in probes):
-                return place
-        stated = self._roots[root][0]
+        query = """SELECT path, size, taken FROM photos WHERE root = ? AND path NOTNULL
+            ORDER BY rowid DESC LIMIT ?"""
+        probes = self._extract.execute(query, (root, _PROBES)).fetchall()
+        stated, places, guesses = self._roots[root]
+        for place in filter(_is_folder, (*places, *guesses)):
+            for path, size, taken in probes:
+                file = os.path.join(place, path)
+                if os.path.isfile(file) and (place in places or _is_same(file, size, taken)):
+                    return place
         # The top of a file system is always there, whichever drive was meant.
-        return stated if stated in places and stated.strip("/") and os.path.isdir(stated) else None
+        return stated if stated in places and stated.strip("/") and _is_folder(stated) else None
 
-    def _metadata(self, row: Any, tags: set[int]) -> Metadata:
-        keywords = tuple(self._keywords[tag] for tag in sorted(tags) if tag in self._keywords)
-        return Metadata(
-            keywords=keywords,
-            title=str(row["title"] or ""),
-            description=str(row["description"] or ""),
-            owner=str(row["owner"] or ""),
-            taken=recorded_time(row["taken"]),
-            place=recorded_place(row["latitude"], row["longitude"]),
-            people=tuple(keyword.text for keyword in keywords if keyword.person),
-            credit=str(row["credit"] or ""),
-        )
+
+def _is_folder(place: str) -> bool:
+    return os.path.isabs(place) and os.path.isdir(place)
+
+
+def _is_same(file: str, size: object, taken: object) -> bool:
+    """Cameras reuse names, so the size must agree too or, once keywords are saved, the time."""
+    with suppress(OSError, PhotoError):
+        if os.path.getsize(file) == size:
+            return True
+        listed, found = recorded_time(taken), read_metadata(Path(file)).taken
+        return listed is not None and found is not None and abs(listed - found) < 1
+    return False
+
+
+def _as_meant(keyword: Keyword) -> list[Keyword]:
+    """Catalogues take over from files whole lists stored as one entry, and taggers' guesses."""
+    if len(keyword.path) == 1 and not keyword.person:
+        return [replace(keyword, path=(text,)) for text in split_joined([keyword.text])]
+    return [replace(keyword, origin=Origin.GUESS) if is_machine_guess(keyword.path) else keyword]
+
+
+def _metadata(row: Any, keywords: tuple[Keyword, ...]) -> Metadata:
+    return Metadata(
+        keywords=keywords,
+        title=str(row["title"] or ""),
+        description=str(row["description"] or ""),
+        owner=str(row["owner"] or ""),
+        taken=recorded_time(row["taken"]),
+        place=recorded_place(row["latitude"], row["longitude"]),
+        people=tuple(keyword.text for keyword in keywords if keyword.person),
+        credit=str(row["credit"] or ""),
+    )

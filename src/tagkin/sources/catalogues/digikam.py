@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tagkin.records import Keyword, Origin
-from tagkin.sources.catalogues.program import Paths
+from tagkin.sources.catalogues.program import Root, TagKeywords, tree_keywords
 
 # Images.status 1 is "visible": neither binned nor removed. ImageComments.type 1 is a caption and
 # 3 a title.
@@ -22,10 +22,13 @@ _RIGHTS = (
 _EXTRACT = f"""
 CREATE TABLE roots AS SELECT id, identifier, specificPath FROM catalogue.AlbumRoots;
 CREATE TABLE tags AS SELECT id, pid AS parent, name FROM catalogue.Tags WHERE id > 0;
-CREATE TABLE properties AS SELECT tagid, property FROM catalogue.TagProperties;
+CREATE TABLE properties AS
+    SELECT tagid, property FROM catalogue.TagProperties
+    UNION SELECT tagid, property FROM catalogue.ImageTagProperties;
 CREATE TABLE photos AS
     SELECT album.albumRoot AS root,
         ltrim(album.relativePath || '/' || image.name, '/') AS path,
+        image.fileSize AS size,
         (SELECT group_concat(CAST(tagid AS INTEGER)) FROM catalogue.ImageTags
             WHERE imageid = image.id) AS tags,
         {_COMMENT.format(3)} AS title,
@@ -43,45 +46,44 @@ CREATE TABLE photos AS
 """
 _HOUSEKEEPING = {"internalTag", "unknownPerson", "unconfirmedPerson", "ignoredPerson"}
 _INTERNAL_BRANCH = "_Digikam_Internal_Tags_"
-_AUTOMATIC_BRANCH = "auto"  # where digiKam's own auto-tagging puts its guesses
+# A tag is a person's if it is marked so, or names a face, be that confirmed or only suggested.
+_PERSON = {"person", "faceEngineId", "tagRegion", "autodetectedFace"}
 _MOUNT_POINTS = ("/Volumes/*", "/media/*", "/media/*/*", "/run/media/*/*", "/mnt/*", "/home")
 
 
 class Digikam:
+    name = "digiKam's digikam4.db"
     mark = "AlbumRoots"
 
     def extract(self, database: sqlite3.Connection) -> None:
         database.executescript(_EXTRACT)
 
-    def keywords(self, database: sqlite3.Connection, paths: Paths) -> dict[int, Keyword]:
+    def keywords(self, database: sqlite3.Connection, folder: str) -> TagKeywords:
         properties = database.execute("SELECT * FROM properties").fetchall()
-        people = {tag for tag, name in properties if name == "person"}
+        people = {tag for tag, name in properties if name in _PERSON}
         hidden = {tag for tag, name in properties if name in _HOUSEKEEPING}
-        return {
-            tag: Keyword(
-                path,
-                Origin.GUESS if path[0] == _AUTOMATIC_BRANCH and path[1:] else Origin.LISTING,
-                person=tag in people,
-            )
-            for tag, path in paths.items()
-            if tag not in hidden and path[0] != _INTERNAL_BRANCH
-        }
 
-    def roots(self, database: sqlite3.Connection, folder: str) -> dict[int, list[str]]:
+        def keyword(tag: int, path: tuple[str, ...]) -> Keyword | None:
+            is_own = tag in hidden or path[0] == _INTERNAL_BRANCH
+            return None if is_own else Keyword(path, Origin.LISTING, person=tag in people)
+
+        return tree_keywords(database, keyword)
+
+    def roots(self, database: sqlite3.Connection, folder: str) -> dict[int, Root]:
         return {
-            root: _places(str(identifier), str(specific or "/"), folder)
+            root: _root(str(identifier), str(specific or "/"), folder)
             for root, identifier, specific in database.execute("SELECT * FROM roots")
         }
 
 
-def _places(identifier: str, specific: str, folder: str) -> list[str]:
+def _root(identifier: str, specific: str, folder: str) -> Root:
     """Where a collection may be. Its identifier gives a path, or only its volume's UUID."""
     fields = (field.partition("=") for field in identifier.partition("?")[2].split("&"))
     mounts = [unquote(value) for name, _, value in fields if name in ("path", "mountpath")]
-    if not mounts:
-        mounts = ["", *map(str, (Path(folder), *Path(folder).parents)), *_volumes()]
+    anywhere = ["", *map(str, (Path(folder), *Path(folder).parents)), *_volumes()]
+    places = [mount.rstrip("/\\") + specific for mount in mounts or anywhere]
     # By default, digiKam keeps its database at the top of the first collection.
-    return [*(mount.rstrip("/\\") + specific for mount in mounts), folder]
+    return Root(places[0], places, [folder]) if mounts else Root(specific, [], [*places, folder])
 
 
 def _volumes() -> list[str]:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from tagkin.errors import PhotoError
-from tagkin.photos import is_photo
+from tagkin.photos import is_photo, is_video
 from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.archives import MAX_PICTURE_BYTES, MAX_TEXT_BYTES, Archives
 from tagkin.sources.base import FolderSource
@@ -35,6 +35,7 @@ class FlickrExport:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
+        self._files = FolderSource(folder, quiet=True)  # its zips are not skipped
         self._archives = Archives()
 
     def records(self) -> Iterator[Record | Failure]:
@@ -46,7 +47,7 @@ class FlickrExport:
             except PhotoError as error:
                 yield Failure(archive, str(error))
                 continue
-            pictures += [(archive, name) for name in names if is_photo(name)]
+            pictures += [(archive, name) for name in names if is_photo(name) and not is_video(name)]
             for photo, name in _details_among(names):
                 details[photo] = partial(self._archives.read, archive, name, MAX_TEXT_BYTES)
         for folder in filter(os.path.isdir, [self._folder, *self._parts("")]):
@@ -56,7 +57,7 @@ class FlickrExport:
             yield Failure(self._folder, "no tags found: put Flickr's account data zip here too")
 
         seen = set()
-        for item in FolderSource(self._folder).records():
+        for item in self._files.records():
             if isinstance(item, Record) and (found := _photo_id(item.file, details)):
                 seen.add(found)
                 item = _described(item, details[found])

@@ -7,20 +7,24 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from tagkin.records import Floats, Keyword, Origin
+from tagkin.records import LIST_COMMA, Floats, Keyword, Origin, split_joined
 from tagkin.sources.manifests.table import MAX_LINE_LENGTH, TOO_LONG
 from tagkin.sources.values import KeywordCache, is_blank, listed_keyword, listed_keywords
 
 _STRONG_SEPARATOR = re.compile(r"[;；\t\n]")
+_ANY_SEPARATOR = re.compile("[,，、;；]")
 _BREAK = re.compile(r"[\t\r\n]+")
-# These endings are never keywords themselves, so the comma before one is part of a name.
-_COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 
 
 def read_keywords(cell: Any, spellings: KeywordCache) -> tuple[Keyword, ...]:
     if not isinstance(cell, list):
-        cell = split_words(read_text(cell))
+        text = read_text(cell)
+        cell = split_words(text)
+        if len(cell) > 1 or not text.endswith(('"', "]")):  # else it may be a list in quotes
+            return listed_keywords(cell, spellings.__getitem__)
     try:
+        if _ANY_SEPARATOR.search("".join(cell)):
+            cell = split_joined(cell)
         return listed_keywords(cell, spellings.__getitem__)
     except (TypeError, AttributeError):  # not all of them are plain text
         return tuple(dict.fromkeys(filter(None, map(_keyword, cell))))
@@ -44,15 +48,15 @@ def _is_wrapped(lines: list[str]) -> bool:
     if any(map(_STRONG_SEPARATOR.search, lines)):
         return False
     ends = (end for line in lines for end in (line.strip()[:1], line.strip()[-1:]))
-    commas = sum(len(_COMMA.findall(line)) for line in lines)
-    return any(map(_COMMA.match, ends)) or commas >= len(lines)
+    commas = sum(len(LIST_COMMA.findall(line)) for line in lines)
+    return any(map(LIST_COMMA.match, ends)) or commas >= len(lines)
 
 
 def _split_at_commas(text: str) -> list[str]:
     if '"' in text:  # one keyword in quotes, to protect its comma
         with suppress(csv.Error):
             return next(csv.reader([text], skipinitialspace=True, strict=True))
-    return _COMMA.split(text)
+    return LIST_COMMA.split(text)
 
 
 def read_text(cell: Any) -> str:

@@ -11,24 +11,30 @@ _NAMES = {
     "imagename originalfilename oldfilename image photo picture "
     "datei dateiname fichier archivo bestand",
     "owner": "owner photographer author creator artist byline",
-    "title": "title objectname headline",
+    "title": "title objectname xptitle headline",
     "description": "description caption captionabstract imagedescription",
     "taken": "taken datetaken datetimeoriginal capturetime capturedate",
     "latitude": "latitude lat gpslatitude",
     "longitude": "longitude lon lng long gpslongitude",
-    "people": "people personinimage",
+    "north or south": "gpslatituderef",
+    "east or west": "gpslongituderef",
+    "people": "people personinimage regionname regionpersondisplayname",
     "credit": "credit copyright",
     "licence": "licence license",
     "borrowed": "borrowed",
     "vector": "vector embedding",
 }
+# ExifTool gives a column to each field, and a photo may have its text in any one of them.
+_SEVERAL = ("title", "description", "owner", "people")
+_SLASHED = ("tagslist", "lastkeywordxmp", "lastkeywordiptc")
 # All columns of the first kind that a manifest has are read, numbered ones included.
 _KEYWORD_NAMES = (
     re.compile(
         r"((xp)?keywords?|tags?|hierarchicalsubject|stichwo(e?)rte?r?|schlagwo(e?)rte?r?|motscles?"
-        r"|palabrasclaves?|palavraschaves?|parolechiave|trefwoorden|etiquetas)\d*"
+        r"|palabrasclaves?|palavraschaves?|parolechiave|trefwoorden|etiquetas"
+        r"|subjects?|tagslist|lastkeyword(xmp|iptc)|catalogsets|weightedflatsubject)\d*"
     ),
-    re.compile(r"(subjects?|labels?|words?|terms?)\d*"),
+    re.compile(r"(labels?|words?|terms?)\d*"),
     re.compile(r".*(keywords|tags)|(keywords?|tags?)(list|text|en|english|commaseparated)"),
 )
 
@@ -39,10 +45,12 @@ class Columns:
 
     named: dict[str, str]  # by our name
     keywords: tuple[str, ...]
+    further: tuple[tuple[str, str], ...] = ()  # our name and theirs, for a role's other columns
+    slashed: tuple[str, ...] = ()  # those of `keywords` whose levels are parted by slashes
 
     @property
     def used(self) -> list[str]:
-        return [*self.named.values(), *self.keywords]
+        return [*self.named.values(), *self.keywords, *(name for _, name in self.further)]
 
     @property
     def one_keyword_a_row(self) -> bool:
@@ -60,7 +68,15 @@ def find_columns(names: tuple[str, ...]) -> Columns:
     for pattern in _KEYWORD_NAMES:
         if keywords := tuple(name for name in names if pattern.fullmatch(plain[name])):
             break
-    return Columns(named, keywords)
+    further = tuple(
+        (role, name)
+        for role in _SEVERAL
+        for usual in _NAMES[role].split()
+        for name in names
+        if plain[name] == usual and name != named[role]
+    )
+    slashed = tuple(name for name in keywords if plain[name] in _SLASHED)
+    return Columns(named, keywords, further, slashed)
 
 
 def _plain(name: str) -> str:

@@ -10,22 +10,26 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from tagkin.errors import TagkinError
+from tagkin.metadata.hierarchy import merge_paths, split_slashes
 from tagkin.photos import is_photo
-from tagkin.records import MAX_KEYWORDS, Failure, Keyword, Metadata, Record
+from tagkin.records import MAX_KEYWORDS, Failure, Keyword, Metadata, Record, is_machine_guess
 from tagkin.sources.base import Source
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.manifests import cells
 from tagkin.sources.manifests.columns import Columns, find_columns
 from tagkin.sources.manifests.delimited import DelimitedTable
-from tagkin.sources.manifests.table import SAMPLE_ROWS, JsonLinesTable, Table
+from tagkin.sources.manifests.table import SAMPLE_ROWS, JsonArrayTable, JsonLinesTable, Table
 from tagkin.sources.values import (
     KeywordCache,
     check_limits,
+    is_blank,
+    listed_keywords,
     parse_place,
     parse_time,
     shows_day_first,
 )
 from tagkin.textfiles import open_text
+from tagkin.vocabulary.controlled import lightroom_csv_start
 
 _log = logging.getLogger(__name__)
 _URL = re.compile(r"https?://", re.IGNORECASE)
@@ -61,6 +65,12 @@ class Manifest:
     def _record(self, row: dict[str, Any], locator: Locator, spellings: KeywordCache) -> Record:
         columns = find_columns(tuple(row))
         known = {role: row[name] for role, name in columns.named.items()}
+        for role, other in columns.further:
+            if role == "people":
+                names = (*cells.read_names(known[role]), *cells.read_names(row[other]))
+                known[role] = [*dict.fromkeys(names)]
+            elif is_blank(known[role]):
+                known[role] = row[other]
         name = cells.read_text(known.pop("file", None))
         if not name or "\0" in name:
             raise ValueError("no file is named")
@@ -87,7 +97,8 @@ class Manifest:
         if "taken" in known:
             fields["taken"] = parse_time(known["taken"], lambda: self._day_first)
         if "latitude" in known or "longitude" in known:
-            fields["place"] = parse_place(known.get("latitude"), known.get("longitude"))
+            sides = known.get("north or south"), known.get("east or west")
+            fields["place"] = parse_place(known.get("latitude"), known.get("longitude"), sides)
         if "people" in known:
             fields["people"] = cells.read_names(known["people"])
         if "borrowed" in known:
@@ -146,20 +157,30 @@ def _open_table(path: str) -> Table:
         from tagkin.sources.manifests.parquet import ParquetTable
 
         return ParquetTable(path)
-    if path.lower().endswith((".jsonl", ".ndjson", ".json")):
-        return JsonLinesTable(path)
     with open_text(path) as text:
         start = text.read(1000).lstrip()
-    return JsonLinesTable(path) if start.startswith('{"') else DelimitedTable(path)
+    is_json = path.lower().endswith((".jsonl", ".ndjson", ".json"))
+    if re.match(r"\[\s*\{", start) or (path.lower().endswith(".json") and start.startswith("[")):
+        return JsonArrayTable(path)
+    if lightroom_csv_start(start):
+        raise TagkinError(f"{path}: this is Lightroom's list of keywords; give it to --vocabulary")
+    return JsonLinesTable(path) if is_json or start.startswith('{"') else DelimitedTable(path)
 
 
 def _keywords(
     row: dict[str, Any], columns: Columns, spellings: KeywordCache
 ) -> tuple[Keyword, ...]:
-    if len(columns.keywords) == 1:
+    if len(columns.keywords) == 1 and not columns.slashed:
         return cells.read_keywords(row[columns.keywords[0]], spellings)
-    found = (cells.read_keywords(row[name], spellings) for name in columns.keywords)
-    return tuple(dict.fromkeys(chain.from_iterable(found)))
+    found = {name: cells.read_keywords(row[name], spellings) for name in columns.keywords}
+    slashed = ["|".join(keyword.path) for name in columns.slashed for keyword in found.pop(name)]
+    keywords = [*chain.from_iterable(found.values())]
+    paths = split_slashes(slashed, [keyword.path for keyword in keywords])
+    keywords += listed_keywords(map("|".join, paths), spellings.__getitem__)
+    # Programs write a path's last level a second time as a flat keyword, and a tagger's top too.
+    kept = {*merge_paths(keyword.path for keyword in keywords)}
+    kept -= {keyword.path[:1] for keyword in keywords if is_machine_guess(keyword.path)}
+    return tuple(dict.fromkeys(k for k in keywords if k.path in kept or k.person or k.private))
 
 
 def _merge_repeats(items: Iterator[Record | Failure]) -> Iterator[Record | Failure]:
