@@ -81,5 +81,7 @@ def _read(path: str) -> TakeoutFacts | None:
 
 def _place(geo: Any) -> tuple[float, float] | None:
     """Google writes 0, 0 for a photo without a place."""
-    north, east = (float((geo or {}).get(name) or 0) for name in ("latitude", "longitude"))
+    north, east = ((geo or {}).get(name) for name in ("latitude", "longitude"))
+    if not (isinstance(north, int | float) and isinstance(east, int | float)):
+        return None
     return (north, east) if (north or east) and abs(north) <= 90 and abs(east) <= 180 else None

@@ -162,6 +162,10 @@ def iptc_and_digest(block: bytes) -> tuple[bytes, bytes]:
     return iptc, next((resource.data for resource in found if resource.number == DIGEST), b"")
 
 
+def resource_data(block: bytes, number: int) -> bytes:
+    return next((found.data for found in _resources(block) if found.number == number), b"")
+
+
 def with_iptc(block: bytes, iptc: bytes, digest: bytes) -> bytes:
     """The same resources, with these in place of their IPTC and digest. Empty means as it is."""
     found = _resources(block)

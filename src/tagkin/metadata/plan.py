@@ -28,7 +28,7 @@ from tagkin.metadata.sidecars import (
     read_sidecar,
 )
 from tagkin.metadata.text import fold
-from tagkin.records import Keyword, Metadata, Origin
+from tagkin.records import VIDEO_SUFFIXES, Keyword, Metadata, Origin
 
 Placement = Literal["auto", "embed", "sidecar"]
 _REMOTE_CREDENTIALS = re.compile(r"(?i)https?://.*(c2pa|manifest)")
@@ -93,7 +93,9 @@ def _check_is_photo(original: OpenFile) -> None:
         return
     if not len(original.content):
         raise PhotoError("it is empty")
-    if original.container is UNKNOWN and (suffix in EMBEDDING or suffix not in PICTURES):
+    if original.container is UNKNOWN and (
+        suffix in EMBEDDING or suffix not in PICTURES | VIDEO_SUFFIXES
+    ):
         raise PhotoError("it is not a photo in a format that tagkin knows")
 
 

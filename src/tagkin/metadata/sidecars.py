@@ -14,7 +14,9 @@ from tagkin.records import RAW_SUFFIXES
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
 EMBEDDING = JPEG | {"tif", "tiff", "png", "webp"}
-PICTURES = EMBEDDING | RAW_SUFFIXES | {"heic", "heif", "hif", "avif", "gif", "bmp", "psd", "jxl"}
+PICTURES = EMBEDDING | RAW_SUFFIXES | {
+    "heic", "heif", "hif", "avif", "gif", "bmp", "psd", "psb", "jxl", "btf", "tf8",
+}  # fmt: skip
 OWNER = "photoshop:SidecarForExtension"
 
 Naming = Literal["lightroom", "darktable"]

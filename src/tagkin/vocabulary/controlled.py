@@ -72,6 +72,8 @@ def parse_words(text: str, *, spreadsheet: bool) -> Iterator[Keyword]:
         text = "\n".join(_lightroom_csv(text[first.start() :], first["separator"]))
         yield from _outline(_lines(text))
         return
+    if "include on export" in text[:1000].lower():
+        raise ValueError("no row has Lightroom's four columns of Y or N, and then a keyword")
     if spreadsheet:
         text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), text)
     lines = _lines(text)
@@ -95,7 +97,8 @@ def _lightroom_csv(text: str, separator: str) -> Iterator[str]:
     """The same list as an outline. A person, or a keyword not for export, is a mere heading."""
     for line in _lines(text):
         cells = next(csv.reader([line], delimiter=separator))
-        if name := separator.join(cells[4:]).rstrip(_PADDING):
+        # Between tabs, the indentation has become empty cells.
+        if name := "\t".join(cells[4 : None if separator == "\t" else 5]).rstrip(_PADDING):
             exported, _, _, person = (cell.strip().upper() for cell in cells[:4])
             indent, bare = name[: len(name) - len(name.lstrip())], name.strip()
             is_heading = (exported == "N" or person == "Y") and bare[0] not in "[{"

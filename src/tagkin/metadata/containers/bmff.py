@@ -1,6 +1,8 @@
-"""HEIC, AVIF and Canon's CR3: metadata in the boxes of the ISO base media file format."""
+"""HEIC, AVIF, Canon's CR3, MOV and MP4: metadata in the boxes of the ISO base media file format."""
 
+import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from io import BytesIO
 
 from tagkin.errors import PhotoError
@@ -11,6 +13,9 @@ from tagkin.metadata.exif import GPS_TAGS, MAIN_TAGS, PHOTO_TAGS, Exif, read_exi
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _CANON_TAGS = {b"CMT1": MAIN_TAGS, b"CMT2": PHOTO_TAGS, b"CMT4": GPS_TAGS}
+_ISO_6709 = re.compile(rb"([+-]\d\d\.\d{1,20})([+-]\d{2,3}\.\d{1,20})")
+_APPLE_TIME = re.compile(rb"data\0\0\0\x01....(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)", re.DOTALL)
+_SECONDS_1904_TO_1970 = 2_082_844_800
 _MAX_HOLDERS = 10  # the standard allows one of each kind
 
 
@@ -18,13 +23,16 @@ def read_bmff(content: Content) -> Blocks:
     packets: list[bytes] = []
     exif: Exif = {}
     limit = SizeLimit()
-    holders = (box for box in _boxes(content) if box[0] in (_XMP, b"meta", b"moov"))
+    holders = (box for box in boxes(content) if box[0] in (_XMP, b"meta", b"moov"))
     for kind, start, end in limited(holders, "boxes of metadata", _MAX_HOLDERS):
         body = limit.read(content, start, end - start)
         if kind == _XMP:
             packets.append(body)
         elif kind == b"moov":
-            for name, block in _children(_children(body).get(_CANON, b"")).items():
+            parts = _children(body)
+            packets += filter(None, [_children(parts.get(b"udta", b"")).get(b"XMP_")])
+            exif = exif if _CANON in parts else _movie_facts(parts) | exif
+            for name, block in _children(parts.get(_CANON, b"")).items():
                 exif |= read_exif(block, _CANON_TAGS[name]) if name in _CANON_TAGS else {}
         else:
             for is_xmp, item in _metadata_items(content, _children(body[4:]), limit):
@@ -35,12 +43,26 @@ def read_bmff(content: Content) -> Blocks:
     return Blocks(tuple(packets), exif=exif)
 
 
+def _movie_facts(movie: dict[bytes, bytes]) -> Exif:
+    """A video's time and place, as EXIF would have them. Only Apple gives the local time."""
+    texts, header = movie.get(b"meta", b"") + movie.get(b"udta", b""), movie.get(b"mvhd", b"\0")
+    facts = {}
+    if place := _ISO_6709.search(texts):
+        facts = {"GPSLatitude": place[1].decode(), "GPSLongitude": place[2].decode()}
+    seconds = int.from_bytes(header[4 : 12 if any(header[:1]) else 8]) - _SECONDS_1904_TO_1970
+    if b"quicktime.creationdate" in texts and (local := _APPLE_TIME.search(texts)):
+        facts["DateTimeOriginal"] = local[1].decode()
+    elif 0 < seconds < 2**32:
+        facts["DateTimeDigitized"] = datetime.fromtimestamp(seconds, UTC).isoformat()
+    return facts
+
+
 def picture_spans(content: Content) -> list[tuple[int, int]]:
     """Where the items lie that are not metadata. A CR3 lists none, and has only media data."""
-    boxes = {kind: (start, end) for kind, start, end in _boxes(content)}
-    if b"moov" in boxes or b"meta" not in boxes:
-        return [boxes[b"mdat"]] if b"mdat" in boxes else []
-    start, end = boxes[b"meta"]
+    spans = {kind: (start, end) for kind, start, end in boxes(content)}
+    if b"moov" in spans or b"meta" not in spans:
+        return [spans[b"mdat"]] if b"mdat" in spans else []
+    start, end = spans[b"meta"]
     meta = _children(SizeLimit().read(content, start, end - start)[4:])
     metadata = _is_xmp(meta)
     return [
@@ -51,7 +73,7 @@ def picture_spans(content: Content) -> list[tuple[int, int]]:
     ]
 
 
-def _boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
+def boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
     """Each box's type or UUID, and the span of its body."""
     for _ in range(MAX_PARTS):
         head = content[start : start + 32]
@@ -70,7 +92,7 @@ def _boxes(content: Content, start: int = 0) -> Iterator[tuple[bytes, int, int]]
 
 
 def _children(body: bytes) -> dict[bytes, bytes]:
-    return {kind: body[start:end] for kind, start, end in _boxes(body)}
+    return {kind: body[start:end] for kind, start, end in boxes(body)}
 
 
 def _metadata_items(
@@ -88,7 +110,7 @@ def _is_xmp(meta: dict[bytes, bytes]) -> dict[int, bool]:
     """For the number of each item of metadata, whether it is XMP rather than EXIF."""
     listing = meta.get(b"iinf", b"\0")
     is_xmp = {}
-    for _, start, end in _boxes(listing, 8 if any(listing[:1]) else 6):
+    for _, start, end in boxes(listing, 8 if any(listing[:1]) else 6):
         entry = listing[start:end]
         after = 8 if entry[:1] == b"\3" else 6
         kind = entry[after + 2 : after + 6]

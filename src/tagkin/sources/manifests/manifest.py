@@ -158,7 +158,7 @@ def _open_table(path: str) -> Table:
 
         return ParquetTable(path)
     with open_text(path) as text:
-        start = text.read(1000).lstrip()
+        start = re.sub(r"^\s*(```\w*\s*)?", "", text.read(1000))
     is_json = path.lower().endswith((".jsonl", ".ndjson", ".json"))
     if re.match(r"\[\s*\{", start) or (path.lower().endswith(".json") and start.startswith("[")):
         return JsonArrayTable(path)

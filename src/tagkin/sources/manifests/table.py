@@ -14,7 +14,8 @@ TOO_LONG = f"longer than {MAX_LINE_LENGTH:,} characters"
 MAX_COLUMNS = 10_000  # ExifTool's table of every tag has a few thousand
 TOO_WIDE = f"more than {MAX_COLUMNS:,} columns"
 SAMPLE_ROWS = 100  # how far into a file its columns are looked for
-_BETWEEN_ITEMS = re.compile(r"[\s,\[\]\ufeff]*")  # so that arrays joined end to end are one
+# So arrays that were joined end to end are one, and one pasted from Markdown may keep its fence.
+_BETWEEN_ITEMS = re.compile(r"(?:[\s,\[\]\ufeff]+|```\w*)*+")
 
 # A row's number with its cells by column name, or with the reason that it cannot be read.
 Row: TypeAlias = tuple[int, dict[str, Any] | str]
@@ -88,7 +89,7 @@ class JsonArrayTable(JsonLinesTable):
                 if len(waiting) - at <= MAX_LINE_LENGTH and (more := text.read(MAX_LINE_LENGTH)):
                     waiting, at = waiting[at:] + more, 0
                 elif (between := _BETWEEN_ITEMS.match(waiting, at)) and between[0]:
-                    at, last = between.end(), between[0].strip()[-1:] or last
+                    at, last = between.end(), between[0].strip().strip("`").strip()[-1:] or last
                 elif at == len(waiting):
                     break
                 else:
