@@ -104,7 +104,8 @@ def test_a_raw_file_and_its_jpeg_are_one_row(library, shoot):
     result = library.export(shoot, agency="vecteezy")
     assert [(e.name, e.keywords[-1]) for e in result.entries] == [("cat.jpg", "raw word")]
     assert [problem.cause for problem in result.problems] == [
-        "Vecteezy needs 4 megapixels: upload a larger version"
+        "people's names are left out: Anna, Bo Lind",
+        "Vecteezy needs 4 megapixels: upload a larger version",
     ]
 
 

@@ -1,7 +1,8 @@
 from collections import Counter
 
+from tagkin.privacy import why_withheld
 from tagkin.records import Keyword
-from tagkin.vocabulary import builtin_words, needs_context, why_withheld, word_key
+from tagkin.vocabulary import builtin_words, needs_context, word_key
 
 
 def test_no_two_words_are_one_idea():

@@ -24,6 +24,10 @@ def print_table(result: Suggestions, explain: bool, first: bool) -> None:
                 names = ", ".join(os.path.basename(voter.file) for voter in voters[:3])
                 line += f"  from {names}" + (f" and {len(voters) - 3} more" * (len(voters) > 3))
         say(line.rstrip())
+    if explain and result.withheld:
+        say("  Withheld:")
+        for word in result.withheld:
+            say(f"        {word.keyword}: {word.why}")
     if explain and result.neighbours:
         say("  Nearest photos:")
         for neighbour in result.neighbours[:5]:

@@ -10,8 +10,9 @@ from statistics import fmean
 
 from tagkin.errors import TagkinError
 from tagkin.library import KeywordedPhotos, Library, Photo
+from tagkin.privacy import PRIVATE_REASONS
 from tagkin.records import Metadata, Origin
-from tagkin.vocabulary import PRIVATE_REASONS, exportable, identity, why_withheld
+from tagkin.vocabulary import identity
 
 RELEVANT = 0.5  # the lowest grade that counts as right
 Key = Callable[[str], str]
@@ -31,14 +32,13 @@ class Query:
     def of(cls, photo: Photo, library: KeywordedPhotos) -> Query:
         """Names and private words are left out: they are never suggested, nor put in a report."""
         known = photo.metadata
-        public = set(exportable(known.keywords, known.people))
+        verdicts = library.policy.screen(known)
         texts = (
             keyword.text
             for keyword in known.keywords
-            if keyword.origin != Origin.GUESS
             # Camera and award tags do count, since a raw method may offer them.
-            and (keyword in public or why_withheld(keyword) not in (None, *PRIVATE_REASONS))
-            and not library.is_private(keyword.text)
+            if keyword.origin != Origin.GUESS
+            and verdicts.get(keyword) not in (*PRIVATE_REASONS, "possible name")
         )
         blind = Photo(photo.vector, Metadata(taken=known.taken, place=known.place))
         return cls(blind, photo.name, photo.file, tuple(dict.fromkeys(texts)))

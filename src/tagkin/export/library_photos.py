@@ -13,15 +13,14 @@ from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, fin
 from tagkin.export.agency_limits import takes_format
 from tagkin.export.categories import Categoriser
 from tagkin.export.copy_list import upload_copies
-from tagkin.export.privacy import PrivateWords
+from tagkin.export.privacy import filled
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
 from tagkin.photos import is_raw, is_video, photo_size
+from tagkin.privacy import marked_on
 from tagkin.progress import OnProgress, Progress
-from tagkin.ranking.cache import cached
-from tagkin.ranking.collection import Collection
 from tagkin.records import Failure, Keyword, Metadata, PathLike, Record
 from tagkin.sources.files import Locator
 from tagkin.sources.saved_suggestions import read_suggestions
@@ -104,38 +103,30 @@ def export_outgoing(
     failures: list[Failure],
     profile: Profile,
     progress: OnProgress,
+    marked: frozenset[Keyword] = frozenset(),
 ) -> Export:
-    private, brands = private_words(workspace), brand_names()
+    """A name that any of the photos marks leaves with none. `marked` adds further ones."""
     photos = _join_raw_pairs(photos, profile)
-    entries = []
+    rows: list[tuple[ExportRow, tuple[Metadata, Metadata] | None]] = []
+    names = {*marked}
     for photo in photos:
-        record = photo.records[0]
-        entry = ExportRow(record.name, os.path.basename(record.file), record.file)
+        record, words = photo.records[0], None
+        row = ExportRow(record.name, os.path.basename(record.file), record.file)
         try:
-            everything, chosen = _saved_words(workspace, photo)
-            entry = replace(entry, megapixels=_megapixels(record, profile))
-            entries.append(fit(private.filled(entry, chosen, everything), profile, brands))
+            known, chosen = _saved_words(workspace, photo)
+            names |= marked_on(known)
+            row, words = replace(row, megapixels=_megapixels(record, profile)), (chosen, known)
         except PhotoError as error:
-            entries.append(entry.with_findings(("omitted", str(error))))
-        progress(Progress("photos read", len(entries), len(photos)))
+            row = row.with_findings(("omitted", str(error)))
+        rows.append((row, words))
+        progress(Progress("photos read", len(rows), len(photos)))
+    policy, brands = workspace.policy().including(names), brand_names()
+    entries = [
+        fit(filled(row, *words, policy), profile, brands) if words else row for row, words in rows
+    ]
     if profile.categories:
         entries = [*_categorised(workspace, entries, photos, profile, progress)]
     return assemble(entries, profile, failures)
-
-
-def private_words(workspace: Workspace) -> PrivateWords:
-    return _private_words(workspace.collection(), workspace)
-
-
-@cached
-def _private_words(collection: Collection, workspace: Workspace) -> PrivateWords:
-    allowed = workspace.settings.allowed
-    lexicon = collection.lexicon
-    words = {*lexicon.private.nonzero()[0].tolist()}
-    words -= {*lexicon.find_all(allowed).tolist()}
-    texts = [lexicon.texts[word] for word in words]
-    withheld = (term.keyword for term in collection.snapshot.withheld_keywords())
-    return PrivateWords(texts, lambda text: lexicon.find(text) in words, allowed, withheld)
 
 
 def _categorised(

@@ -1,4 +1,4 @@
-"""Finding listed names inside a title, a description or a keyword."""
+"""Finding brand names inside a title, a description or a keyword."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,12 +11,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
 
 
-def words_in(text: str) -> list[str]:
-    return _WORD.findall(text)
-
-
 def phrase_key(text: str) -> str:
-    return " ".join(map(_word_key, words_in(text)))
+    return " ".join(map(_word_key, _WORD.findall(text)))
 
 
 class Phrases:

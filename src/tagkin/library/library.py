@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -27,11 +27,12 @@ from tagkin.maintenance.relocate import RelocateReport, relocate
 from tagkin.maintenance.remove import remove, remove_lists
 from tagkin.maintenance.restore import restore
 from tagkin.metadata import Edit, Placement
+from tagkin.privacy import Policy
 from tagkin.progress import OnProgress, silent
 from tagkin.query.batch import FeedbackLine, read_rounds, suggest_all
 from tagkin.query.completion import Completion, complete
 from tagkin.query.keyworded import KeywordedPhotos
-from tagkin.query.public_photos import PublicPhoto, public_photos
+from tagkin.query.public import PublicPhoto, public_photos
 from tagkin.query.related import Related, related
 from tagkin.query.search import Match, search_like, search_words
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
@@ -317,9 +318,18 @@ class Library:
         with self.store.reading() as reader:
             return reader.photos_by_id(ids)
 
-    def public_photos(self, files: Sequence[str], query: str = "") -> list[PublicPhoto]:
-        """These photos without their private keywords, less any that `query` names one of."""
-        return public_photos(self.workspace, files, query)
+    def public_photos(
+        self,
+        files: Sequence[str],
+        query: str = "",
+        name_of: Callable[[str], str] = os.path.basename,
+    ) -> list[PublicPhoto]:
+        """These photos without their withheld keywords, less any that `query` names one of."""
+        return public_photos(self.workspace, files, query, name_of)
+
+    def policy(self) -> Policy:
+        """The judge of which keywords and texts are private, by the names that it knows now."""
+        return self.workspace.policy()
 
     def counts(self, *, raw: bool = False) -> dict[str, int]:
         """How many `photos`, `keyworded` photos and `keywords`. If `raw`, each spelling counts."""

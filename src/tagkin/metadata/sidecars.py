@@ -39,6 +39,13 @@ def find_sidecars(photo: Path) -> list[Path]:
     return list(distinct.values())
 
 
+def possible_sidecars(photo: str) -> list[str]:
+    """Every existing file that `find_sidecars` might open for the photo. None is opened here."""
+    names = {photo, os.path.realpath(photo)}
+    bases = (base for name in names for base in (name, os.path.splitext(name)[0]))
+    return [str(sidecar) for base in bases if (sidecar := _existing(Path(base)))]
+
+
 def _beside(photo: Path) -> list[Path]:
     stem = photo.with_suffix("")
     own = _existing(photo)

@@ -16,7 +16,7 @@ from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.streams import Stream
 from tagkin.query.suggest import Query
-from tagkin.query.suggestions import Suggestions, public_feedback, shoot_of
+from tagkin.query.suggestions import Suggestions, shoot_of
 from tagkin.ranking.context import Shoot
 from tagkin.ranking.methods import Options
 from tagkin.records import Failure, Record
@@ -61,7 +61,7 @@ def suggest_all(
             if line:
                 query = Query(photo, options, verdicts[photo.file], shoot)
                 verdicts[photo.file] = after(line, query)
-                shared[photo] = public_feedback(photo, verdicts[photo.file])
+                shared[photo] = verdicts[photo.file]
         shoot = shoot_of(workspace, shared.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)

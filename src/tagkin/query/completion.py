@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.methods import Options
-from tagkin.ranking.private_names import names_of
 from tagkin.records import Ints
 from tagkin.vocabulary.keys import identity, unaccented
 from tagkin.workspace.workspace import Workspace
@@ -34,7 +33,7 @@ def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
     built-in ones. What is never suggested, such as a person's name, is never completed.
     """
     collection, allowed_words = workspace.collections.for_options(Options())
-    lexicon, names = collection.lexicon, names_of(collection)
+    lexicon, policy = collection.lexicon, allowed_words.policy
 
     start = _plain(typed)
     if not start.strip():
@@ -45,8 +44,10 @@ def complete(workspace: Workspace, typed: str, n: int = 8) -> list[Completion]:
         (w for text, w in _by_use(collection, allowed_words) if start in text and w != exact),
     )
     return [
-        Completion(lexicon.texts[w], names.discreet(allowed_words.path(w)), int(lexicon.counts[w]))
-        for w in islice(filterfalse(names.hide, found), n)
+        Completion(
+            lexicon.texts[w], policy.public_path(allowed_words.path(w)), int(lexicon.counts[w])
+        )
+        for w in islice((w for w in found if not allowed_words.why_not(w, policy)), n)
     ]
 
 
@@ -59,7 +60,10 @@ def _by_use(collection: Collection, allowed: AllowedWords) -> Iterator[tuple[str
 @cached
 def _in_order(collection: Collection, allowed: AllowedWords) -> Ints:
     order = np.lexsort((-collection.lexicon.commonness, -collection.lexicon.counts))
-    return order[allowed.offered[order]]
+    # The policy would refuse the withheld ones too, but there may be a million machine tags.
+    wanted = allowed.offered & ~collection.lexicon.withheld
+    wanted[[*allowed.allowed]] = allowed.offered[[*allowed.allowed]]
+    return order[wanted[order]]
 
 
 @cached

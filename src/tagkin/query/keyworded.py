@@ -13,7 +13,7 @@ class KeywordedPhotos:
 
     def __init__(self, workspace: Workspace) -> None:
         collection = workspace.collection()
-        self._store = workspace.store
+        self._store, self.policy = workspace.store, workspace.policy()
         self._snapshot, self._lexicon = collection.snapshot, collection.lexicon
 
     def __len__(self) -> int:
@@ -46,8 +46,3 @@ class KeywordedPhotos:
     def word_key(self, keyword: str) -> str:
         """What all the library's spellings of one word share, mistyped ones included."""
         return self._lexicon.key(keyword)
-
-    def is_private(self, keyword: str) -> bool:
-        """Whether the library holds this keyword as a name or a private word."""
-        word = self._lexicon.find(keyword)
-        return word is not None and bool(self._lexicon.private[word])

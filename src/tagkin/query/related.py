@@ -8,7 +8,7 @@ import numpy as np
 
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
-from tagkin.query.public_words import public_words
+from tagkin.query.public import public_words
 from tagkin.ranking.methods import Options
 from tagkin.ranking.papers.queries import stand_ins
 from tagkin.ranking.papers.statistics import MAX_RELATED, signals, uses
@@ -33,7 +33,7 @@ def related(
     collection = workspace.collection(raw=True)
     if not uses(collection).any():
         return []
-    admits, sources = public_words(collection, workspace).admits, signals(collection, relations)
+    admits, sources = public_words(workspace), signals(collection, relations)
     known = collection.lexicon.find(word)
     if known is not None and uses(collection)[known]:
         starts = {known: 1.0}

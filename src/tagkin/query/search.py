@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagkin.ingest.photo import Photo
+from tagkin.privacy import PRIVATE_REASONS
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.matrices import narrowed
@@ -23,7 +24,7 @@ _SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a 
 class Match:
     file: str
     score: float
-    keywords: tuple[str, ...]
+    keywords: tuple[str, ...]  # less the private ones
 
 
 def search_like(workspace: Workspace, photo: Photo, n: int) -> list[Match]:
@@ -81,9 +82,11 @@ def _words_in(lexicon: Lexicon, text: str) -> Ints:
 def _matches(workspace: Workspace, ids: Ints, scores: Floats) -> list[Match]:
     with workspace.store.reading() as reader:
         photos = reader.photos_by_id(ids.tolist())
-    matches = []
+    matches, policy = [], workspace.policy()
     for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):
         if photo := photos.get(photo_id):
-            texts = (word.text for word in photo.metadata.keywords if word.origin != Origin.GUESS)
+            keywords, verdicts = photo.metadata.keywords, policy.screen(photo.metadata)
+            sure = (keyword for keyword in keywords if keyword.origin != Origin.GUESS)
+            texts = (k.text for k in sure if verdicts.get(k) not in PRIVATE_REASONS)
             matches.append(Match(photo.file, score, tuple(dict.fromkeys(texts))))
     return matches

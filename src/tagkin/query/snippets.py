@@ -7,7 +7,7 @@ from itertools import islice
 
 from tagkin.errors import TagkinError
 from tagkin.progress import OnProgress, Progress
-from tagkin.query.public_words import public_words
+from tagkin.query.public import public_words
 from tagkin.ranking.papers.statistics import uses
 from tagkin.records import Failure
 from tagkin.relations.snippets import SnippetCache, SnippetSource, Unanswered
@@ -31,8 +31,8 @@ def snippet_queries(
     if most is not None and most < 1:
         raise TagkinError(f"most must be at least 1, not {most}.")
     collection = workspace.collection(raw=True)
-    counts, public = uses(collection), public_words(collection, workspace)
-    words = islice(filter(public.admits, map(int, commonest(counts, len(counts)))), most)
+    counts, public = uses(collection), public_words(workspace)
+    words = islice(filter(public, map(int, commonest(counts, len(counts)))), most)
     return SnippetCache(workspace.path).missing(
         (collection.lexicon.texts[w] for w in words), source
     )

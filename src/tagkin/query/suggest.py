@@ -13,13 +13,13 @@ import numpy as np
 from tagkin.blas import one_blas_thread
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, same_photos
+from tagkin.privacy import Policy, marked_on
 from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import QueryPhoto, RankingContext, Scores, Shoot
 from tagkin.ranking.methods import METHODS, REFINERS, Options
-from tagkin.ranking.private_names import names_of
 from tagkin.ranking.time_place_filter import TimePlaceFilter
-from tagkin.records import Keyword, Origin
+from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 from tagkin.store.nearest import best
 from tagkin.vocabulary import identity
@@ -49,6 +49,9 @@ class Result:
     keywords: list[Suggestion]  # the accepted words, then the others from the best down
     neighbours: Neighbours
     context: RankingContext
+    allowed: AllowedWords
+    policy: Policy  # with the names that this photo and its shoot bring
+    barred: list[tuple[str, str, float]]  # the text, reason and score of each word passed over
 
 
 @one_blas_thread()
@@ -75,15 +78,23 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     scores = method.rank(context, neighbours)
 
     # List the accepted words, then the best of those that may be offered.
+    marked = marked_on(with_ticks(query.photo, query.feedback)) | query.shoot.marked
+    result = Result([], neighbours, context, allowed, allowed.policy.including(marked), [])
     offered: Iterator[Suggestion] = merge(
-        _typed_in_shoot(context, scores, allowed),
-        _ranked(context, neighbours, scores, allowed),
+        _typed_in_shoot(result, scores),
+        _ranked(result, scores),
         key=lambda entry: -entry.score,
     )
     if (lowest := options.min_score) is not None:
         offered = takewhile(lambda entry: entry.score >= lowest, offered)
-    keywords = chain(_accepted(context, carried, allowed), offered)
-    return Result([*islice(keywords, min(options.n, sys.maxsize))], neighbours, context)
+    keywords = chain(_accepted(result, carried), offered)
+    return replace(result, keywords=[*islice(keywords, min(options.n, sys.maxsize))])
+
+
+def with_ticks(photo: Photo, feedback: Feedback) -> Metadata:
+    """The photo's metadata, with the accepted words after its keywords."""
+    ticks = (Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted)
+    return replace(photo.metadata, keywords=(*photo.metadata.keywords, *ticks))
 
 
 def query_photo(photo: Photo, exclude: frozenset[int] = frozenset()) -> QueryPhoto:
@@ -109,60 +120,65 @@ def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
     )
 
 
-def _accepted(
-    context: RankingContext, carried: Sequence[Keyword], allowed: AllowedWords
-) -> list[Suggestion]:
+def _accepted(result: Result, carried: Sequence[Keyword]) -> list[Suggestion]:
     """A word keeps the place that it has on the photo, else the one given, else the library's."""
-    lexicon, feedback = context.collection.lexicon, context.feedback
+    lexicon, feedback = result.context.collection.lexicon, result.context.feedback
+    allowed = result.allowed
     own_paths = {identity(keyword.text): keyword.path for keyword in reversed(carried)}
     entries: dict[str, Suggestion] = {}
     for text in feedback.accepted:
         path: tuple[str, ...] = (text,)
         if (word := lexicon.find(text)) is not None:
             path = (*allowed.path(word)[:-1], allowed.spelling(word, text))
-            path = names_of(context.collection).discreet(path)
+            path = path if lexicon.raw else result.policy.public_path(path)
         shown = path[-1]
         path = (*own_paths.get(identity(shown), feedback.paths.get(text, path))[:-1], shown)
         entries.setdefault(lexicon.key(shown), Suggestion(shown, feedback.grades[text], True, path))
     return [*entries.values()]
 
 
-def _typed_in_shoot(
-    context: RankingContext, scores: Scores, allowed: AllowedWords
-) -> Iterator[Suggestion]:
-    """Words that the library lacks but another photo of the shoot was given, the best first."""
-    key, names = context.collection.lexicon.key, names_of(context.collection)
-    judged = {*map(key, context.feedback.grades)} if scores.typed else set()
+def _typed_in_shoot(result: Result, scores: Scores) -> Iterator[Suggestion]:
+    """Words that have no score, but were given to another photo of the shoot, the best first."""
+    lexicon, allowed = result.context.collection.lexicon, result.allowed
+    judged = {*map(lexicon.key, result.context.feedback.grades)} if scores.typed else set()
     for text, score in sorted(scores.typed.items(), key=lambda pair: -pair[1]):
-        if key(text) not in judged and allowed.admits(text) and not names.are_in(text):
+        word = lexicon.find(text)
+        if lexicon.key(text) in judged or not allowed.could_offer(word):
+            continue
+        if reason := allowed.why_not(text if word is None else word, result.policy):
+            result.barred.append((text, reason, score))
+        else:
             yield Suggestion(text, score, False, (text,), {"shoot": score})
 
 
-def _ranked(
-    context: RankingContext, neighbours: Neighbours, scores: Scores, allowed: AllowedWords
-) -> Iterator[Suggestion]:
+def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
     """The scored words that may be offered and are not yet judged, the best first."""
-    time_and_place, names = TimePlaceFilter(context, neighbours), names_of(context.collection)
+    context, allowed, raw = result.context, result.allowed, result.context.options.raw
+    time_and_place = TimePlaceFilter(context, result.neighbours)
 
-    def is_held_back(word: int, text: str) -> bool:
-        renamed = text != context.collection.lexicon.texts[word]
-        return names.hide(word) or (renamed and names.are_in(text)) or time_and_place.rule_out(word)
+    def why_not(word: int) -> str | None:
+        reason = allowed.why_not(word, result.policy)
+        if reason or raw or word in allowed.allowed:
+            return reason
+        return "time or place" if time_and_place.rule_out(word) else None
 
     shown = {*map(allowed.path, context.judged[0].tolist())}
     offered = allowed.offered[scores.words]
-    offered[scores.ticked] = allowed.admitted[scores.words[scores.ticked]]
+    offered[scores.ticked] = [*map(allowed.could_offer, scores.words[scores.ticked].tolist())]
     (candidates,) = np.nonzero(offered)
     taken = 0
     while taken < len(candidates):  # sorts no more than is needed, in nearly every case once
         order = best(scores.score[candidates], 4 * (taken + context.options.n))[taken:]
         taken += len(order)
         for position in candidates[order].tolist():
-            word = int(scores.words[position])
-            path = allowed.path(word)
-            exempt = context.options.raw or word in allowed.allowed
-            if path not in shown and (exempt or not is_held_back(word, path[-1])):
-                shown.add(path)
-                parts = {name: float(part[position]) for name, part in scores.parts.items()}
-                parts = {name: part for name, part in parts.items() if abs(part) > 1e-4}
-                score = float(scores.score[position])
-                yield Suggestion(path[-1], score, False, names.discreet(path), parts)
+            word, score = int(scores.words[position]), float(scores.score[position])
+            if (path := allowed.path(word)) in shown:
+                continue
+            if reason := why_not(word):
+                result.barred.append((path[-1], reason, score))
+                continue
+            shown.add(path)
+            parts = {name: float(part[position]) for name, part in scores.parts.items()}
+            parts = {name: part for name, part in parts.items() if abs(part) > 1e-4}
+            public = path if raw else result.policy.public_path(path)
+            yield Suggestion(path[-1], score, False, public, parts)

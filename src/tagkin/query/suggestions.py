@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.ingest.photo import Photo, look
-from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest
+from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_REASONS, Policy, marked_on
+from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest, with_ticks
 from tagkin.ranking.context import Shoot
-from tagkin.ranking.private_names import names_of
-from tagkin.records import Keyword, Origin
-from tagkin.vocabulary import exportable
+from tagkin.ranking.lexicon import REASONS
+from tagkin.records import Keyword
 from tagkin.workspace.workspace import Workspace
+
+_NAMING = {*PRIVATE_REASONS, "possible name"}
+_SHOWN_NEIGHBOURS = 10
+_MOST_WITHHELD = 30
 
 Reviewed = Iterable["Suggestions | tuple[Photo, Feedback]"]
 
@@ -25,6 +31,13 @@ class Neighbour:
     file: str
     similarity: float
     keywords: tuple[str, ...]  # less the private ones
+
+
+@dataclass(frozen=True)
+class Withheld:
+    keyword: str  # with "…" for a private name or word
+    reason: str
+    why: str  # the reason, in words for the user
 
 
 class Suggestions:
@@ -78,13 +91,35 @@ class Suggestions:
     def neighbours(self) -> list[Neighbour]:
         """The photos that the words came from, the best first."""
         found, texts = self._result.neighbours, self._collection.lexicon.texts
-        hide = names_of(self._collection).hide
+        reasons = {
+            word: self._result.allowed.why_not(word, self._result.policy)
+            for word in found.carried().tolist()
+        }
+        names = {word for word, reason in reasons.items() if reason in _NAMING}
         starts, words = found.words.indptr.tolist(), found.words.indices.tolist()
         rows = zip(found.photos.files, found.similarity.tolist(), starts, starts[1:], strict=False)
         return [
-            Neighbour(file, similarity, tuple(texts[w] for w in sorted(words[a:b]) if not hide(w)))
+            Neighbour(
+                file, similarity, tuple(texts[w] for w in sorted(words[a:b]) if w not in names)
+            )
             for file, similarity, a, b in rows
         ]
+
+    @cached_property
+    def withheld(self) -> list[Withheld]:
+        """The words that would have been suggested, and why they are not."""
+        result, lexicon = self._result, self._collection.lexicon
+        full = len(self.keywords) == self.options.n
+        lowest = self.keywords[-1].score if full else self.options.min_score or 0
+        barred = [(text, reason) for text, reason, score in result.barred if score >= lowest]
+        # Ordinary words that a neighbour files under a withheld branch have no score.
+        carried = result.neighbours.photos.keywords[:_SHOWN_NEIGHBOURS].indices
+        listed = {*lexicon.find_all(entry.keyword for entry in self.keywords).tolist()}
+        for _, word, reason in lexicon.muted[np.isin(lexicon.muted[:, 0], carried)].tolist():
+            if word not in listed:
+                barred.append((lexicon.texts[word], REASONS[reason]))
+        entries = (Withheld(self._masked(*bar), bar[1], EXPLANATIONS[bar[1]]) for bar in barred)
+        return [*dict.fromkeys(entries)][:_MOST_WITHHELD]
 
     def voters(self, keyword: str) -> list[Neighbour]:
         """The neighbours that carry this word."""
@@ -100,8 +135,9 @@ class Suggestions:
         if explain:
             result["neighbours"] = [
                 _brief(neighbour) | {"keywords": [*neighbour.keywords]}
-                for neighbour in self.neighbours[:10]
+                for neighbour in self.neighbours[:_SHOWN_NEIGHBOURS]
             ]
+            result["withheld"] = [*map(asdict, self.withheld)]
         return result
 
     def __iter__(self) -> Iterator[Suggestion]:
@@ -110,9 +146,11 @@ class Suggestions:
     def __repr__(self) -> str:
         return f"<Suggestions {', '.join(entry.keyword for entry in self.keywords)}>"
 
-    @cached_property
-    def _public_feedback(self) -> Feedback:
-        return public_feedback(self.photo, self.feedback)
+    def _masked(self, text: str, reason: str) -> str:
+        """Explanations get copied and sent around, so they spell out no secret."""
+        masked = self._result.policy.masked(text)
+        spoken = reason not in PRIVATE_REASONS or (reason == "holds a name" and MASK in masked)
+        return masked if spoken else MASK
 
     def _entry(self, entry: Suggestion, explain: bool) -> dict[str, Any]:
         fields: dict[str, Any] = {
@@ -135,17 +173,22 @@ def ticks_of(suggestions: Suggestions) -> tuple[Photo, Feedback]:
     return suggestions.photo, replace(feedback, paths=paths)
 
 
-def shoot_of(workspace: Workspace, reviewed: Reviewed) -> Shoot:
-    pairs = ((r.photo, r._public_feedback) if isinstance(r, Suggestions) else r for r in reviewed)
-    return Shoot((query_photo(look(workspace, photo)), feedback) for photo, feedback in pairs)
-
-
-def public_feedback(photo: Photo, feedback: Feedback) -> Feedback:
-    """The verdicts on a photo that are fit to help another: they name nobody who is in it."""
-    ticks = {text: Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted}
-    public = {*exportable([*photo.metadata.keywords, *ticks.values()], photo.metadata.people)}
-    grades = feedback.grades.items()
-    return Feedback({text: grade for text, grade in grades if not grade or ticks[text] in public})
+def shoot_of(
+    workspace: Workspace, reviewed: Reviewed, marked: frozenset[Keyword] = frozenset()
+) -> Shoot:
+    """The verdicts that are fit to help other photos. `marked` adds names to those found here."""
+    members, all_marked = [], {*marked}
+    for one in reviewed:
+        photo, feedback = (one.photo, one.feedback) if isinstance(one, Suggestions) else one
+        metadata = with_ticks(photo, feedback)
+        if own := marked_on(metadata):  # only this photo can tell that its "Rose" is no flower
+            all_marked |= own
+            withheld = Policy().screen(metadata).items()
+            hidden = {k.text for k, reason in withheld if reason != "possible name"}
+            grades = feedback.grades.items()
+            feedback = Feedback({t: grade for t, grade in grades if not grade or t not in hidden})
+        members.append((query_photo(look(workspace, photo)), feedback))
+    return Shoot(members, frozenset(all_marked))
 
 
 def file_names(named: Iterable[str]) -> frozenset[str]:

@@ -2,59 +2,65 @@
 
 import numpy as np
 
+from tagkin.privacy import PRIVATE_REASONS, Policy, why_withheld
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.records import Flags, Keyword
-from tagkin.vocabulary import PRIVATE_REASONS, ControlledVocabulary, why_withheld
+from tagkin.records import Flags
+from tagkin.vocabulary import ControlledVocabulary
 from tagkin.vocabulary.context import portable_path
-from tagkin.vocabulary.junk import why_junk
 
 
 class AllowedWords:
-    """The words that may be offered, and the form that each is offered in."""
+    """The words of the chosen vocabulary, the form that each is offered in, and what bars one."""
 
     def __init__(
         self,
         lexicon: Lexicon,
+        policy: Policy,
         vocabulary: str | ControlledVocabulary,
         block: tuple[str, ...] = (),
         allow: tuple[str, ...] = (),
     ) -> None:
-        self._lexicon = lexicon
+        self._lexicon, self.policy = lexicon, policy.allowing(allow)
         self._listed: dict[int, tuple[str, ...]] = {}
         self._paths: dict[int, tuple[str, ...]] = {}
         self.offered: Flags = lexicon.counts > 0
-        barred = lexicon.withheld.copy()
-        stands_for = np.arange(len(lexicon))
         if isinstance(vocabulary, ControlledVocabulary):
             # Synonyms first, so that a word which is also an entry stands for itself.
             names = [(name, entry) for entry in vocabulary.words for name in entry.synonyms]
             names += [(entry.text, entry) for entry in vocabulary.words]
             for name, entry in names:
                 if (word := lexicon.find(name)) is not None:
-                    preferred = vocabulary.preferred(name) or entry
-                    self._listed[word] = preferred.path
-                    (stands_for[word],) = lexicon.find_all([preferred.text])
-                    # A list from a catalogue has all that catalogue's names and camera tags.
-                    if why_withheld(preferred) in PRIVATE_REASONS or why_junk(preferred.text):
-                        barred[stands_for[word]] |= not lexicon.commonness[stands_for[word]]
+                    self._listed[word] = (vocabulary.preferred(name) or entry).path
             self.offered = np.isin(np.arange(len(lexicon)), [*self._listed])
+            # A list from a catalogue has all that catalogue's names.
+            private = (e for e in vocabulary.words if why_withheld(e) in PRIVATE_REASONS)
+            self.policy = self.policy.including(private)
         elif vocabulary == "open":
             self.offered |= lexicon.commonness > 0
         self.allowed = {*lexicon.find_all(allow).tolist()} - {-1}
         self._blocked = {*map(lexicon.key, block)}
-        barred[[*self.allowed]] = False
-        barred[[word for word in lexicon.find_all(block).tolist() if word >= 0]] = True
-        self.offered &= ~(barred | barred[stands_for])
-        # What may be offered once it is in use, although no photo of the library has it yet.
-        self.admitted: Flags = self.offered if self._listed else ~barred
+        self._built_in = np.zeros(len(lexicon), bool)
+        self._built_in[lexicon.builtin] = True
 
-    def admits(self, text: str) -> bool:
-        """Like `admitted`, for a word that the lexicon need not have."""
-        if (word := self._lexicon.find(text)) is not None:
-            return bool(self.admitted[word])
-        if self._listed:
-            return False
-        return self._lexicon.key(text) not in self._blocked and not why_withheld(Keyword((text,)))
+    def could_offer(self, word: int | None) -> bool:
+        """Whether a word, or None for a new one, is in the vocabulary once a photo has it."""
+        return not self._listed or word in self._listed
+
+    def why_not(self, word: int | str, policy: Policy) -> str | None:
+        """What bars a word, or a text that is none. `policy` is `self.policy`, or a wider one."""
+        lexicon = self._lexicon
+        if isinstance(word, str):
+            return "blocked" if lexicon.key(word) in self._blocked else policy.why(word)
+        path, listed = lexicon.paths[word], self._listed.get(word, ())[-1:]
+        if self._blocked and any(lexicon.key(t) in self._blocked for t in (path[-1], *listed)):
+            return "blocked"
+        if lexicon.raw:
+            return None
+        renamed = policy.why(listed) if listed not in ((), path[-1:]) else None
+        if lexicon.commonness[word] or (self._built_in[word] and not lexicon.counts[word]):
+            return renamed  # every library has these words, so they give nothing away
+        reason = policy.why(path)
+        return renamed if reason == "possible name" and self._built_in[word] else reason or renamed
 
     def path(self, word: int) -> tuple[str, ...]:
         if word not in self._paths:

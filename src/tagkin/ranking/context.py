@@ -15,7 +15,7 @@ from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.options import CommonOptions
-from tagkin.records import Floats, Ints, Metadata
+from tagkin.records import Floats, Ints, Keyword, Metadata
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,12 @@ class QueryPhoto:
 class Shoot:
     """The reviewed photos of a shoot, laid out once so that each photo's round stays quick."""
 
-    def __init__(self, reviewed: Iterable[tuple[QueryPhoto, Feedback]] = ()) -> None:
+    def __init__(
+        self,
+        reviewed: Iterable[tuple[QueryPhoto, Feedback]] = (),
+        marked: frozenset[Keyword] = frozenset(),
+    ) -> None:
+        self.marked = marked  # the names and private keywords of any of its photos
         self._reviewed = [(photo, feedback) for photo, feedback in reviewed if feedback.grades]
         self._table: tuple[Lexicon, tuple[list[str], Ints, csr_array, csr_array]] | None = None
         self.positions: dict[Hashable, list[int]] = {}  # by a photo's identity

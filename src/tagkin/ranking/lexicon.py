@@ -10,13 +10,19 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.privacy import EXPLANATIONS, PRIVATE_REASONS, is_mark
+from tagkin.privacy.rules import clutter_branches
+from tagkin.privacy.tokens import is_place
+from tagkin.ranking.matrices import narrowed
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store import Arrays, StoredKeyword
 from tagkin.store.keywords import pooled
-from tagkin.vocabulary import PRIVATE_REASONS, builtin_words, identity, word_key
+from tagkin.vocabulary import builtin_words, identity, word_key
+from tagkin.vocabulary.context import is_under_places
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
-_SAVED = (*_BY_WORD, "builtin", "word_of_term")
+_SAVED = (*_BY_WORD, "builtin", "word_of_term", "marks", "muted", "flat_copies")
+REASONS = [*EXPLANATIONS]
 
 
 def key_for(raw: bool) -> Callable[[str], str]:
@@ -38,9 +44,14 @@ class Lexicon:
         self._words: dict[str, int] = {}
         self.word_of_term: Ints = np.empty(0, np.int64)  # -1 for a keyword that counts for no word
         self.commonness: Ints = np.empty(0, np.int64)  # 1 to 3 for built-in words
-        self.withheld: Flags = np.empty(0, bool)
+        self.withheld: Flags = np.empty(0, bool)  # not learnt from. The policy says what is shown.
         self.private: Flags = np.empty(0, bool)
         self.counts: Floats = np.empty(0, np.float32)  # photos that carry each word
+        self.marks: Ints = np.empty(0, np.int64)  # the ids of the keywords that the policy needs
+        # Rows for withheld keywords with a harmless word: id, word, and place in `REASONS`.
+        self.muted: Ints = np.empty((0, 3), np.int64)
+        # Rows for each branch of a housekeeping keyword: id, the branch's word, the root's word.
+        self.flat_copies: Ints = np.empty((0, 3), np.int64)
 
         # The first to name a word gives it its spelling and its place in a hierarchy: the user's
         # commonest keyword, else the built-in word, and only then an unused or withheld one.
@@ -69,7 +80,34 @@ class Lexicon:
     def pool(self, carried: csr_array) -> csr_array:
         """Turn photos x keywords into photos x words, 1 where the photo carries the word."""
         photos = np.repeat(np.arange(carried.shape[0]), np.diff(carried.indptr))
-        return pooled(photos, carried.indices, self.word_of_term, (carried.shape[0], len(self)))
+        words = pooled(photos, carried.indices, self.word_of_term, (carried.shape[0], len(self)))
+        if len(self._copied) and np.isin(carried.indices, self._copied[:, 0]).any():
+            # On a photo with `darktable|style|warm`, the flat `style` is no word of its own.
+            ids, rows = np.unique(self._copied[:, 0], return_inverse=True)
+            levels = csr_array(
+                (np.ones(len(rows)), (rows, self._copied[:, 1])), (len(ids), len(self))
+            )
+            words = csr_array(words - words.multiply(narrowed(carried, ids) @ levels > 0))
+        return words
+
+    def is_doubtful(self, word: int) -> bool:
+        """Whether the word is anywhere private, or known from withheld keywords alone."""
+        reasons = {REASONS[reason] for reason in self.muted[self.muted[:, 1] == word, 2].tolist()}
+        if self.withheld[word] or reasons & PRIVATE_REASONS:
+            return True
+        return not self.counts[word] and bool(reasons or word in self._copied[:, 1])
+
+    def allowing(self, words: Ints, keyword_counts: Ints) -> Lexicon:
+        """This lexicon, in which these words count even below a housekeeping branch."""
+        wider = copy.copy(self)
+        public = [REASONS[reason] not in PRIVATE_REASONS for reason in self.muted[:, 2].tolist()]
+        restored = np.isin(self.muted[:, 1], words) & np.array(public, bool)
+        wider.word_of_term = self.word_of_term.copy()
+        wider.word_of_term[self.muted[restored, 0]] = self.muted[restored, 1]
+        wider.muted = self.muted[~restored]
+        wider.flat_copies = self.flat_copies[~np.isin(self.flat_copies[:, 1], words)]
+        wider._count(keyword_counts)
+        return wider
 
     def including(self, texts: Iterable[str]) -> Lexicon:
         """This lexicon with further words at its end, which no photo carries."""
@@ -103,6 +141,7 @@ class Lexicon:
         lexicon.paths = [*zip(lexicon.texts, strict=True)]
         for word, path in branches:
             lexicon.paths[word] = tuple(path)
+        lexicon._copied = lexicon.flat_copies[:0]  # until `updated` has counted
         lexicon._words = dict(zip(keys, arrays["words"].tolist(), strict=True))
         return lexicon
 
@@ -154,19 +193,45 @@ class Lexicon:
         if not self.raw:
             self._withhold(stored, words)
         self.word_of_term = np.concatenate([self.word_of_term, words])
-        counts = np.bincount(self.word_of_term + 1, keyword_counts, len(self) + 1)
-        self.counts = counts[1:].astype(np.float32)
+        self._count(keyword_counts)
+
+    def _count(self, keyword_counts: Ints) -> None:
+        counts = np.bincount(self.word_of_term + 1, keyword_counts, len(self) + 1)[1:]
+        # A program that writes the branches as flat keywords writes the root too.
+        self._copied = self.flat_copies[counts[self.flat_copies[:, 2]] > 0]
+        ids, levels, roots = self._copied.T
+        np.subtract.at(counts, levels, np.minimum(keyword_counts[ids], counts[roots]))
+        self.counts = np.maximum(counts, 0).astype(np.float32)
 
     def _withhold(self, stored: Sequence[StoredKeyword], words: Ints) -> None:
-        """One private use hides a word everywhere, unless it is everyday language like "rose"."""
+        """One withheld use hides a word everywhere, unless it is harmless, as "rose" is."""
+        marks, muted, copies = [], [], []
         for position, entry in enumerate(stored):
-            if entry.withheld:
-                word = words[position]
-                if self.commonness[word]:
-                    words[position] = -1
-                else:
-                    self.withheld[word] = True
-                    self.private[word] |= entry.withheld in PRIVATE_REASONS
+            if not entry.withheld:
+                continue
+            word, private = int(words[position]), entry.withheld in PRIVATE_REASONS
+            marked = is_mark(entry.keyword, entry.withheld)
+            if self.commonness[word] or (marked and self._is_public_elsewhere(word, private)):
+                words[position] = -1
+                muted.append((entry.id, word, REASONS.index(entry.withheld)))
+            else:
+                self.withheld[word] = True
+                self.private[word] |= private
+            if marked:
+                marks.append(entry.id)
+                branches = [*map(self._word, clutter_branches(entry.keyword))]
+                copies += [(entry.id, branch, branches[0]) for branch in branches]
+        self._widen()
+        self.marks = np.append(self.marks, np.array(marks, np.int64))
+        self.muted = np.vstack([self.muted, np.array(muted, np.int64).reshape(-1, 3)])
+        self.flat_copies = np.vstack([self.flat_copies, np.array(copies, np.int64).reshape(-1, 3)])
+
+    def _is_public_elsewhere(self, word: int, private: bool) -> bool:
+        """`Awards|2019|Iceland` does not hide Iceland, nor `People|Florence` a filed town."""
+        path = self.paths[word]
+        if private:
+            return is_under_places(path) and is_place(path[-1])
+        return len(path) > 1 or is_place(path[-1])
 
 
 @cache

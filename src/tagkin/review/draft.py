@@ -13,7 +13,7 @@ from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
 from tagkin.metadata import Edit
 from tagkin.records import MAX_KEYWORDS, Keyword, Metadata, Origin, levels
-from tagkin.vocabulary import exportable, identity
+from tagkin.vocabulary import identity
 
 
 @dataclass(frozen=True)
@@ -108,22 +108,16 @@ class Draft:
         places = {_key(word): place for place, word in enumerate(self.order)}
         return [words[key] for key in sorted(words, key=lambda key: places.get(key, len(places)))]
 
-    def public_keywords(self, saved: Metadata) -> list[Keyword]:
-        keywords = self.keywords(saved)
-        allowed = {*exportable({*saved.keywords, *keywords}, saved.people)}
-        return [keyword for keyword in keywords if keyword in allowed]
-
     def captions(self, saved: Metadata) -> tuple[str, str]:
         return (
             saved.title if self.title is None else self.title,
             saved.description if self.description is None else self.description,
         )
 
-    def feedback(self, saved: Metadata, *, public: bool = False) -> Feedback:
-        """With `public`, it is fit to help another photo: it names nobody."""
-        keywords = self.public_keywords(saved) if public else self.keywords(saved)
-        accepted = {keyword.text: 1.0 for keyword in keywords}
-        return Feedback(dict.fromkeys(self.rejected, 0.0)).then(Feedback(accepted))
+    def feedback(self, saved: Metadata) -> Feedback:
+        paths = {keyword.text: keyword.path for keyword in self.keywords(saved)}
+        accepted = Feedback(dict.fromkeys(paths, 1.0), paths)
+        return Feedback(dict.fromkeys(self.rejected, 0.0)).then(accepted)
 
     def is_unsaved(self, saved: Metadata) -> bool:
         """A photo that was only marked as done is saved too, so that it joins the library."""

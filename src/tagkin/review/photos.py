@@ -2,17 +2,20 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tagkin.errors import TagkinError
 from tagkin.folders import is_inside
 from tagkin.ingest.photo import Photo
 from tagkin.photos import walk
+from tagkin.privacy import marked_on
 from tagkin.records import Failure, Keyword, Metadata
 from tagkin.review.draft import BLANK, Draft
 
 MAX_PHOTOS = 100_000
 OUTSIDE = "it is a link that leads out of the folder"
+
+_UNREAD = Metadata()
 
 
 @dataclass(eq=False, slots=True)
@@ -29,16 +32,26 @@ class ReviewPhoto:
     analysed: Photo | None = field(default=None, repr=False)
     stamp: str = field(default="", repr=False)  # of the file when it was last read
     revision: int = field(default=1, repr=False)  # the review's, when this last changed
+    _marked: tuple[Draft, Metadata, frozenset[Keyword]] | None = field(default=None, repr=False)
 
     @property
     def saved(self) -> Metadata:
         """What its file and the library say."""
-        return self.analysed.metadata if self.analysed else Metadata()
+        return self.analysed.metadata if self.analysed else _UNREAD
 
     @property
     def keywords(self) -> list[Keyword]:
         """As they would be saved."""
         return self.draft.keywords(self.saved)
+
+    @property
+    def marked(self) -> frozenset[Keyword]:
+        """Its names and private keywords, saved or not. Every tick asks this of every photo."""
+        draft, saved, known = self.draft, self.saved, self._marked
+        if known is None or known[0] is not draft or known[1] is not saved:
+            everything = replace(saved, keywords=(*saved.keywords, *self.keywords))
+            known = self._marked = draft, saved, marked_on(everything)
+        return known[2]
 
     @property
     def keyword_count(self) -> int:

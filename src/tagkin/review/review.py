@@ -86,7 +86,7 @@ class Review:
         selection = self._selection(photos)
         with suppress(TagkinError):  # without the model, words can still be typed and kept
             self._analysed(selection[0])
-        return sheet_of(self._workspace, selection)
+        return sheet_of(self._workspace.policy().including(self._marked()), selection)
 
     def analysed(self, photo: OnePhoto) -> Photo:
         """The photo's embedding and metadata, as from `Library.look`."""
@@ -114,7 +114,7 @@ class Review:
         ]
         alike = self._folder.look_alikes.nearest(photo.index, edited, _COMPANIONS)
         companions = [
-            (other.analysed, other.draft.feedback(other.saved, public=True))
+            (other.analysed, other.draft.feedback(other.saved))
             for other in map(self.photos.__getitem__, alike)
             if other.analysed
         ]
@@ -124,7 +124,7 @@ class Review:
             # The library would add the keywords of its own copy of the photo, removed ones too.
             Options(n=n, ignore_existing=True, **options),
             known.then(feedback or Feedback()),
-            shoot_of(self._workspace, [*companions, *shoot]),
+            shoot_of(self._workspace, [*companions, *shoot], self._marked()),
             frozenset([*draft.without, *without]),
         )
         return Suggestions(self._workspace, query, earlier)
@@ -175,7 +175,9 @@ class Review:
                 record = located(photo.file, photo.name, locator)
                 record = replace(record, vector=photo.analysed.vector if photo.analysed else None)
                 outgoing.append(Outgoing([record], ticks, True, *photo.draft.captions(photo.saved)))
-        return export_outgoing(self._workspace, outgoing, [], profile, self._progress)
+        return export_outgoing(
+            self._workspace, outgoing, [], profile, self._progress, self._marked()
+        )
 
     # Working ahead of the user
 
@@ -209,6 +211,10 @@ class Review:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _marked(self) -> frozenset[Keyword]:
+        """A name that one photo of the folder marks is private on all of them."""
+        return frozenset[Keyword]().union(*(photo.marked for photo in self.photos))
 
     def _selection(self, photos: Photos) -> list[ReviewPhoto]:
         named = [photos] if isinstance(photos, ReviewPhoto | str | os.PathLike) else photos

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tagkin.export.library_photos import private_words
+from tagkin.privacy import EXPLANATIONS, Policy
 from tagkin.records import Keyword
 from tagkin.review.photos import ReviewPhoto
 from tagkin.vocabulary import identity
-from tagkin.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,7 @@ class SheetKeyword:
     path: tuple[str, ...]
     photos: int  # how many of the selection have it
     private: bool  # it is saved, but never exported
+    why: str  # why it is private, or that it looks like a name; else empty
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Sheet:
     description: str
 
 
-def sheet_of(workspace: Workspace, photos: Sequence[ReviewPhoto]) -> Sheet:
+def sheet_of(policy: Policy, photos: Sequence[ReviewPhoto]) -> Sheet:
     draft, saved = photos[0].draft, photos[0].saved
     counts: Counter[str] = Counter()
     keywords: dict[str, Keyword] = {}
@@ -40,9 +40,11 @@ def sheet_of(workspace: Workspace, photos: Sequence[ReviewPhoto]) -> Sheet:
             counts[key := identity(keyword.text)] += 1
             keywords.setdefault(key, keyword)
     known = replace(saved, keywords=(*saved.keywords, *keywords.values()))
-    public = {*private_words(workspace).leaving(keywords.values(), known)}
-    listed = [
-        SheetKeyword(k.text, k.path, counts[key], k not in public) for key, k in keywords.items()
-    ]
+    verdicts = policy.screen(known)
+    listed = []
+    for key, keyword in keywords.items():
+        reason = verdicts.get(keyword, "")
+        private, why = reason not in ("", "possible name"), EXPLANATIONS.get(reason, "")
+        listed.append(SheetKeyword(keyword.text, keyword.path, counts[key], private, why))
     own = len(draft.keywords(saved))
     return Sheet(listed, own, [*draft.rejected], [*draft.without], *draft.captions(saved))

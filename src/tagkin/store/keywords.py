@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.database import among
+from tagkin.privacy import why_withheld
 from tagkin.records import Ints, Keyword, Origin
-from tagkin.vocabulary import why_withheld
 
 LINK = np.dtype("<u4")
 ORIGINS = 4  # a link is keyword id * ORIGINS + origin
@@ -30,7 +30,7 @@ class StoredKeyword(NamedTuple):
 
 
 def read_keywords(
-    database: sqlite3.Connection, condition: str, values: Sequence[int] = ()
+    database: sqlite3.Connection, condition: str, values: Sequence[int | str] = ()
 ) -> list[StoredKeyword]:
     columns = "id, keyword, photos, borrowed, withheld, spelling"
     rows = database.execute(

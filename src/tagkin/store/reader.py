@@ -134,9 +134,11 @@ class Reader:
             raise Damaged("a keyword is missing")
         return keywords
 
-    def withheld_keywords(self) -> list[StoredKeyword]:
+    def keywords_by_id(self, ids: Ints) -> list[StoredKeyword]:
         with decoding("a keyword"):
-            return read_keywords(self.database, "withheld IS NOT NULL")
+            return read_keywords(
+                self.database, "id IN (SELECT value FROM json_each(?))", [json.dumps(ids.tolist())]
+            )
 
     def drives(self) -> list[str]:
         return [file_name(key) for (key,) in self.database.execute("SELECT mount FROM drives")]

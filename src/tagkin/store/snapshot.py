@@ -116,9 +116,9 @@ class Snapshot:
         with self._store.reading() as reader:
             return reader.keywords(start, len(self.keyword_counts))
 
-    def withheld_keywords(self) -> list[StoredKeyword]:
+    def keywords_by_id(self, ids: Ints) -> list[StoredKeyword]:
         with self._store.reading() as reader:
-            return reader.withheld_keywords()
+            return reader.keywords_by_id(ids)
 
     @cached_property
     def keywords(self) -> list[StoredKeyword]:

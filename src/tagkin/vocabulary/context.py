@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from tagkin.vocabulary.branches import branch_key
 from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.keys import list_key, listed
+from tagkin.vocabulary.keys import branch_key, list_key, listed
 
 _DATE = re.compile(
     r"""(?<!\d)(?<!\dx)(?:18[4-9]|19\d|20\d)\d  # a year, but no decade, size or distance
@@ -30,7 +29,7 @@ def needs_context(text: str, path: Sequence[str] = ()) -> Literal["time", "place
     branches = set(map(branch_key, path[:-1]))
     if branches & listed("branches", "clients"):
         return "time"
-    in_places = bool(branches & listed("branches", "places"))
+    in_places = is_under_places(path)
     if in_places and key in listed("places", "also ordinary words"):
         return "place"
     if key in builtin_by_key() or key in listed("places", "landmarks"):
@@ -43,6 +42,10 @@ def needs_context(text: str, path: Sequence[str] = ()) -> Literal["time", "place
     if branches & listed("branches", "events"):
         return "time"
     return "place" if in_places else None
+
+
+def is_under_places(path: Sequence[str]) -> bool:
+    return any(branch_key(name) in listed("branches", "places") for name in path[:-1])
 
 
 def is_landmark(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from tagkin.vocabulary.wordlists import sections
 
@@ -72,6 +72,12 @@ def unaccented(key: str) -> str:
 def list_key(text: str) -> str:
     """The key for finding a keyword in the package's own lists, where accents do not count."""
     return unaccented(word_key(text))
+
+
+@lru_cache(maxsize=4096)
+def branch_key(name: str) -> str:
+    """A branch's `list_key`, without the marks and numbers that sort it: `[People]`, `02_WHO`."""
+    return list_key(name.lstrip("0123456789 ._-~!@#*+^|[<({").rstrip(" _~*:]>)}"))
 
 
 @cache

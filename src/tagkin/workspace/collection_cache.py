@@ -12,6 +12,7 @@ import numpy as np
 from tagkin.encoders import Encoder
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
+from tagkin.privacy import Marks, Policy
 from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, WordSpace
@@ -22,7 +23,7 @@ from tagkin.store.vectors import unpack
 from tagkin.vocabulary import ControlledVocabulary, builtin_words
 from tagkin.workspace.encoder import check_encoder
 from tagkin.workspace.lexicon_cache import LexiconCache
-from tagkin.workspace.settings import read_settings
+from tagkin.workspace.settings import Settings, read_settings
 from tagkin.workspace.word_embeddings import WordEmbeddings
 
 
@@ -32,6 +33,7 @@ class CollectionCache:
         self._snapshot: Snapshot | None = None
         self._collections: dict[bool, Collection] = {}
         self._lexicons = LexiconCache(self._store)
+        self._marks = np.empty(0, np.int64), Marks(())
         self._lock = threading.Lock()
 
     def collection(self, raw: bool) -> Collection:
@@ -50,6 +52,11 @@ class CollectionCache:
     def for_options(self, options: CommonOptions) -> tuple[Collection, AllowedWords]:
         """The words to rank, and which of them to offer."""
         collection = self.collection(options.raw)
+        if len(muted := collection.lexicon.muted) or len(collection.lexicon.flat_copies):
+            allow = (*options.allow, *_settings(collection, self).allowed)
+            hidden = np.append(muted[:, 1], collection.lexicon.flat_copies[:, 1])
+            if words := np.intersect1d(collection.lexicon.find_all(allow), hidden).tolist():
+                collection = _allowing(collection, self, tuple(words))
         vocabulary: str | ControlledVocabulary = str(options.vocabulary)
         if options.vocabulary not in ("open", "library"):
             path = Path(options.vocabulary)
@@ -59,8 +66,24 @@ class CollectionCache:
                 )
             collection, vocabulary = _controlled(collection, self, path, _version(path))
         if options.block or options.allow:  # not cached: a server's clients could pile them up
-            return collection, _allowed(collection, self._store, vocabulary, options)
-        return collection, _usually_allowed(collection, self._store, vocabulary)
+            return collection, _allowed(collection, self, vocabulary, options)
+        return collection, _usually_allowed(collection, self, vocabulary)
+
+    def policy(self) -> Policy:
+        """The privacy policy with the library's names and allowed words."""
+        return _policy(self.collection(raw=False), self)
+
+    def marks(self, collection: Collection) -> Marks:
+        """Reading thousands of names takes a second, and most changes leave them as they were."""
+        ids, marks = self._marks
+        if not np.array_equal(ids, collection.lexicon.marks):
+            ids = collection.lexicon.marks
+            marks = Marks(entry.keyword for entry in collection.snapshot.keywords_by_id(ids))
+            self._marks = ids, marks
+        return marks
+
+    def settings(self) -> Settings:
+        return read_settings(self._store)
 
     def collect(self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str]) -> Collection:
         """A new collection, in which the `extra` words have vectors too."""
@@ -100,6 +123,28 @@ class CollectionCache:
 
 
 @cached
+def _settings(collection: Collection, cache: CollectionCache) -> Settings:
+    return cache.settings()
+
+
+@cached
+def _policy(collection: Collection, cache: CollectionCache) -> Policy:
+    lexicon = collection.lexicon
+
+    def spelling(text: str) -> str:
+        return text if (word := lexicon.find(text)) is None else lexicon.texts[word]
+
+    policy = Policy((cache.marks(collection),), spelling)
+    return policy.allowing(_settings(collection, cache).allowed)
+
+
+@cached
+def _allowing(base: Collection, cache: CollectionCache, words: tuple[int, ...]) -> Collection:
+    lexicon = base.lexicon.allowing(np.array(words), base.snapshot.keyword_counts)
+    return cache.collect(base.snapshot, lexicon, [])
+
+
+@cached
 def _controlled(
     base: Collection, cache: CollectionCache, path: Path, version: tuple[str, int]
 ) -> tuple[Collection, ControlledVocabulary]:
@@ -115,18 +160,21 @@ def _version(path: Path) -> tuple[str, int]:
 
 @cached
 def _usually_allowed(
-    collection: Collection, store: Store, vocabulary: str | ControlledVocabulary
+    collection: Collection, cache: CollectionCache, vocabulary: str | ControlledVocabulary
 ) -> AllowedWords:
-    return _allowed(collection, store, vocabulary, CommonOptions())
+    return _allowed(collection, cache, vocabulary, CommonOptions())
 
 
 def _allowed(
     collection: Collection,
-    store: Store,
+    cache: CollectionCache,
     vocabulary: str | ControlledVocabulary,
     options: CommonOptions,
 ) -> AllowedWords:
-    settings, key = read_settings(store), collection.lexicon.key
+    settings, key = _settings(collection, cache), collection.lexicon.key
     unblocked = {*map(key, options.allow)}
     block = (*options.block, *(word for word in settings.blocked if key(word) not in unblocked))
-    return AllowedWords(collection.lexicon, vocabulary, block, (*options.allow, *settings.allowed))
+    policy = Policy() if collection.lexicon.raw else cache.policy()
+    return AllowedWords(
+        collection.lexicon, policy, vocabulary, block, (*options.allow, *settings.allowed)
+    )

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 
+from tagkin.privacy import PRIVATE_REASONS, why_withheld
 from tagkin.ranking.blend.model import WEIGHTS
 from tagkin.records import Keyword
 from tagkin.store import StoredPhoto, Transaction
 from tagkin.store.repair.unused import all_keywords, erase_keywords, erase_vectors, needed_keywords
 from tagkin.store.vectors import row_type
-from tagkin.vocabulary import PRIVATE_REASONS, why_withheld
 from tagkin.workspace.workspace import Workspace
 
 NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 
 from tagkin.collector import collector_paused
+from tagkin.privacy import PRIVATE_REASONS
 from tagkin.progress import OnProgress, Progress
 from tagkin.store import Reader, StoredKeyword
 from tagkin.store.index.background import Indexer
 from tagkin.store.nearest import commonest
 from tagkin.store.vectors import pack
-from tagkin.vocabulary import PRIVATE_REASONS, pool_variants
+from tagkin.vocabulary import pool_variants
 from tagkin.workspace import lexicon_cache
 from tagkin.workspace.purge import erase_removed
 from tagkin.workspace.refit import refit

@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 
 from tagkin.errors import TagkinError
+from tagkin.privacy import POLICY_VERSION, Policy
 from tagkin.ranking.collection import Collection
 from tagkin.records import PathLike
 from tagkin.sources import locate
 from tagkin.store import Damaged, Store, StoredPhoto, Transaction
 from tagkin.workspace.collection_cache import CollectionCache
 from tagkin.workspace.encoder import encoder_for, record_of, require_same, unknown_encoder
+from tagkin.workspace.rejudge import JUDGED_BY, rejudge
 from tagkin.workspace.scheduler import Scheduler
 from tagkin.workspace.settings import Settings, read_settings
 from tagkin.workspace.word_embeddings import WordEmbeddings
@@ -30,6 +32,7 @@ class Workspace:
         self.path = path
         self.scheduler = Scheduler()
         self._open(encoder)
+        self._update_verdicts()
 
     @property
     def settings(self) -> Settings:
@@ -38,6 +41,10 @@ class Workspace:
     def collection(self, raw: bool = False) -> Collection:
         """The library as it is now, for ranking. If `raw`, spellings are not pooled."""
         return self.collections.collection(raw)
+
+    def policy(self) -> Policy:
+        """What may be shown, sent or exported, by the names that the library knows now."""
+        return self.collections.policy()
 
     def photo(self, file: PathLike) -> StoredPhoto | None:
         """The stored record of this file, if there is one."""
@@ -57,6 +64,8 @@ class Workspace:
         with self.store.writing() as transaction:
             require_same(transaction.encoder(), encoder)
             transaction.put_meta("encoder", asdict(record_of(encoder)))
+            if not transaction.keyword_count():
+                transaction.put_meta(JUDGED_BY, POLICY_VERSION)
             yield transaction
 
     def require_stored(self, *or_files: str) -> None:
@@ -73,6 +82,13 @@ class Workspace:
         """Let go of the files. They are opened again by the next use."""
         self.store.close()
         self.collections = CollectionCache(self.store, self.encoder, self.words)
+
+    def _update_verdicts(self) -> None:
+        # A read-only or damaged library keeps its old ones. The policy judges what is shown anyway.
+        with suppress(TagkinError):
+            if self.store.exists() and self.store.meta(JUDGED_BY) != POLICY_VERSION:
+                with self.store.writing() as transaction:
+                    rejudge(transaction)
 
     def _open(self, encoder: str | None) -> None:
         self.store, self.asked_encoder = Store(self.path), encoder

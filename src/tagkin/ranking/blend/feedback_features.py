@@ -5,13 +5,13 @@ A verdict teaches as much as it surprises: ticking a word that scored 0.99 says 
 
 import numpy as np
 
+from tagkin.privacy import why_withheld
 from tagkin.ranking.blend.model import logistic
 from tagkin.ranking.blend.signals import Evidence, closeness
 from tagkin.ranking.context import RankingContext
 from tagkin.ranking.matrices import picked
 from tagkin.records import Floats, Ints, Keyword
 from tagkin.store.nearest import best
-from tagkin.vocabulary import why_withheld
 
 _MOST_JUDGED = 100
 _MOST_ENCODED = 3  # accepted words that are looked up in the text tower

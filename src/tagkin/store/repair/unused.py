@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
 
+from tagkin.privacy import Marks, is_mark
 from tagkin.records import Flags, Keyword
 from tagkin.store.damage import decoding
 from tagkin.store.keywords import LINK, ORIGINS, StoredKeyword, integers
@@ -13,10 +15,6 @@ from tagkin.store.reader import Reader
 from tagkin.store.store import KEYWORD_EDITION, Store
 from tagkin.store.transaction import Transaction
 from tagkin.store.vectors import blank_rows
-from tagkin.vocabulary import PRIVATE_REASONS
-from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.keys import list_key
-from tagkin.vocabulary.withheld import mentions, withheld_ancestors
 
 _CHUNK = 20_000
 _ERASED = "tagkin:erased="
@@ -82,33 +80,24 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
     return used, people
 
 
-def _still_hiding(store: Store, guards: list[StoredKeyword], used: Flags) -> list[int]:
+def _still_hiding(store: Store, idle: list[StoredKeyword], used: Flags) -> list[int]:
     """A removed `People|Anna` stays for as long as another photo has `Anna's birthday`."""
-    keys = {entry.id: _keys(entry) - builtin_by_key().keys() for entry in guards}
-    sought = set().union(*keys.values())
-    if not sought:
+    guards = [entry for entry in idle if is_mark(entry.keyword, entry.withheld)]
+    if not guards:
         return []
-    hidden: set[str] = set()
-    levels: set[str] = set()
-    private = any(entry.withheld in PRIVATE_REASONS for entry in guards)
-
-    def holds_one(level: str) -> bool:
-        return mentions(level, sought) if private else list_key(level) in sought
-
+    going, staying, exposed = Marks(entry.keyword for entry in guards), [], []
     for entry in all_keywords(store, used):
-        if entry.withheld in PRIVATE_REASONS:
-            hidden |= _keys(entry) & sought
-        elif not entry.withheld:
-            levels.update(filter(holds_one, entry.keyword.path))
-    whole = {*map(list_key, levels)}
-    return [
-        entry.id
-        for entry in guards
-        if (own := keys[entry.id] - hidden) & whole
-        or (own and entry.withheld in PRIVATE_REASONS and any(mentions(t, own) for t in levels))
-    ]
+        if is_mark(entry.keyword, entry.withheld):
+            staying.append(entry.keyword)
+        elif not entry.withheld and going.hide(entry.keyword):
+            exposed.append(entry.keyword)
+    return _hiding(guards, [*filterfalse(Marks(staying).hide, exposed)] if exposed else [])
 
 
-def _keys(entry: StoredKeyword) -> set[str]:
-    keyword = entry.keyword
-    return {*map(list_key, (keyword.text, *keyword.synonyms, *withheld_ancestors(keyword)))}
+def _hiding(guards: list[StoredKeyword], keywords: list[Keyword]) -> list[int]:
+    """The guards that hide any of the keywords, found by halving."""
+    if keywords := keywords and [*filter(Marks(entry.keyword for entry in guards).hide, keywords)]:
+        if (half := len(guards) // 2) == 0:
+            return [guards[0].id]
+        return _hiding(guards[:half], keywords) + _hiding(guards[half:], keywords)
+    return []

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from tagkin.folders import is_inside
 from tagkin.library import Feedback
+from tagkin.metadata.sidecars import possible_sidecars
 from tagkin.records import Failure, Record, levels
 from tagkin.sources.base import FolderSource, PhotoSource
 from tagkin.web.api import schemas
@@ -116,8 +117,15 @@ class _ConfinedSource:
 
     def records(self) -> Iterator[Record | Failure]:
         for record in self.source.records():
-            if any(is_inside(record.file, root) for root in self.roots):
+            if not self._holds(record.file):
+                continue
+            if all(map(self._holds, possible_sidecars(record.file))):
                 yield record
+            else:
+                yield Failure(record.file, "its sidecar is a link that leaves the server's roots")
+
+    def _holds(self, file: str) -> bool:
+        return any(is_inside(file, root) for root in self.roots)
 
     def count(self) -> None:
         return None

@@ -47,6 +47,8 @@ class SheetKeyword(ResponseBody):
     """How many of the selection have it."""
     private: bool
     """It is saved, but never exported."""
+    why: str
+    """Why it is private, or that it looks like a name. Otherwise empty."""
 
 
 class Struck(ResponseBody):

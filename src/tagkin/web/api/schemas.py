@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -69,11 +69,7 @@ class Verdicts(RequestBody):
     """Wrong words, which never come back."""
 
     def feedback(self) -> Feedback:
-        grades = (
-            self.accept if isinstance(self.accept, Mapping) else dict.fromkeys(self.accept, 1.0)
-        )
-        leaves = {word.rpartition("|")[2]: grade for word, grade in grades.items()}
-        return Feedback.of(leaves, [word.rpartition("|")[2] for word in self.reject])
+        return Feedback.of(self.accept, self.reject)
 
 
 class Companion(Verdicts):
@@ -107,6 +103,14 @@ class Suggested(ResponseBody):
     """The keyword after its ancestors."""
 
 
+class Withheld(ResponseBody):
+    keyword: Shown
+    """With "…" for whatever must not be shown."""
+    reason: str
+    why: str
+    """The reason, in words for the user."""
+
+
 class Match(ResponseBody):
     id: int
     """The photo's number in the library."""
@@ -124,6 +128,8 @@ class Answer(ResponseBody):
     """The accepted words, then suggestions from the best down."""
     voters: list[Match]
     """The neighbours that carry the word named in `why`, the best first."""
+    withheld: list[Withheld]
+    """The words that would have been suggested, and why they are not."""
 
 
 class NewPhoto(RequestBody):

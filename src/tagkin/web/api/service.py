@@ -16,9 +16,10 @@ from tagkin.errors import PhotoError
 from tagkin.library import Feedback, Library, Photo, Review, Suggestions
 from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
+from tagkin.privacy import MASK, PRIVATE_REASONS
 from tagkin.records import MAX_KEYWORDS, Origin, levels
 from tagkin.web import limits
-from tagkin.web.api.schemas import Answer, Match, Question, Suggested
+from tagkin.web.api.schemas import Answer, Match, Question, Suggested, Withheld
 from tagkin.web.names import shown_name
 from tagkin.web.previews import Previews
 from tagkin.web.work_queues import WorkQueue
@@ -91,15 +92,16 @@ class Service:
             suggestions = self.review.suggest(
                 reviewed, feedback=feedback, ignore_existing=question.ignore_existing, **arguments
             )
+            withheld = suggestions.withheld
         else:
             photo = self.upload(photo_id)
             if not question.ignore_existing:
-                own = (k.text for k in photo.metadata.keywords if k.origin != Origin.GUESS)
-                feedback = Feedback(dict.fromkeys(own, 1.0)).then(feedback)
+                feedback = self._own_keywords(photo).then(feedback)
             # The library would add the keywords of its own copy of the photo, private ones too.
             suggestions = self.library.suggest(
                 photo, feedback=feedback, ignore_existing=True, **arguments
             )
+            withheld = [*dict.fromkeys(replace(w, keyword=MASK) for w in suggestions.withheld)]
         with self._lock:
             self._rounds[key] = suggestions
         voters = suggestions.voters(levels(question.why)[-1]) if question.why else []
@@ -107,13 +109,21 @@ class Service:
             photo=photo_id,
             keywords=[*map(Suggested.model_validate, suggestions.keywords)],
             voters=self.matches({voter.file: voter.similarity for voter in voters[:_MOST_VOTERS]}),
+            withheld=[*map(Withheld.model_validate, withheld)],
         )
+
+    def _own_keywords(self, upload: Photo) -> Feedback:
+        """An upload's keywords count as accepted, but its names do not come back."""
+        verdicts = self.library.policy().allowing(()).screen(upload.metadata)
+        hidden = (*PRIVATE_REASONS, "possible name")
+        sure = (k for k in upload.metadata.keywords if k.origin != Origin.GUESS)
+        return Feedback({k.text: 1.0 for k in sure if verdicts.get(k) not in hidden})
 
     def matches(self, scores: Mapping[str, float], query: str = "") -> list[Match]:
         """The library's photos with these files, without their folders and private keywords."""
         return [
-            Match(id=p.id, name=shown_name(p.file), score=scores[p.file], keywords=p.keywords)
-            for p in self.library.public_photos([*scores], query)
+            Match(id=p.id, name=p.name, score=scores[p.file], keywords=p.keywords)
+            for p in self.library.public_photos([*scores], query, shown_name)
         ]
 
     def files_of(self, ids: Sequence[int]) -> list[str]:

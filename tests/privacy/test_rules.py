@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagkin.records import Keyword, Origin
-from tagkin.vocabulary import PRIVATE_REASONS, exportable, needs_context, why_withheld
+from tagkin.privacy import Policy, why_withheld
+from tagkin.records import Keyword, Metadata
+from tagkin.vocabulary import needs_context
 
 
 def keyword(path, **flags):
@@ -17,11 +18,15 @@ def cases(table):
 REASONS = {
     "person": """People|Family|Anna; Personen|Müller; Personnes|Amis|Zoé; Люди|Аня; [People]|Bob;
         02_WHO|Bob; Family|Anna; Keywords|Friends|Tom; People|Family|Rose; People|Robin;
-        People|Baker; People|Joy; People|Anna|smiling; People|Age|Anna; Models|Kate; me""",
+        People|Baker; People|Joy; People|Anna|smiling; People|Age|Anna; Models|Kate; ~4~PEOPLE|Zed;
+        People I know|Zed; People:Zed; People\\Zed; me""",
     "private": """Private|beach; Privat|Arzt; Places|Personal|Home; _private|x; do not export;
         anna@example.org""",
+    "position": """51.5074, -0.1278; 51.5074; -33.8688; 48,8584 2,2945; 51.50N 0.12W; N51.507;
+        51°30'26"N 0°7'39"W; 51 deg 30' 26.00" N; lat 51.507; GPS: 51.507; 9C3XGV4C+XV;
+        ///filled.count.soap; Places|Home|51.5074 -0.1278; camp 46.558, 7.835""",
     "housekeeping": """darktable|exported; darktable|format|nef; _Digikam_Internal_Tags_|Red;
-        [Status]|Sold; _workflow|print; ~stuff|beach; _todo; [Animals]; to do; TODO; to-edit;
+        [Status]|Sold; _workflow|print; _print|beach; _todo; [Animals]; to do; TODO; to-edit;
         needs keywording; 5 stars; ★★★; geotagged; Lightroom; © Anna 2020; project365""",
     "camera": """Canon; Canon EOS 5D Mark IV; nikond80; D300; 400d; 50mm; EF 24-70mm f/2.8L; f/1.8;
         ISO 400; 1/250s; Kodak Portra 400; Ilford HP5; Sony A7 III; Fujifilm X-T4; iPhone 15 Pro;
@@ -33,6 +38,7 @@ REASONS = {
         People|Age|Adult; People|woman; People|Family; People|Family|mother; People|Age|Young;
         People|Occupation|Baker; Personen|Frau; Cars|Models|Mustang; [Animals]|dog; ~WHAT|oak;
         Equipment|tripod; Mount Olympus; Mount Fuji; Canon Beach; cannon; 3D; F1; F-16; A380; film;
+        ~5~ENTITIES|Hats; _Motive|Hut; [Fahrzeuge]|Tram; 3.14; 45°; 1,000 km; 1.5 x 2.5; C++;
         5 star hotel; 2024; 007; AC/DC; Washington, D.C.; 16:9; tomato; toddler; explorer; 東京""",
 }
 CONTEXT = {
@@ -59,20 +65,26 @@ def test_words_that_looks_cannot_establish(path, need):
 def test_flags_outrank_an_ordinary_text():
     flagged = [keyword("woman", person=True), keyword("beach", private=True)]
     assert [why_withheld(word) for word in flagged] == ["person", "private"]
-    assert set(map(why_withheld, flagged)) == PRIVATE_REASONS
+
+
+def exportable(keywords, people):
+    verdicts = Policy().screen(Metadata(tuple(keywords), people=tuple(people)))
+    return [word for word in keywords if word not in verdicts]
 
 
 def test_no_copy_of_a_name_is_exported():
-    kept = [keyword(path) for path in ("beach", "People", "Family", "Places|France", "annual")]
+    kept = [keyword(path) for path in ("beach", "family", "Places|France", "annual")]
     dropped = [
         *map(keyword, ("People|Family|Smiths|Anna", "anna", "Smiths", "Anna's birthday")),
-        *map(keyword, ("Events|Anna|cake", "Zoe Martin", "darktable|format|raw", "raw", "nikon")),
+        *map(
+            keyword,
+            ("Family", "darktable", "format", "Zoe Martin", "darktable|format|raw", "raw", "nikon"),
+        ),
         keyword("Places|France|Chez nous", private=True, synonyms=("our house",)),
         keyword("Chez nous"),
         keyword("Our House"),
-        keyword("sunset", origin=Origin.GUESS),
     ]
-    assert exportable(iter(dropped + kept), people=["Zoé Martin"]) == kept
+    assert exportable(dropped + kept, people=["Zoé Martin"]) == kept
 
 
 def test_a_word_filed_both_privately_and_openly_is_exported_from_the_open_branch():

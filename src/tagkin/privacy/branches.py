@@ -1,19 +1,12 @@
 """What a keyword's place in its hierarchy says about it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.keys import list_key, listed
+from tagkin.vocabulary.keys import branch_key, list_key, listed
 
 # The groups of built-in words that can describe someone. Daisy, Robin and Amber name them.
 _DESCRIBING_GROUPS = {"people", "clothing", "activities", "work", "composition", "concepts"}
-
-
-@lru_cache(maxsize=4096)
-def branch_key(name: str) -> str:
-    """A branch's `list_key`, without the marks and numbers that sort it: `[People]`, `02_WHO`."""
-    return list_key(name.lstrip("0123456789 ._-~!@#*+[<({").rstrip(" ~*]>)}"))
 
 
 def why_branch_withholds(path: Sequence[str]) -> str | None:
@@ -33,7 +26,7 @@ def why_branch_withholds(path: Sequence[str]) -> str | None:
         if keys[0] in listed("branches", reason) and not _is_pictured(path, reason):
             return reason
     for name, key in zip(ancestors, keys, strict=True):
-        if is_marked(name) and not _is_subject_heading(key):
+        if is_marked(name) and _is_note_to_self(key):
             return "housekeeping"
     return None
 
@@ -65,9 +58,7 @@ def _is_pictured(path: Sequence[str], reason: str) -> bool:
     return reason != "housekeeping" and list_key(path[-1]) in builtin_by_key()
 
 
-def _is_subject_heading(key: str) -> bool:
-    """Whether a marked branch, such as `[Animals]` or `~WHERE`, files ordinary keywords."""
-    if key in listed("branches", "housekeeping"):
-        return False
-    headings = ("subjects", "people", "people at the top", "traits", "places", "events", "clients")
-    return key in builtin_by_key() or any(key in listed("branches", name) for name in headings)
+def _is_note_to_self(key: str) -> bool:
+    """`[Status]` and `_todo` are. Most marked branches, such as `~5~ENTITIES`, file subjects."""
+    lists = (("branches", "housekeeping"), ("branches", "when marked"), ("junk", "housekeeping"))
+    return any(key in listed(*section) for section in lists)

@@ -3,11 +3,31 @@
 import re
 from functools import cache
 
-from tagkin.vocabulary.branches import is_marked
+from tagkin.privacy.branches import is_marked
 from tagkin.vocabulary.keys import key_of_words, listed, unaccented, words_of
 from tagkin.vocabulary.wordlists import sections
 
 LONGEST_MATCHED = 100  # characters; this bounds the patterns' work on a pasted paragraph
+
+# Private wherever they occur, in a keyword or in a sentence.
+_DEGREES = r"[-+−]?\d{1,3}[.,]\d{3,}"
+PRIVATE_DETAILS = re.compile(
+    rf"""(?P<private> (?<![\w.+-])[\w.+-]{{1,64}}@[\w.-]{{1,100}}\.[a-z]{{2,}} )
+      | (?P<position> (?<![\d.,])
+          (?: {_DEGREES}\s?°?\s?[NS]?[\s,;/_]{{1,3}}
+              (?:[EW]|lo?ng?\w{{0,6}}[:=]?)?\s?{_DEGREES}°?[EW]?
+            | \d{{1,3}}[.,]\d{{2,}}\s?°?\s?[NS][\s,;/]{{0,3}}\d{{1,3}}[.,]\d+\s?°?\s?[EW]\b
+            | \d{{1,3}}\s?(?:°|º|deg)\s?\d\d?(?:[.,]\d+)?\s?['′’]
+              (?:\s?[\d.,]+\s?["″”'′]*)?\s?[NSEW]?
+            | \b(?:lat|lon|lng|gps)\w{{0,6}}[\s:=]{{1,3}}{_DEGREES}
+            | \b[2-9CFGHJMPQRVWX]{{4,8}}\+[2-9CFGHJMPQRVWX]{{2,3}}\b  # a plus code
+            | ///\w+\.\w+\.\w+ ) )  # what3words""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Half of a position, as a list that is parted by commas leaves it.
+_COORDINATE = re.compile(
+    rf"[NSEW]\s?{_DEGREES}°?|{_DEGREES}\s?°?\s?[NSEW]|[-+−]?\d{{1,3}}[.,]\d{{4,}}°?", re.IGNORECASE
+)
 
 # Matched against the keyword as it was written.
 _WRITTEN = re.compile(
@@ -15,7 +35,6 @@ _WRITTEN = re.compile(
           [a-z][\w-]*:[\w-]+=.* | (?:geo|exif|dc|xmp|uploaded|foursquare|taxonomy):\S.*
         | https?://.* | www\..* | [0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}
         | (?:img|dsc[fn]?|pxl|dji|gopr)[_-]?\d{4,}.* | .+\.(?:jpe?g|tiff?|png|dng|nef|cr[23]|arw) )
-      | (?P<private> [^@\s]+@[^@\s]+\.[a-z]{2,} )
       | (?P<camera> [fƒ]\s?(?:/\s?\d\d?(?:[.,]\d)?|\d[.,]\d) | 1/\d{2,4}\s?(?:s|sec)? )
       | (?P<housekeeping> [*★]+ | ©.* | \(c\).* )""",
     re.VERBOSE | re.IGNORECASE,
@@ -49,7 +68,12 @@ def why_junk(text: str) -> str | None:
     words = words_of(text)
     if reason := _listed_reasons().get(unaccented(key_of_words(words))):
         return reason
-    match = (not text.isalpha() and _WRITTEN.fullmatch(text)) or _joined().fullmatch("".join(words))
+    match = None
+    if not text.isalpha():
+        match = _WRITTEN.fullmatch(text) or PRIVATE_DETAILS.search(text)
+        if not match and _COORDINATE.fullmatch(text):
+            return "position"
+    match = match or _joined().fullmatch("".join(words))
     return match.lastgroup if match else None
 
 
