@@ -14,6 +14,7 @@ from tagkin.export.copy_list import COPY_LIST, file_digest, listed_copies
 from tagkin.metadata.content import open_content
 from tagkin.metadata.replace import replace_file
 from tagkin.metadata.upload import write_upload_copy
+from tagkin.photos import is_video
 from tagkin.progress import OnProgress, Progress, silent
 
 
@@ -79,6 +80,8 @@ def make_copies(export: Export, folder: Path, progress: OnProgress = silent) -> 
 def _copy(entry: ExportRow, target: Path, ours: set[str]) -> Path:
     if entry.needs_converting:
         raise PhotoError("tagkin does not convert photos")
+    if is_video(entry.source):
+        raise PhotoError("tagkin does not copy videos, and the original may hold a GPS position")
     if os.path.lexists(target) and (target.is_symlink() or file_digest(target) not in ours):
         raise PhotoError(f"{target} is in the way, and only an earlier copy is ever replaced")
     write_upload_copy(Path(entry.source), target, entry.keywords, entry.title, entry.description)
