@@ -40,6 +40,7 @@ _SIDE = 16  # of a sketch, in pixels of four bits
 # How well two sketches of one photo correlate, with and without the camera's time to vouch for it.
 # Neighbouring photos of a real archive stayed below 0.65, and crops of a quarter above 0.8.
 _ALIKE_AT_ONE_MOMENT, _ALIKE = 0.6, 0.72
+_SIGNIFICANT = 7  # standard deviations
 
 
 def fingerprint(source: PathLike | bytes, image: Image | None = None) -> Fingerprint:
@@ -176,8 +177,21 @@ def _likeness(one: bytes, other: bytes) -> float:
         crops = _edges((windows @ whole)[:, None] @ windows.swapaxes(1, 2))
         small = windows[0] @ part @ windows[0].T
         turned = [np.rot90(side, k) for side, k in product((small, small.T), range(4))]
-        best = max(best, float((crops @ _edges(np.array(turned)).T).max()))
+        turns = _edges(np.array(turned))
+        correlations = crops @ turns.T
+        crop, turn = np.unravel_index(correlations.argmax(), correlations.shape)
+        if _is_significant(crops[crop], turns[turn]):
+            best = max(best, float(correlations[crop, turn]))
     return best
+
+
+def _is_significant(one: Floats, other: Floats) -> bool:
+    """Smooth pictures correlate by chance in some crop. Bartlett's formula says how much."""
+    import numpy as np
+
+    power = np.abs(np.fft.fft2(np.array([one, other]).reshape(2, 2, 9, 10))) ** 2 / 90
+    chance = np.sqrt((power[0] * power[1]).sum())
+    return bool(np.arctanh(min(float(one @ other), 0.999)) > _SIGNIFICANT * chance)
 
 
 @cache
@@ -201,6 +215,7 @@ def _edges(pictures: Floats) -> Floats:
 
     detail = pictures - pictures.mean(axis=-1, keepdims=True)
     detail -= detail.mean(axis=-2, keepdims=True)
-    edges = np.hstack([np.diff(detail, axis=axis).reshape(-1, 90) for axis in (-1, -2)])
+    both_ways = detail, detail.swapaxes(-1, -2)
+    edges = np.hstack([np.diff(way, axis=-2).reshape(-1, 90) for way in both_ways])
     unit: Floats = edges / np.maximum(np.linalg.norm(edges, axis=1, keepdims=True), 1e-3)
     return unit

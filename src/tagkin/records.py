@@ -71,6 +71,10 @@ class Metadata:
     credit: str = ""
     licence: str = ""
     borrowed: bool = False  # from a public collection, so the user's own photos outrank it
+    rating: int = 0  # 1 to 5 stars; 0 for none, and -1 for a rejected photo
+    camera: str = ""
+    lens: str = ""
+    guessed: tuple[str, ...] = ()  # the names of the text fields that nobody has reviewed
 
 
 class Fingerprint(bytes):
@@ -107,6 +111,8 @@ class Record:
     listed: Metadata | None = None  # what a manifest or catalogue says; None for a plain file
     vector: Floats | None = None
     fetch: Callable[[], bytes] | None = None  # the encoded picture, where `file` is a URL
+    # The fields of `listed` that the source has a place for. Only there does a blank mean "none".
+    covers: tuple[str, ...] = ("keywords",)
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,12 +100,27 @@ def test_a_garbled_record_is_named_and_a_dump_mends_it(vectors, tagkin, tmp_path
     vectors.dump(tmp_path / "backup.jsonl")
     run_sql(vectors, damage)
     status, _, said = tagkin("dump", tmp_path / "later.jsonl")
-    assert "taken" in damage or (status == 2 and "`tagkin check`" in said)
+    assert status == 2 and "`tagkin check`" in said
     status, _, said = tagkin("check")
     assert status == 1 and "/photos/00003.jpg: " in said and len(said.splitlines()) == harmed
     assert_sound(vectors)
     vectors.add(tmp_path / "backup.jsonl")
     assert contents() == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE photos SET details = replace(details, 'No.', 'Mo.') WHERE id = 3",
+        "UPDATE photos SET keywords = (SELECT keywords FROM photos WHERE id = 4) WHERE id = 3",
+        "UPDATE photos SET taken = 1.5 WHERE id = 3",
+        "UPDATE terms SET keyword = replace(keyword, 'car', 'cat')",
+    ],
+)
+def test_a_change_that_leaves_a_row_readable_is_found(vectors, damage):
+    run_sql(vectors, damage)
+    assert "/photos/00003.jpg" in [failure.file for failure in vectors.check().failures]
+    assert_sound(vectors)
 
 
 @pytest.mark.parametrize("damage", ["missing", "cut", "zeroed", "flipped"])

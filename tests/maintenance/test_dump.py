@@ -122,7 +122,7 @@ def test_a_harmed_dump_gives_what_it_has_and_says_so(vectors, tagkin, tmp_path):
     backup.write_bytes(b"".join(lines[:12]) + lines[12][:20])
     status, printed, said = tagkin("add", backup, "--library", tmp_path / "cut")
     assert (status, printed) == (1, "10 added, 2 failed (0 encoded)\n") and "cut short" in said
-    backup.write_bytes(b"".join(lines).replace(b'"tagkin_dump":1', b'"tagkin_dump":2'))
+    backup.write_bytes(b"".join(lines).replace(b'"tagkin_dump":2', b'"tagkin_dump":3'))
     assert "Upgrade tagkin" in tagkin("add", backup)[2]
 
 
@@ -133,7 +133,7 @@ json_values = st.recursive(
 )
 FIELDS = (
     "file keywords words list vector taken latitude size stamp pixels listed people end title "
-    "encoder settings drives photos"
+    "encoder settings drives photos rating fingerprint overruled guessed camera"
 )
 
 

@@ -46,6 +46,7 @@ def test_it_resumes_and_takes_in_what_changed_meanwhile(files, pictures, tiny, m
 
     def meddle(progress):
         if progress.unit == "photos" and not other.photo(pictures / "new.jpg"):
+            other.remove(pictures / "1.jpg")
             other.add(put_picture(pictures / "new.jpg", 8), put_picture(pictures / "1.jpg", 9))
             other.confirm((other.look(pictures / "0.jpg"), Feedback.of(["tern"])))
 

@@ -42,7 +42,7 @@ def test_every_command_refuses_a_newer_format(vectors, tagkin, tmp_path, monkeyp
     put_picture(tmp_path / "a.jpg", 0)
     (tmp_path / "a.txt").write_text("The sea is wet.")
     with closing(sqlite3.connect(vectors.path / "library.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     before = bytes_of(tmp_path)
     for command in COMMANDS:
         status, _, said = tagkin(command, *ARGUMENTS.get(command, ()))

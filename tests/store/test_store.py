@@ -12,7 +12,7 @@ from tagkin import Library, TagkinError
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 from tagkin.store.nearest import best
-from tagkin.store.vectors import as_stored, pack, unpack
+from tagkin.store.vectors import are_sound, as_stored, pack, products, unpack, whole_numbers
 
 
 @given(arrays(np.float32, 64, elements=st.floats(-(2.0**100), 2.0**100, width=32)))
@@ -22,6 +22,20 @@ def test_packing_keeps_the_direction_and_is_stable(numbers):
     exact = numbers.astype(np.float64)
     assert stored @ exact / np.linalg.norm(exact) > 0.999
     assert np.array_equal(unpack(pack(stored)), stored)
+
+
+def test_two_large_dimensions_cost_the_others_no_precision():
+    exact = np.random.default_rng(0).normal(size=(200, 768)).astype(np.float32)
+    exact[:, [215, 242]] += np.linspace(0, 20, 200)[:, None]
+    exact /= np.linalg.norm(exact, axis=1, keepdims=True)
+    packed = pack(exact)
+    stored = unpack(packed)
+    assert np.linalg.norm(stored - exact, axis=1).max() < 0.012 and are_sound(packed).all()
+    assert np.array_equal(as_stored(stored), stored)
+    assert np.array_equal(as_stored(whole_numbers(packed)), stored)
+    assert np.allclose(products(packed, exact[:2]), exact[:2] @ stored.T, atol=1e-5)
+    format_1 = np.rint(exact / np.abs(exact).max(axis=1, keepdims=True) * 127)
+    assert np.array_equal(whole_numbers(pack(format_1)), format_1)
 
 
 @given(st.lists(st.integers(0, 5), max_size=20), st.integers(0, 25))

@@ -14,6 +14,7 @@ from tagkin.export.agency_limits import takes_format
 from tagkin.export.categories import Categoriser
 from tagkin.export.copy_list import upload_copies
 from tagkin.export.privacy import filled
+from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
@@ -176,8 +177,8 @@ def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metad
     The file is always read again. Damage raises PhotoError, as it might hide a private name.
     """
     files = dict.fromkeys(record.file for record in photo.records)
-    with workspace.store.reading() as reader:
-        known = reader.photos([*files])
+    identifier = Identifier(workspace)
+    known = {file: stored for file in files if (stored := identifier.stored(file))}
     merged = {file: known.get(file) or StoredPhoto(file, BLANK) for file in files}
     people: list[str] = []
     for record in photo.records:
@@ -189,7 +190,7 @@ def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metad
         elif record.vector is None and record.fetch is None and record.file not in known:
             raise PhotoError("no such file")
         if record.listed is not None:
-            stored = with_listing(stored, record.listed, again=True)
+            stored = with_listing(stored, record, again=True)
         merged[record.file] = stored
 
     all_metadata = [stored.metadata for stored in merged.values()]

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from math import inf
+from pathlib import Path
 
 import numpy as np
 
 from tagkin.batches import in_batches
 from tagkin.collector import collector_paused
 from tagkin.errors import PhotoError
-from tagkin.ingest.drives import Drives, is_respelt
-from tagkin.ingest.merge import BLANK, newly_listed, with_file, with_listing
+from tagkin.ingest.drives import Drives
+from tagkin.ingest.identify import Evidence, Identifier, copies_of, is_set_aside, make_room
+from tagkin.ingest.merge import BLANK, joined, newly_listed, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.ingest.streams import Stream
+from tagkin.metadata import read_metadata
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Floats
 from tagkin.store import UNREAD, StoredPhoto, Transaction
@@ -53,7 +56,9 @@ class AddJob:
         self._workspace = workspace
         self._progress = progress
         self._done = self._skipped = 0
-        self._listed = bytearray()  # by photo id: whether this run has had a listing for it
+        self._listed = bytearray()  # by stable id: whether this run has listed its keywords
+        self._identifier = Identifier(workspace)
+        self._set_aside: list[int] = []  # photos whose names other pictures have taken
         with workspace.store.reading() as reader:
             self._drives = Drives(reader.drives())
 
@@ -63,6 +68,7 @@ class AddJob:
             self._add_keyword_lists(name, lists.lists())
         self._add_photos(stream, ray)
         self.report.skipped = stream.skipped()
+        self._drop_replaced()
         refresh(self._workspace, self._progress)
         return self.report
 
@@ -118,16 +124,20 @@ class AddJob:
             return
         with self._workspace.writing() as transaction:
             olds = transaction.previous([scan.record.file for scan in scans])
-            for scan, old in zip(scans, olds, strict=True):
+            for scan, named in zip(scans, olds, strict=True):
                 try:
-                    self._store(transaction, scan, old or self._moved(transaction, scan))
+                    self._store(transaction, scan, named)
                 except PhotoError as error:
                     self.report.failures.append(Failure(scan.record.name, str(error)))
             folders = {os.path.dirname(scan.record.file) for scan in scans if scan.record.stamp}
             transaction.put_drives({*map(self._drives.mount_of, folders)})
 
-    def _store(self, transaction: Transaction, scan: ScanResult, old: StoredPhoto | None) -> None:
-        record, report = scan.record, self.report
+    def _store(self, transaction: Transaction, scan: ScanResult, named: StoredPhoto | None) -> None:
+        """`named` is the record under the file's name, which may be another picture's."""
+        record, report, old = scan.record, self.report, named
+        if record.stamp and scan.fingerprint and not scan.catching_up:
+            seen = Evidence(scan.fingerprint, scan.pixel_digest, scan.vector)
+            old = self._identifier.match(transaction, record.file, seen, named)
         if old is None and scan.vector is None:
             raise PhotoError("it was removed from the library meanwhile")
         photo = self._merged(scan, old)
@@ -135,26 +145,32 @@ class AddJob:
         if vector is not None and photo.pixel_digest != scan.pixel_digest:
             photo = replace(photo, pixel_digest=scan.pixel_digest)
 
-        photo_id = photo.id
+        stable_id = photo.stable_id
         if vector is None and photo == old:
             report.unchanged += 1
         else:
-            photo_id = transaction.put(photo, vector)
-            if old is None:
-                report.added += 1
-            elif old.file == photo.file:
-                report.updated += 1
-            else:
+            if named and make_room(transaction, named, old):
+                self._set_aside.append(named.id)
+            if old and old.file != photo.file:
+                transaction.rename(old.file, photo.file)  # so that `previous` knows
                 report.renamed += 1
+            elif named is None:
+                report.added += 1
+            elif scan.catching_up and record.listed is None:
+                report.unchanged += 1
+            else:
+                report.updated += 1
+            photo_id = transaction.put(photo, vector)
+            stable_id = stable_id if old else photo_id
         report.encoded += scan.encoded
         if scan.damage:
             report.failures.append(
                 Failure(record.name, f"kept without its metadata: {scan.damage}")
             )
-        if record.listed is not None:
-            if photo_id >= len(self._listed):
-                self._listed.extend(bytes(photo_id + COMMIT_PHOTOS - len(self._listed)))
-            self._listed[photo_id] = True
+        if record.listed is not None and "keywords" in record.covers:
+            if stable_id >= len(self._listed):
+                self._listed.extend(bytes(stable_id + COMMIT_PHOTOS - len(self._listed)))
+            self._listed[stable_id] = True
 
     def _merged(self, scan: ScanResult, old: StoredPhoto | None) -> StoredPhoto:
         record, was_read = scan.record, _was_read(scan)
@@ -163,22 +179,39 @@ class AddJob:
         photo = replace(old, file=record.file) if old else StoredPhoto(record.file, BLANK)
         if was_read:
             stamp = UNREAD if scan.damage and record.stamp else record.stamp
-            photo = replace(photo, stamp=stamp, size=scan.size)
+            known, read = photo.fingerprint, scan.fingerprint
+            if read and (read.sketch or not known or known.digest != read.digest):
+                known = read
+            photo = replace(photo, stamp=stamp, size=scan.size, fingerprint=known)
         if scan.metadata is not None:
             photo = with_file(photo, scan.metadata)
         if record.listed is not None:
-            again = 0 <= photo.id < len(self._listed) and bool(self._listed[photo.id])
-            photo = with_listing(photo, record.listed, again=again)
+            again = 0 <= photo.stable_id < len(self._listed) and bool(self._listed[photo.stable_id])
+            listed, photo = photo.listed, with_listing(photo, record, again=again)
+            if record.stamp and {*listed} - {*photo.listed}:  # the file's own text counts again
+                with suppress(PhotoError):
+                    photo = with_file(photo, scan.metadata or read_metadata(Path(record.file)))
         return photo
 
-    def _moved(self, transaction: Transaction, scan: ScanResult) -> StoredPhoto | None:
-        """The photo with these pixels whose file has gone: it is this one, under its old name."""
-        if not (scan.pixel_digest and scan.record.stamp):
-            return None
-        for photo in transaction.photos_with_digest(scan.pixel_digest):
-            if self._drives.is_deleted(photo) or is_respelt(photo.file, scan.record.file):
-                return photo
-        return None
+    def _drop_replaced(self) -> None:
+        """Of the photos that have not turned up again, keep those that alone have some words."""
+        for ids in in_batches(self._set_aside):
+            with self._workspace.writing() as transaction:
+                for photo in transaction.photos_by_id(ids).values():
+                    if is_set_aside(photo.file) and _hand_over(transaction, photo):
+                        transaction.delete(photo.id)
+
+
+def _hand_over(transaction: Transaction, photo: StoredPhoto) -> bool:
+    """Give its ticks and listed words to a copy of it. False if it has some, and there is none."""
+    own = with_file(photo, BLANK)
+    if not (own.metadata.keywords or own.rejected or own.listed or own.overruled):
+        return True
+    for copy in copies_of(transaction, Evidence(photo.fingerprint, photo.pixel_digest)):
+        if os.path.exists(copy.file):
+            transaction.put(joined(copy, own))
+            return True
+    return False
 
 
 def _was_read(scan: ScanResult) -> bool:

@@ -6,10 +6,11 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
+from tagkin.fingerprints import sketch_of
 from tagkin.photos import load_frames
 from tagkin.records import Floats
 from tagkin.store.vectors import as_stored
@@ -25,6 +26,7 @@ class Embedding:
     pixel_digest: bytes  # a digest of what the encoder sees
     vector: Floats | None
     encoded: bool = False
+    sketch: bytes = b""  # for its fingerprint
 
 
 class Embedder(Protocol):
@@ -55,12 +57,14 @@ class LocalEmbedder:
         new = []
         for photo in photos:
             try:
-                frames = [*map(encoder.prepare, load_frames(photo, encoder.side))]
+                images = [*load_frames(photo, encoder.side)]
+                frames = [*map(encoder.prepare, images)]
             except PhotoError as error:
                 embeddings.append(error)
                 continue
-            digest = hashlib.sha256(b"".join(frame.tobytes() for frame in frames)).digest()[:16]
+            digest = pixel_digest(frames)
             embeddings.append(embedding := Embedding(digest, self._cached(digest)))
+            embedding.sketch = sketch_of(images[0])
             if embedding.vector is None:
                 new.append((embedding, frames))
         if new:
@@ -69,3 +73,8 @@ class LocalEmbedder:
                 own, vectors = vectors[: len(frames)], vectors[len(frames) :]
                 embedding.vector, embedding.encoded = as_stored(own.mean(axis=0)), True
         return embeddings
+
+
+def pixel_digest(frames: Sequence[Any]) -> bytes:
+    """Of a photo, or a video's frames, as `Encoder.prepare` gives them."""
+    return hashlib.sha256(b"".join(frame.tobytes() for frame in frames)).digest()[:16]

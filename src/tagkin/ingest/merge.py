@@ -1,15 +1,17 @@
 """Merging what is said of a photo by its file, by a manifest or catalogue, and by ticks.
 
 Each replaces only what it said before, so that scanning a folder never wipes the keywords that a
-catalogue gave, and neither wipes a tick.
+catalogue gave, and neither wipes a tick. A write overrules a listing, until that listing changes.
 """
 
+import json
+from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
 from itertools import compress
 from operator import attrgetter, ne
 
 from tagkin.errors import PhotoError
-from tagkin.records import Keyword, Metadata, Origin
+from tagkin.records import Keyword, Metadata, Origin, Record
 from tagkin.sources.values import check_limits
 from tagkin.store import UNREAD, StoredPhoto
 from tagkin.vocabulary import identity
@@ -17,6 +19,7 @@ from tagkin.vocabulary import identity
 BLANK = Metadata()
 _FACTS = tuple(field.name for field in fields(Metadata) if field.name != "keywords")
 _facts_of = attrgetter(*_FACTS)
+_WRITTEN = {"title", "description"}  # the fields that a write can set
 _UNSTATED = _facts_of(BLANK)
 
 
@@ -33,15 +36,71 @@ def newly_listed(file: str, listed: Metadata, pixel_digest: bytes | None) -> Sto
     return StoredPhoto(file, listed, "", 0, pixel_digest, _stated(listed))
 
 
-def with_listing(photo: StoredPhoto, listed: Metadata, *, again: bool) -> StoredPhoto:
-    """Take in what a listing says. If it names the photo `again`, its rows add up."""
-    facts = {name: getattr(listed, name) for name in _stated(listed)}
-    outdated = set() if again else {Origin.LISTING}
-    keywords = _replacing(photo.metadata.keywords, outdated, listed.keywords)
+def with_listing(photo: StoredPhoto, record: Record, *, again: bool) -> StoredPhoto:
+    """Take in what a listing says. If it names the photo `again`, its rows add up.
+
+    A field that it has emptied is left blank and no longer `listed`, for `with_file` to fill.
+    """
+    listed = record.listed or BLANK
+    stated = {name: getattr(listed, name) for name in _stated(listed)}
+    covered = () if again else record.covers
+    new, overruled = listed.keywords, photo.overruled
+    if overruled:
+        says = {_claim(name, stated[name]) for name in stated.keys() & _WRITTEN}
+        says |= {_claim("keywords", keyword.path) for keyword in new}
+        changed = tuple(f'["{name}",' for name in (*covered, *stated))
+        overruled = tuple(c for c in overruled if _bare(c) in says or not c.startswith(changed))
+        standing = {*map(_bare, overruled)}
+        new = tuple(k for k in new if _claim("keywords", k.path) not in standing)
+        stated = {name: text for name, text in stated.items() if _claim(name, text) not in standing}
+    outdated = {Origin.LISTING} if "keywords" in covered else set()
+    keywords = _replacing(photo.metadata.keywords, outdated, new)
     if again:
         _check(keywords)
-    metadata = replace(photo.metadata, keywords=keywords, **facts)
-    return replace(photo, metadata=metadata, listed=tuple(dict.fromkeys((*photo.listed, *facts))))
+    emptied = {n: getattr(BLANK, n) for n in photo.listed if n in covered and n not in stated}
+    metadata = replace(photo.metadata, keywords=keywords, **stated, **emptied)
+    names = tuple(name for name in dict.fromkeys((*photo.listed, *stated)) if name not in emptied)
+    return replace(photo, metadata=metadata, listed=names, overruled=overruled)
+
+
+def with_write(
+    photo: StoredPhoto, removed: Collection[tuple[str, ...]], texts: Iterable[str]
+) -> StoredPhoto:
+    """Let a write overrule the listed keywords with these paths, and these listed text fields."""
+    metadata = photo.metadata
+    gone = [k for k in metadata.keywords if k.origin == Origin.LISTING and k.path in removed]
+    names = [name for name in texts if name in photo.listed]
+    claims = (
+        *(json.dumps(["keywords", k.path, k.person, k.private, k.synonyms]) for k in gone),
+        *(_claim(name, getattr(metadata, name)) for name in names),
+    )
+    return replace(
+        photo,
+        metadata=replace(metadata, keywords=tuple(k for k in metadata.keywords if k not in gone)),
+        listed=tuple(name for name in photo.listed if name not in names),
+        overruled=(*photo.overruled, *claims),
+    )
+
+
+def without_write(
+    photo: StoredPhoto, paths: Collection[tuple[str, ...]], texts: Collection[str]
+) -> StoredPhoto:
+    """The inverse of `with_write`, for those keywords and texts that the listing still has."""
+    keywords, stated, overruled = [], {}, []
+    for claim in photo.overruled:
+        match json.loads(claim):
+            case ["keywords", path, person, private, synonyms] if tuple(path) in paths:
+                keywords.append(Keyword(tuple(path), Origin.LISTING, person, private, (*synonyms,)))
+            case [name, text] if name in texts:
+                stated[name] = text
+            case _:
+                overruled.append(claim)
+    if len(overruled) == len(photo.overruled):
+        return photo
+    merged = _replacing(photo.metadata.keywords, set(), tuple(keywords))
+    metadata = replace(photo.metadata, keywords=merged, **stated)
+    listed = tuple(dict.fromkeys((*photo.listed, *stated)))
+    return replace(photo, metadata=metadata, listed=listed, overruled=tuple(overruled))
 
 
 def with_ticks(
@@ -64,6 +123,9 @@ def with_ticks(
 
 def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
     """`kept` with all that only `other` knows. Where their verdicts differ, its own stand."""
+    overruled = [json.loads(claim) for claim in kept.overruled]
+    paths = {tuple(claim[1]) for claim in overruled if claim[0] == "keywords"}
+    other = with_write(other, paths, (claim[0] for claim in overruled))
     own, theirs = kept.metadata, other.metadata
     refused = {*map(identity, kept.rejected)}
     ticked = {identity(word.text) for word in own.keywords if word.origin == Origin.TICK}
@@ -86,6 +148,16 @@ def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
         listed=(*kept.listed, *listed),
         rejected=(*kept.rejected, *rejected),
     )
+
+
+def _claim(name: str, value: object) -> str:
+    """One thing that a listing says, as `StoredPhoto.overruled` has it."""
+    return json.dumps([name, value])
+
+
+def _bare(claim: str) -> str:
+    """Without a keyword's flags."""
+    return json.dumps(json.loads(claim)[:2])
 
 
 def _stated(listed: Metadata) -> tuple[str, ...]:

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from tagkin.errors import PhotoError
-from tagkin.ingest.drives import Drives
+from tagkin.ingest.identify import Evidence, Identifier, copies_of
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
-from tagkin.records import Failure, Floats, Metadata, PathLike
+from tagkin.records import Failure, Fingerprint, Floats, Metadata, PathLike
 from tagkin.sources.base import PhotoSource
-from tagkin.store import Reader, Snapshot, Store, StoredPhoto
+from tagkin.store import Reader, Snapshot, StoredPhoto
 from tagkin.store.vectors import as_stored
 from tagkin.workspace.encoder import check_encoder
 from tagkin.workspace.workspace import Workspace
@@ -36,6 +36,11 @@ class Photo:
     pixel_digest: bytes | None = None
     size: int = 0
     encoder: str = ""  # the identity of the one that made the vector, where that is known
+    fingerprint: Fingerprint | None = None
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.fingerprint, self.pixel_digest, self.vector)
 
 
 Picture = Photo | PathLike | bytes | Image | ArrayLike
@@ -56,23 +61,27 @@ def look(workspace: Workspace, photo: Picture) -> Photo:
         return result
     scanner = Scanner(store, workspace.encoder)
     if isinstance(photo, bytes | Image):
-        return _photo_from(store, scanner.scan_picture(photo), identity)
+        return _photo_from(workspace, Identifier(workspace), scanner.scan_picture(photo))
     check_encoder(store, workspace.encoder)
     return Photo(as_stored(scanner.checked(photo)), encoder=identity)
 
 
 def look_all(workspace: Workspace, *sources: Locations) -> Iterator[Photo | Failure]:
     """Read and encode all the photos of `sources`, in order."""
-    store, encoder = workspace.store, workspace.encoder
-    for scan in Scanner(store, encoder).scan_all(Stream(sources).records()):
-        yield scan if isinstance(scan, Failure) else _photo_from(store, scan, encoder.identity)
+    identifier = Identifier(workspace)
+    for scan in Scanner(workspace.store, workspace.encoder).scan_all(Stream(sources).records()):
+        yield scan if isinstance(scan, Failure) else _photo_from(workspace, identifier, scan)
 
 
-def _photo_from(store: Store, scan: ScanResult, encoder: str) -> Photo:
-    """Join what was just read with what the library knows of the same file."""
+def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) -> Photo:
+    """Join what was just read with what the library knows of the same picture."""
     record = scan.record
-    with store.reading() as reader:
-        stored = reader.photos([record.file]).get(record.file) or StoredPhoto(record.file, BLANK)
+    with workspace.store.reading() as reader:
+        known = reader.photos([record.file]).get(record.file)
+        if record.stamp and not scan.catching_up:
+            seen = Evidence(scan.fingerprint, scan.pixel_digest, scan.vector)
+            known = identifier.match(reader, record.file, seen, known)
+        stored = known or StoredPhoto(record.file, BLANK)
         if scan.vector is None:
             scan = replace(scan, vector=reader.vector(stored.id), pixel_digest=stored.pixel_digest)
     damage = scan.damage
@@ -80,25 +89,33 @@ def _photo_from(store: Store, scan: ScanResult, encoder: str) -> Photo:
         if scan.metadata is not None:
             stored = with_file(stored, scan.metadata)
         if record.listed is not None:
-            stored = with_listing(stored, record.listed, again=True)
+            stored = with_listing(stored, record, again=True)
     except PhotoError as error:
         damage = str(error)
     if damage:
         log.warning("%s: its metadata is left out: %s", record.name or "photo", damage)
     assert scan.vector is not None
-    vector, size = as_stored(scan.vector), scan.size or stored.size
     return Photo(
-        vector, stored.metadata, record.name, record.file, scan.pixel_digest, size, encoder
+        as_stored(scan.vector),
+        stored.metadata,
+        record.name,
+        record.file,
+        scan.pixel_digest,
+        scan.size or stored.size,
+        workspace.encoder.identity,
+        scan.fingerprint or stored.fingerprint,
     )
 
 
-def same_photos(reader: Reader, snapshot: Snapshot, photo: Photo) -> list[StoredPhoto]:
+def same_photos(
+    workspace: Workspace, reader: Reader, snapshot: Snapshot, photo: Photo
+) -> list[StoredPhoto]:
     """The entries of the library that are this very photo, which must not vote for it.
 
     They are the file itself, the other half of a RAW and JPEG pair, plain copies, and the photo
     under the name that it had before a move.
     """
-    found = []
+    found, identifier = [], Identifier(workspace)
     if photo.file:
         stem = os.path.splitext(photo.file)[0]
         direction = snapshot.centred(photo.vector)
@@ -108,13 +125,9 @@ def same_photos(reader: Reader, snapshot: Snapshot, photo: Photo) -> list[Stored
             if os.path.splitext(other.file)[0] == stem
             and is_raw(other.file) != is_raw(photo.file)
             and snapshot.centred(reader.vector(other.id)) @ direction > SAME_SHOT
+            and not (os.path.exists(other.file) and identifier.has_left(reader, other))
         ]
-        found += reader.photos([photo.file]).values()
-    if photo.pixel_digest and (same := reader.photos_with_digest(photo.pixel_digest)):
-        drives = Drives(reader.drives())
-        found += [
-            other
-            for other in same
-            if photo.size in (0, other.size) or (photo.file and drives.is_deleted(other))
-        ]
+        named = reader.photos([photo.file]).get(photo.file)
+        found += filter(None, [identifier.match(reader, photo.file, photo.evidence, named)])
+    found += [other for other in copies_of(reader, photo.evidence) if photo.size in (0, other.size)]
     return [*{other.id: other for other in found}.values()]

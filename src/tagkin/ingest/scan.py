@@ -18,9 +18,10 @@ from numpy.typing import ArrayLike
 from tagkin.batches import in_batches
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
+from tagkin.fingerprints import fingerprint
 from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder, PhotoInput
 from tagkin.metadata import read_metadata
-from tagkin.records import Failure, Floats, Metadata, Record
+from tagkin.records import Failure, Fingerprint, Floats, Metadata, Record
 from tagkin.store import Store
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class ScanResult:
     size: int = 0
     encoded: bool = False
     damage: str | None = None  # why the metadata could not be read
+    fingerprint: Fingerprint | None = None
+    catching_up: bool = False  # an unchanged file, read for what format 1 did not store
 
 
 class Scanner:
@@ -124,7 +127,9 @@ class Scanner:
                 scans: list[Any] = [*run]
                 yield from in_batches(scans, batch_size) if unread else scans
 
-    def _begin(self, record: Record | Failure, stamps: dict[str, str]) -> ScanResult | Failure:
+    def _begin(
+        self, record: Record | Failure, stamps: dict[str, tuple[str, bool]]
+    ) -> ScanResult | Failure:
         """Decide without opening the file. Blank metadata marks a scan that has to read it."""
         if isinstance(record, Failure):
             return record
@@ -132,9 +137,12 @@ class Scanner:
             vector = None if record.vector is None else self.checked(record.vector)
         except PhotoError as error:
             return Failure(record.name, str(error))
-        stored = stamps.get(record.file)
-        unread = (record.stamp and record.stamp != stored) or (stored is None and vector is None)
-        return ScanResult(record, Metadata() if unread else None, vector)
+        stored, identified = stamps.get(record.file) or (None, False)
+        if (record.stamp and record.stamp != stored) or (stored is None and vector is None):
+            return ScanResult(record, Metadata(), vector)
+        if record.stamp and not identified:
+            return ScanResult(record, Metadata(), vector, catching_up=True)
+        return ScanResult(record, None, vector)
 
     def _stored_vector(self, pixel_digest: bytes) -> Floats | None:
         with self._store.reading() as reader:
@@ -146,12 +154,16 @@ def _is_unread(scan: ScanResult | Failure) -> bool:
     return isinstance(scan, ScanResult) and scan.metadata is not None
 
 
+def _needs_decoding(scan: ScanResult) -> bool:
+    return scan.vector is None and not scan.catching_up
+
+
 def _scan_batch(batch: list[ScanResult], embedder: Embedder) -> list[ScanResult | Failure]:
     sources = [*map(_source, batch)]
     due = [
         source
         for scan, source in zip(batch, sources, strict=True)
-        if scan.vector is None and not isinstance(source, PhotoError)
+        if _needs_decoding(scan) and not isinstance(source, PhotoError)
     ]
     embeddings = iter(embedder.embed(due) if due else ())
     results: list[ScanResult | Failure] = []
@@ -159,7 +171,9 @@ def _scan_batch(batch: list[ScanResult], embedder: Embedder) -> list[ScanResult 
         try:
             if isinstance(source, PhotoError):
                 raise source
-            results.append(_finish(scan, source, next(embeddings) if scan.vector is None else None))
+            results.append(
+                _finish(scan, source, next(embeddings) if _needs_decoding(scan) else None)
+            )
         except PhotoError as error:
             results.append(Failure(scan.record.name, str(error)))
     return results
@@ -182,6 +196,8 @@ def _finish(
         scan.encoded = embedding.encoded
     if isinstance(source, Path | bytes):
         try:
+            sketch = embedding.sketch if embedding else b""
+            scan.fingerprint = Fingerprint(fingerprint(source) + sketch)
             scan.metadata = read_metadata(source)
             scan.size = len(source) if isinstance(source, bytes) else os.path.getsize(source)
         except (PhotoError, OSError) as error:

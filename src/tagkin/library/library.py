@@ -17,6 +17,7 @@ from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.folders import library_folder
 from tagkin.ingest.add import AddJob, AddReport
 from tagkin.ingest.confirm import confirm
+from tagkin.ingest.identify import Identifier
 from tagkin.ingest.photo import Photo, Picture, look, look_all
 from tagkin.ingest.streams import Approve, Locations, Stream
 from tagkin.maintenance.check import check
@@ -304,6 +305,10 @@ class Library:
     def photo(self, file: PathLike) -> StoredPhoto | None:
         """The stored record of this file, if there is one."""
         return self.workspace.photo(file)
+
+    def file_of(self, photo: StoredPhoto) -> str:
+        """Where a stored photo is now, if it has been renamed. Never another picture's file."""
+        return Identifier(self.workspace).file_of(photo)
 
     def photos(self, prefix: str = "") -> Iterator[StoredPhoto]:
         """The photos whose absolute names start with `prefix`, in the order of their names."""

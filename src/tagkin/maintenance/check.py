@@ -41,7 +41,7 @@ def check(workspace: Workspace, progress: OnProgress) -> CheckReport:
         finish_switch(workspace.store)
         audit, indexed = _audit(workspace, report, progress)
         for photo in _photos(workspace, audit.harmed):
-            report.fail(photo.file, f"a keyword or another field is lost; {ADD_AGAIN}")
+            report.fail(photo.file, f"a keyword or another field is lost or altered; {ADD_AGAIN}")
         if audit.without_vector:
             _encode_again(
                 workspace,

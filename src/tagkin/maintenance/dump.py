@@ -19,7 +19,7 @@ from tagkin.sources.dumps import write_dump
 from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
 from tagkin.store import Reader
 from tagkin.store.repair.unused import all_keywords, needed_keywords
-from tagkin.store.vectors import are_sound, read_rows, row_type
+from tagkin.store.vectors import are_sound, read_rows, row_type, whole_numbers
 from tagkin.workspace.encoder import record_of
 from tagkin.workspace.workspace import Workspace
 
@@ -56,7 +56,8 @@ def _rows(workspace: Workspace, report: DumpReport, progress: OnProgress) -> Ite
         ids = np.array([photo.id for photo in photos], np.int64)
         with store.reading() as reader:
             packed = read_rows(reader.vector_file, row_type(encoder.dimensions), ids)
-        for photo, codes, sound in zip(photos, packed["codes"], are_sound(packed), strict=True):
+        numbers = whole_numbers(packed, np.int16)
+        for photo, codes, sound in zip(photos, numbers, are_sound(packed), strict=True):
             if not sound:
                 report.fail(photo.file, _NO_VECTOR)
             yield photo_row(photo, codes if sound else None)

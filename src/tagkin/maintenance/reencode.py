@@ -13,6 +13,7 @@ import numpy as np
 
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
+from tagkin.ingest.identify import Identifier
 from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.maintenance.report import Outcome
 from tagkin.progress import OnProgress, Progress
@@ -85,7 +86,8 @@ def scan_again(
 ) -> Iterator[list[tuple[StoredPhoto, ScanResult | Failure]]]:
     """Encode these photos from their files, and yield a few seconds' work at a time."""
     photos, ahead = tee(photos)
-    records = (Record(photo.file, photo.file) for photo in ahead)
+    identifier = Identifier(workspace)
+    records = (Record(identifier.file_of(photo), photo.file) for photo in ahead)
     scans = Scanner(Store(workspace.path / "none"), encoder).scan_all(records)  # it knows no photo
     batch, due = [], time.monotonic() + SYNC_SECONDS
     try:

@@ -11,19 +11,18 @@ from itertools import chain
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Drives, folder_spellings
+from tagkin.ingest.identify import Evidence, is_same_record, is_set_aside
 from tagkin.ingest.merge import joined
 from tagkin.maintenance.report import Outcome
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
 from tagkin.review.draft_store import REVIEWS, DraftStore
 from tagkin.sources.files import Locator
-from tagkin.store import StoredPhoto, Transaction
+from tagkin.store import Transaction
 from tagkin.store.repair.moves import Moves
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
-
-_SAME_PICTURE = 0.98  # cosine; systems decode a photo slightly differently
 
 
 @dataclass
@@ -115,7 +114,7 @@ def _plan(
         single = reader.photos([prefix[:-1] for prefix in move.prefixes]).values()
     for concerned, photo in enumerate(chain(single, *map(workspace.photos, move.prefixes)), 1):
         file, there = move.target(photo.file) or (photo.file, True)
-        if photo.stamp and not there:
+        if photo.stamp and not (there or is_set_aside(photo.file)):
             report.fail(photo.file, f"there is no {file}")
         elif there and os.path.isdir(file):
             report.fail(photo.file, f"{file} is a folder, and not the photo's new name")
@@ -131,21 +130,16 @@ def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateRep
     if transaction.rename(old, new):
         report.moved += 1
     elif len(photos := transaction.photos([old, new])) == 2:
-        if _is_same(transaction, photos[old], photos[new]):
+        kept = photos[new]
+        seen = Evidence(kept.fingerprint, kept.pixel_digest, transaction.vector(kept.id))
+        if is_same_record(transaction, photos[old], seen):
             transaction.delete(photos[old].id)
-            transaction.put(joined(photos[new], photos[old]))
+            transaction.put(joined(kept, photos[old]))
             report.merged += 1
         else:
             report.fail(old, f"the library has another picture as {new}; remove one of the two")
             return False
     return True
-
-
-def _is_same(transaction: Transaction, old: StoredPhoto, new: StoredPhoto) -> bool:
-    if old.pixel_digest and old.pixel_digest == new.pixel_digest:
-        return True
-    before, now = transaction.vectors([old.id, new.id])
-    return bool(before @ now > _SAME_PICTURE or not before.any())  # or its vector was lost
 
 
 def _hint(workspace: Workspace) -> str:

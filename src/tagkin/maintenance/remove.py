@@ -12,9 +12,10 @@ import numpy as np
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Deletions, folder_spellings
+from tagkin.ingest.identify import Identifier, former_name
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike, Record
-from tagkin.sources import Source, open_source
+from tagkin.sources import Source, locate, open_source
 from tagkin.store import StoredPhoto
 from tagkin.workspace.purge import is_private, note_removal
 from tagkin.workspace.refresh import refresh
@@ -79,11 +80,19 @@ def _ids_to_remove(
 ) -> tuple[np.ndarray, bool]:
     """The ids to remove, and whether any of those photos carries something private."""
     deletions, ids, private, seen = Deletions(workspace), array("q"), False, 0
+    identifier, renamed = Identifier(workspace), 0
     for batch in in_batches(_named(workspace, locations) if locations else workspace.photos()):
         for photo in filter(deletions.is_certain, batch) if missing else batch:
+            if missing and identifier.file_of(photo) != photo.file:
+                renamed += 1
+                continue
             ids.append(photo.id)
             private = private or is_private(photo)
         progress(Progress("photos", seen := seen + len(batch), None))
+    if renamed:
+        _log.warning(
+            f"{renamed:,} missing photos stay, since they were only renamed. Add them again."
+        )
     if deletions.doubtful:
         doubt = (
             f"{deletions.doubtful:,} missing photos stay in the library, since their drive may not "
@@ -110,7 +119,10 @@ def _named(workspace: Workspace, locations: list[str]) -> Iterator[StoredPhoto]:
 
 def _at(workspace: Workspace, location: str) -> Iterator[StoredPhoto]:
     """The photo of that name, else those in that folder, else those that the listing names."""
-    if photo := workspace.photo(location):
+    pictured = (
+        Identifier(workspace).stored(locate(location)[0]) if os.path.isfile(location) else None
+    )
+    if photo := pictured or workspace.photo(location) or workspace.photo(former_name(location)):
         yield photo
     elif not os.path.isfile(location):
         for prefix in folder_spellings(location):

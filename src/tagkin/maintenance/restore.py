@@ -10,12 +10,21 @@ import numpy as np
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.add import AddReport
+from tagkin.ingest.identify import (
+    Evidence,
+    Identifier,
+    copies_of,
+    free_name,
+    is_set_aside,
+    looks_the_same,
+)
 from tagkin.ingest.merge import joined
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure
 from tagkin.sources.dumps import Dump
 from tagkin.sources.dumps.rows import DumpedPhoto, KeywordList, Words
 from tagkin.store import UNREAD, StoredPhoto, Transaction
+from tagkin.store.schema import UNIDENTIFIED
 from tagkin.workspace.encoder import encoder_for, is_built_in, record_of
 from tagkin.workspace.settings import Settings, settings_from
 from tagkin.workspace.workspace import Workspace
@@ -32,7 +41,10 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
         own = transaction.meta("settings")
         transaction.put_meta("settings", asdict(_stricter(own, theirs) if own else theirs))
         transaction.put_drives(dump.header.drives)
-    done = 0
+        if dump.version == 1:
+            transaction.put_meta(UNIDENTIFIED, True)
+    done, earlier = 0, workspace.store.meta("rows", 0)
+    identifier = Identifier(workspace)
     for batch in in_batches(dump.contents()):
         with workspace.writing() as transaction:
             olds = transaction.previous([i.photo.file for i in batch if isinstance(i, DumpedPhoto)])
@@ -46,7 +58,12 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
                 elif isinstance(item, Failure):
                     report.failures.append(item)
                 else:
-                    _put(transaction, item, next(olds), report, dump.header.encoder.dimensions)
+                    named = next(olds)
+                    old = _own_record(transaction, identifier, item, named) if earlier else named
+                    if named and not old:
+                        aside = replace(item.photo, file=free_name(transaction, item.photo))
+                        item = replace(item, photo=aside)
+                    _put(transaction, item, old, report, dump.header.encoder.dimensions)
                     done += 1
         progress(Progress("photos", done, max(dump.count(), done)))
 
@@ -78,6 +95,23 @@ def _stricter(stored: object, theirs: Settings) -> Settings:
     originals = "never" if theirs.originals == "never" else own.originals
     blocked = tuple(dict.fromkeys((*own.blocked, *theirs.blocked)))
     return replace(own, originals=originals, blocked=blocked)
+
+
+def _own_record(
+    transaction: Transaction, identifier: Identifier, entry: DumpedPhoto, named: StoredPhoto | None
+) -> StoredPhoto | None:
+    """The library's record of a dumped photo, which may have been renamed since the dump."""
+    photo = entry.photo
+    seen = Evidence(photo.fingerprint, photo.pixel_digest, entry.vector)
+    copies = copies_of(transaction, seen) if photo.stamp else []
+    if named and any(copy.id == named.id for copy in copies):
+        return named
+    if copies and (named or identifier.has_left(transaction, photo)):
+        # A copy whose file is missing too may be another of the dump's own photos.
+        for copy in copies:
+            if os.path.exists(copy.file) or (named and is_set_aside(copy.file)):
+                return copy
+    return named if named and looks_the_same(transaction, named, seen) else None
 
 
 def _put(

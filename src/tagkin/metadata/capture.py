@@ -1,4 +1,4 @@
-"""When and where a photo was taken."""
+"""When, where and with what a photo was taken, and how it was rated."""
 
 import re
 from datetime import UTC, datetime
@@ -42,6 +42,27 @@ def capture_place(file: FileMetadata) -> tuple[float, float] | None:
         if (latitude or longitude) and abs(latitude) <= 90 and abs(longitude) <= 180:
             return latitude, longitude
     return None
+
+
+def camera(file: FileMetadata) -> str | None:
+    """The model, with its maker in front unless it names that itself."""
+    make, model = (
+        file.blocks.exif.get(tag) or file.text(f"tiff:{tag}") for tag in ("Make", "Model")
+    )
+    maker = make.partition(" ")[0]  # the rest is "CORPORATION" or the like
+    return (model if maker.lower() in model.lower() else f"{maker} {model}".strip()) or None
+
+
+def lens(file: FileMetadata) -> str | None:
+    name = (
+        file.blocks.exif.get("LensModel") or file.text("exifEX:LensModel") or file.text("aux:Lens")
+    )
+    return name if name.strip("-0. fm/") else None  # a manual lens is "----" or "0.0 mm f/0.0"
+
+
+def rating(file: FileMetadata) -> int | None:
+    stars = re.fullmatch(r"(-1|[0-5])(\.\d+)?", file.text("xmp:Rating"))
+    return int(stars[1]) if stars else None
 
 
 def _degrees(text: str) -> float:

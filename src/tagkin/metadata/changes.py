@@ -10,6 +10,7 @@ from pathlib import Path
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers import Blocks, Container, XmpFile, open_container
 from tagkin.metadata.content import Content, Splice, Spliced, file_stat, open_content
+from tagkin.metadata.exif import GEAR
 
 FileStatus = tuple[int, int, int, int]
 
@@ -69,7 +70,9 @@ class OpenFile:
             blocks.digest,
             *(self.content[a:b] for a, b, _ in splices),
         ]
-        head = ascii((len(self.content), sorted(blocks.exif.items()), [*map(len, parts)]))
+        # Undo logs keep this digest, so it may not come to cover further tags.
+        exif = sorted(tag for tag in blocks.exif.items() if tag[0] not in GEAR)
+        head = ascii((len(self.content), exif, [*map(len, parts)]))
         return blake2b(b"".join([head.encode(), *parts]), digest_size=16).hexdigest()
 
     def change(self, splices: Iterable[Splice]) -> tuple[FileChange, Blocks]:

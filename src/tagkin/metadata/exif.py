@@ -19,14 +19,17 @@ from tagkin.metadata.text import decode_legacy, writable
 
 Exif: TypeAlias = dict[str, str]  # by tag name; rationals are spelt "52/1 31/1 0/1"
 
+GEAR = {"Make", "Model", "LensModel"}  # only ever read
 MAIN_TAGS = {
+    "Make": 0x010F,
+    "Model": 0x0110,
     "ImageDescription": 0x010E,
     "Artist": 0x013B,
     "Copyright": 0x8298,
     "XPTitle": 0x9C9B,
     "XPKeywords": 0x9C9E,
 }
-PHOTO_TAGS = {"DateTimeOriginal": 0x9003, "DateTimeDigitized": 0x9004}
+PHOTO_TAGS = {"DateTimeOriginal": 0x9003, "DateTimeDigitized": 0x9004, "LensModel": 0xA434}
 GPS_TAGS = {"GPSLatitudeRef": 1, "GPSLatitude": 2, "GPSLongitudeRef": 3, "GPSLongitude": 4}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from tagkin.metadata.capture import capture_place, capture_time
+from tagkin.metadata.capture import camera, capture_place, capture_time, lens, rating
 from tagkin.metadata.containers import open_container
 from tagkin.metadata.content import open_content
 from tagkin.metadata.fields import (
@@ -76,6 +76,9 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
         taken=_first(map(capture_time, files)),
         place=_first(map(capture_place, files)),
         people=tuple(people.values()),
+        rating=_first(map(rating, files)) or 0,
+        camera=_first(map(camera, files)) or "",
+        lens=_first(map(lens, files)) or "",
     )
 
 

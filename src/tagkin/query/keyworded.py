@@ -13,7 +13,7 @@ class KeywordedPhotos:
 
     def __init__(self, workspace: Workspace) -> None:
         collection = workspace.collection()
-        self._store, self.policy = workspace.store, workspace.policy()
+        self._workspace, self.policy = workspace, workspace.policy()
         self._snapshot, self._lexicon = collection.snapshot, collection.lexicon
 
     def __len__(self) -> int:
@@ -25,7 +25,7 @@ class KeywordedPhotos:
 
     def photos(self, ids: Ints) -> list[StoredPhoto]:
         """The stored records of these photos, in the order of their ids."""
-        with self._store.reading() as reader:
+        with self._workspace.store.reading() as reader:
             return [photo for _, photo in sorted(reader.photos_by_id(ids.tolist()).items())]
 
     def vectors(self, ids: Ints) -> Floats:
@@ -38,8 +38,8 @@ class KeywordedPhotos:
     def copies_of(self, photo: Photo) -> list[int]:
         """The ids of those that are this very photo, under any name."""
         ids, similarity = self._snapshot.nearest_voters(photo.vector, 1)
-        with self._store.reading() as reader:
-            same = same_photos(reader, self._snapshot, photo)
+        with self._workspace.store.reading() as reader:
+            same = same_photos(self._workspace, reader, self._snapshot, photo)
         keyworded = [other.id for other in same if other.metadata.keywords]
         return [*keyworded, *ids[similarity >= _SAME_PHOTO].tolist()]
 

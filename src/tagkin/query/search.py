@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from tagkin.ingest.identify import Identifier
 from tagkin.ingest.photo import Photo
 from tagkin.privacy import PRIVATE_REASONS
 from tagkin.ranking.collection import Collection
@@ -25,6 +26,7 @@ class Match:
     file: str
     score: float
     keywords: tuple[str, ...]  # less the private ones
+    id: int = field(default=-1, compare=False, repr=False)  # in the library
 
 
 def search_like(workspace: Workspace, photo: Photo, n: int) -> list[Match]:
@@ -82,11 +84,12 @@ def _words_in(lexicon: Lexicon, text: str) -> Ints:
 def _matches(workspace: Workspace, ids: Ints, scores: Floats) -> list[Match]:
     with workspace.store.reading() as reader:
         photos = reader.photos_by_id(ids.tolist())
-    matches, policy = [], workspace.policy()
+    matches, policy, identifier = [], workspace.policy(), Identifier(workspace)
     for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):
         if photo := photos.get(photo_id):
             keywords, verdicts = photo.metadata.keywords, policy.screen(photo.metadata)
             sure = (keyword for keyword in keywords if keyword.origin != Origin.GUESS)
             texts = (k.text for k in sure if verdicts.get(k) not in PRIVATE_REASONS)
-            matches.append(Match(photo.file, score, tuple(dict.fromkeys(texts))))
+            file = identifier.file_of(photo)
+            matches.append(Match(file, score, tuple(dict.fromkeys(texts)), photo.id))
     return matches

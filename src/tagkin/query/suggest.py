@@ -62,7 +62,7 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
 
     # The photo may not vote for itself, but what it already carries counts as feedback.
     with workspace.store.reading() as reader:
-        copies = same_photos(reader, collection.snapshot, query.photo)
+        copies = same_photos(workspace, reader, collection.snapshot, query.photo)
         struck_out = reader.photos([*query.without]).values()
     photo = query_photo(query.photo, frozenset(other.id for other in (*copies, *struck_out)))
     carried, known = ([], Feedback()) if options.ignore_existing else _known(query.photo, copies)

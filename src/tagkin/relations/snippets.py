@@ -14,6 +14,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagkin.database import open_database
 from tagkin.errors import TagkinError
 from tagkin.records import Ints
 from tagkin.relations.relatives import Signal, strongest
@@ -36,6 +37,7 @@ _ANCHOR = np.dtype([("stem", "<u8"), ("share", "<f4")])
 _SCHEMA = """CREATE TABLE IF NOT EXISTS snippets (
     query TEXT PRIMARY KEY, source TEXT NOT NULL, anchors BLOB NOT NULL, snippets TEXT NOT NULL
 )"""
+_MIGRATIONS = ([_SCHEMA],)  # the first release made the same table, and gave it no version
 
 
 class Unanswered(TagkinError):
@@ -106,7 +108,7 @@ class SnippetCache:
         terms = anchor_terms(snippets)
         anchors = np.array([(_hash(stem), share) for stem, share in terms.items()], _ANCHOR)
         row = query, source.name, anchors.tobytes(), json.dumps(snippets)
-        with self._opened() as database, database:
+        with self._opened() as database:
             database.execute("REPLACE INTO snippets VALUES (?, ?, ?, ?)", row)
         return len(snippets)
 
@@ -141,8 +143,8 @@ class SnippetCache:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._file, timeout=60)) as database:
-                database.execute(_SCHEMA)
+            with closing(open_database(self._file, _MIGRATIONS)) as database:
+                database.execute("PRAGMA busy_timeout = 60000")
                 yield database
         except sqlite3.DatabaseError as error:
             raise TagkinError(f"Cannot use the snippets in {self._file}: {error}.") from error

@@ -1,5 +1,6 @@
 """Files of a library that no longer hold what was written to them."""
 
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from tagkin.errors import TagkinError
 
 # RuntimeError is how zipfile refuses a member that seems encrypted, or of an unknown kind.
 _UNPACKING = (BadZipFile, RuntimeError, EOFError, zlib.error)
-_GARBLED = (ValueError, TypeError, LookupError, AttributeError, *_UNPACKING)
+_GARBLED = (ValueError, TypeError, LookupError, AttributeError, struct.error, *_UNPACKING)
 RESTORE = "Restore it from a backup, or move the folder away and add a dump or the photos again."
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -98,16 +99,17 @@ class KeywordCodec:
         maybe_stored = stored if len(self._first_links) < count else []  # in a first import, none
         query = "SELECT keyword, id, withheld FROM terms WHERE keyword IN"
         found = {row[0]: row[1:] for row in among(self._database, query, maybe_stored)}
-        new: list[tuple[int, str, str]] = []
+        new: list[tuple[int, str, str, int]] = []
         for (key, keyword), text in zip(keywords.items(), stored, strict=True):
             keyword_id, withheld = found.get(text) or (count + len(new), why_withheld(keyword))
             if text not in found:
-                new.append((keyword_id, withheld or "", text))
+                new.append((keyword_id, withheld or "", text, crc32(text.encode())))
             if withheld:
                 self._withheld.add(keyword_id)
             self._first_links[key] = keyword_id * ORIGINS
         self._database.executemany(
-            "INSERT INTO terms (id, withheld, keyword) VALUES (?, nullif(?, ''), ?)", new
+            "INSERT INTO terms (id, withheld, keyword, checksum) VALUES (?, nullif(?, ''), ?, ?)",
+            new,
         )
 
     def _look_up(self, link: int) -> Keyword:

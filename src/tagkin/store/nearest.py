@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from tagkin.records import Floats, Ints
-from tagkin.store.vectors import Packed
+from tagkin.store.vectors import Packed, products, unpack
 
-_BLOCK = 128  # vectors that stay in the processor's cache as float32
+_BLOCK = 2048  # vectors that are read at once
 _MOST_IN_MEMORY = 50_000 * 768  # numbers kept as float32; beyond that, blocks come off the disk
 
 
@@ -34,13 +34,7 @@ def spread(inward: Floats, centre: Floats) -> Floats:
 
 def cosines(packed: Packed, direction: Floats, centre: Floats) -> Floats:
     """Of these vectors with a unit vector, after moving the origin to `centre`."""
-    codes, (direction, centre) = packed["codes"], np.array([direction, centre], np.float32)
-    along, inward = products = np.empty((2, len(packed)), np.float32)
-    for at in range(0, len(packed), _BLOCK):
-        block = codes[at : at + _BLOCK].astype(np.float32)
-        block.dot(direction, along[at : at + _BLOCK])
-        block.dot(centre, inward[at : at + _BLOCK])
-    products *= packed["scale"]
+    along, inward = products(packed, np.array([direction, centre]))
     similarity: Floats = (along - centre @ direction) / spread(inward, centre)
     return similarity
 
@@ -62,10 +56,12 @@ class ExactSearch:
         if not len(self._ids):
             return self._ids, np.empty(0, np.float32)
         if len(self._ids) * len(self._centre) <= _MOST_IN_MEMORY:
-            codes, scales, spreads = self._in_memory
-            similarity = (codes @ direction * scales - self._centre @ direction) / spreads
+            vectors, spreads = self._in_memory
+            similarity: Floats = vectors @ direction
+            similarity -= self._centre @ direction
+            similarity /= spreads
         else:
-            blocks = np.array_split(self._ids, len(self._ids) // (16 * _BLOCK) + 1)
+            blocks = np.array_split(self._ids, len(self._ids) // _BLOCK + 1)
             similarity = np.concatenate(
                 [cosines(self._packed[ids], direction, self._centre) for ids in blocks]
             )
@@ -73,10 +69,9 @@ class ExactSearch:
         return self._ids[chosen], similarity[chosen]
 
     @cached_property
-    def _in_memory(self) -> tuple[Floats, Floats, Floats]:
-        codes = self._packed["codes"][self._ids].astype(np.float32)
-        scales = self._packed["scale"][self._ids]
-        return codes, scales, spread(codes @ self._centre * scales, self._centre)
+    def _in_memory(self) -> tuple[Floats, Floats]:
+        vectors = unpack(self._packed[self._ids])
+        return vectors, spread(vectors @ self._centre, self._centre)
 
 
 class JoinedSearch:

@@ -1,23 +1,33 @@
 """A stored photo, and its row in the database."""
 
 import json
+import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
+from zlib import crc32
 
-from tagkin.records import Metadata
+from tagkin.records import Fingerprint, Metadata
 from tagkin.store.keywords import KeywordCodec
 
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
-INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 13)})"  # takes what `to_row` gives
+INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 22)})"  # takes what `to_row` gives
+# The columns that cannot be worked out again, as `checksum` takes them.
+CHECKED = (
+    "file, keywords, fingerprint, taken, latitude, longitude, borrowed, rating,"
+    " CAST(owner || camera || lens || ifnull(details, '') AS BLOB)"
+)
+
 # SQLite stores NaN as NULL. Python binds it, a bytearray and an int several times as fast as
 # None, bytes and a bool.
 _NULL = float("nan")
+_NUMBERS = struct.Struct("<3d2q")
 _TEXT_DETAILS = ("title", "description", "credit", "licence")
-_DETAILS = (*_TEXT_DETAILS, "people", "listed", "rejected")
-_stated = attrgetter(*_TEXT_DETAILS, "people")
+_DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled")
+_stated = attrgetter("owner", "camera", "lens", *_TEXT_DETAILS, "people", "guessed")
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +41,10 @@ class StoredPhoto:
     pixel_digest: bytes | None = None  # of what the encoder saw; None if the vector was given
     listed: tuple[str, ...] = ()  # the fields of `metadata` that came from a listing
     rejected: tuple[str, ...] = ()
-    id: int = -1
+    id: int = -1  # of its vector, so a retouched photo gets a new one
+    fingerprint: Fingerprint | None = None  # None until its file has been read
+    overruled: tuple[str, ...] = ()  # what a listing says and a later write changed, each as JSON
+    stable_id: int = field(default=-1, compare=False)  # for as long as it is in this library
 
 
 def file_key(file: str) -> bytes:
@@ -42,43 +55,109 @@ def file_name(key: bytes) -> str:
     return key.decode("utf-8", "surrogatepass")
 
 
-def to_row(photo: StoredPhoto, photo_id: int, votes: bool, links: bytes) -> tuple[object, ...]:
-    metadata = photo.metadata
-    return (
+def checksum(
+    file: bytes,
+    links: bytes,
+    fingerprint: bytes | None,
+    taken: float | None,
+    latitude: float | None,
+    longitude: float | None,
+    borrowed: int,
+    rating: int,
+    texts: bytes,
+) -> int:
+    """Part of the format. The name's share is added, so that a rename need not read the row."""
+    numbers = _NUMBERS.pack(taken or 0, latitude or 0, longitude or 0, borrowed, rating)
+    return crc32(file) + crc32(links + (fingerprint or b"") + numbers + texts)
+
+
+def searchable(title: str) -> str | None:
+    """A title as the column `title` has it, and as a search has to spell it."""
+    return title.casefold().encode("utf-8", "replace").decode() or None
+
+
+def to_row(
+    photo: StoredPhoto, photo_id: int, votes: bool, links: bytes, guesses: int
+) -> tuple[object, ...]:
+    metadata, file = photo.metadata, file_key(photo.file)
+    owner, details, texts, searched = _columns(
+        *_stated(metadata), photo.listed, photo.rejected, photo.overruled
+    )
+    taken, borrowed, rating = metadata.taken, int(metadata.borrowed), metadata.rating
+    latitude, longitude = metadata.place or (None, None)
+    if taken != taken or latitude != latitude or longitude != longitude:  # NaN, which is not stored
+        taken, latitude, longitude = (n if n == n else None for n in (taken, latitude, longitude))
+    row = (
         photo_id,
-        bytearray(file_key(photo.file)),
+        bytearray(file),
         photo.stamp,
         photo.size,
         photo.pixel_digest or _NULL,
         int(votes),
         bytearray(links),
-        metadata.owner.encode("utf-8", "replace").decode(),
-        _NULL if metadata.taken is None else metadata.taken,
-        *(metadata.place or (_NULL, _NULL)),
-        int(metadata.borrowed),
-        _details(*_stated(metadata), photo.listed, photo.rejected) or _NULL,
+        owner,
+        _NULL if taken is None else taken,
+        _NULL if latitude is None else latitude,
+        _NULL if longitude is None else longitude,
+        borrowed,
+        details,
+        _NULL if photo.stable_id in (-1, photo_id) else photo.stable_id,
+        photo.fingerprint or _NULL,
+        checksum(
+            file, links, photo.fingerprint, taken, latitude, longitude, borrowed, rating, texts
+        ),
+        rating,
+        guesses,
     )
+    return row + searched
 
 
 @lru_cache(maxsize=16)  # the same for most photos of an import
-def _details(*values: object) -> str | None:
-    details = {name: value for name, value in zip(_DETAILS, values, strict=True) if value}
-    return json.dumps(details, separators=(",", ":")) if details else None
+def _columns(*values: Any) -> tuple[str, object, bytes, tuple[object, ...]]:
+    """The owner and the details, the texts as they are checked, and the last columns."""
+    owner, camera, lens = (text.encode("utf-8", "replace").decode() for text in values[:3])
+    stated = {name: value for name, value in zip(_DETAILS, values[3:], strict=True) if value}
+    details = _to_json(stated) if stated else ""
+    title, is_guess = searchable(stated.get("title", "")), "title" in stated.get("guessed", ())
+    texts = (owner + camera + lens + details).encode()
+    return owner, details or _NULL, texts, (camera, lens, title or _NULL, int(is_guess))
 
 
 def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
-    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed, extra = row
+    """Raises ValueError for a row that is not as it was written."""
+    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed = row[:12]
+    extra, stable_id, fingerprint, stated, rating, _, camera, lens = row[12:20]
+    texts = (owner + camera + lens + (extra or "")).encode()
+    found = checksum(file, links, fingerprint, taken, place[0], place[1], borrowed, rating, texts)
+    if stated not in (found, None):
+        raise ValueError("its checksum is wrong")
     details = json.loads(extra) if extra else {}
     metadata = Metadata(
         codec.keywords(links),
-        owner=owner,
-        taken=taken,
-        place=None if place[0] is None else (place[0], place[1]),
-        people=tuple(details.get("people", ())),
-        borrowed=bool(borrowed),
-        **{name: details.get(name, "") for name in _TEXT_DETAILS},
+        details.get("title", ""),
+        details.get("description", ""),
+        owner,
+        taken,
+        None if place[0] is None else (place[0], place[1]),
+        tuple(details.get("people", ())),
+        details.get("credit", ""),
+        details.get("licence", ""),
+        bool(borrowed),
+        rating,
+        camera,
+        lens,
+        tuple(details.get("guessed", ())),
     )
-    listed, rejected = tuple(details.get("listed", ())), tuple(details.get("rejected", ()))
     return StoredPhoto(
-        file_name(file), metadata, stamp, size, pixel_digest, listed, rejected, photo_id
+        file_name(file),
+        metadata,
+        stamp,
+        size,
+        pixel_digest,
+        tuple(details.get("listed", ())),
+        tuple(details.get("rejected", ())),
+        photo_id,
+        fingerprint and Fingerprint(fingerprint),
+        tuple(details.get("overruled", ())),
+        photo_id if stable_id is None else stable_id,
     )

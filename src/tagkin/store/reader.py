@@ -13,7 +13,7 @@ import numpy as np
 
 from tagkin.batches import in_pages
 from tagkin.database import among
-from tagkin.records import Floats, Ints, Keyword
+from tagkin.records import Fingerprint, Floats, Ints, Keyword
 from tagkin.store.damage import Damaged, decoding
 from tagkin.store.keywords import KeywordCodec, StoredKeyword, integers, read_keywords
 from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row
@@ -57,11 +57,11 @@ class Reader:
         with decoding("its record of the encoder"):
             return EncoderRecord(**fields) if fields else None
 
-    def stamps(self, files: Sequence[str]) -> dict[str, str]:
-        rows = among(
-            self.database, "SELECT file, stamp FROM photos WHERE file IN", map(file_key, files)
-        )
-        return {file_name(key): stamp for key, stamp in rows}
+    def stamps(self, files: Sequence[str]) -> dict[str, tuple[str, bool]]:
+        """For each of these files that is stored: its stamp, and whether it has a fingerprint."""
+        query = "SELECT file, stamp, fingerprint IS NOT NULL FROM photos WHERE file IN"
+        rows = among(self.database, query, map(file_key, files))
+        return {file_name(key): (stamp, known) for key, stamp, known in rows}
 
     def photos(self, files: Sequence[str]) -> dict[str, StoredPhoto]:
         rows = among(self.database, "SELECT * FROM photos WHERE file IN", map(file_key, files))
@@ -74,6 +74,11 @@ class Reader:
     def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
         query = "SELECT * FROM photos WHERE pixels = ? LIMIT ?"
         return self._photos(self.database.execute(query, (digest, limit)).fetchall())
+
+    def photos_with_fingerprint(self, fingerprint: Fingerprint) -> list[StoredPhoto]:
+        same = "fingerprint IS NOT NULL AND substr(fingerprint, 1, 16) = ?"
+        query = f"SELECT * FROM photos WHERE {same} LIMIT 100"
+        return self._photos(self.database.execute(query, (fingerprint.digest,)).fetchall())
 
     def photos_from(self, prefix: str, after: str = "", limit: int = 2000) -> list[StoredPhoto]:
         """One page of the photos whose names start with `prefix`, in the order of their names."""
@@ -89,7 +94,8 @@ class Reader:
 
     def rows_after(self, table: str, columns: str, rowid: int) -> list[Any]:
         """One page of a table, in order. Each row starts with its rowid."""
-        query = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 4096"
+        key = "id" if table == "photos" else "rowid"  # which a view of the photos lacks
+        query = f"SELECT {key}, {columns} FROM {table} WHERE {key} > ? ORDER BY {key} LIMIT 4096"
         return self.database.execute(query, (rowid,)).fetchall()
 
     def pages(self, table: str, columns: str) -> Iterator[list[Any]]:

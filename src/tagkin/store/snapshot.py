@@ -19,11 +19,10 @@ from tagkin.store.nearest import Search
 from tagkin.store.photos import file_name
 from tagkin.store.reader import Arrays
 from tagkin.store.store import Store
-from tagkin.store.vectors import gather, unit, unpack
+from tagkin.store.vectors import gather, products, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
 _CENTRE_WEIGHT = 20
-_BLOCK = 128  # vectors that stay in the processor's cache as float32
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,8 @@ class Snapshot:
 
     def cosines(self, ids: Ints, vector: Floats) -> Floats:
         """`vectors(ids) @ vector`, without holding them all."""
-        blocks = np.array_split(gather(self._packed, ids), len(ids) // _BLOCK + 1)
-        return np.concatenate([block["codes"] @ vector * block["scale"] for block in blocks])
+        found: Floats = products(gather(self._packed, ids), vector[None])[0]
+        return found
 
     def nearest_voters(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
         """The `k` keyworded photos most like this one, with their centred cosines."""

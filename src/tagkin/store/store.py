@@ -14,7 +14,7 @@ from tagkin.errors import TagkinError
 from tagkin.store.damage import RESTORE, Damaged
 from tagkin.store.keywords import KeywordCodec
 from tagkin.store.reader import Reader
-from tagkin.store.schema import MIGRATIONS, library_format
+from tagkin.store.schema import MIGRATIONS, library_format, upgrade
 from tagkin.store.transaction import Transaction
 
 T = TypeVar("T")
@@ -160,7 +160,7 @@ class Store:
             database = connect(self._file)
             with closed_on_error(database):
                 if retry_while_busy(lambda: library_format(database)):
-                    migrate(database, MIGRATIONS)
+                    upgrade(database)
                     return database
             database.close()
         if has_vectors:

@@ -11,11 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 from tagkin.records import Floats, Ints, Keyword, Origin
-from tagkin.store.keywords import KeywordCodec, blob_matrix
+from tagkin.store.keywords import ORIGINS, KeywordCodec, blob_matrix
 from tagkin.store.photos import INSERT, StoredPhoto, file_key, to_row
 from tagkin.store.reader import Arrays, Reader
 from tagkin.store.vectors import append_rows, as_stored, pack_all, weighted_sum
@@ -38,6 +39,7 @@ class Transaction(Reader):
         self._links: defaultdict[tuple[int, bool], list[bytes]] = defaultdict(list)
         self._voters: defaultdict[int, int] = defaultdict(int)  # +1 starts voting, -1 stops
         self._edited: set[int] = set()
+        self._renamed: set[str] = set()  # the old names and the new
 
     @property
     def database(self) -> sqlite3.Connection:
@@ -71,10 +73,12 @@ class Transaction(Reader):
         return photo_id
 
     def previous(self, files: Sequence[str]) -> Iterator[StoredPhoto | None]:
-        """The record of each file in turn. A repeated file's includes what was put meanwhile."""
+        """The record of each file in turn. It includes what was put or renamed meanwhile."""
         stored, met = self.photos(files), set()
         for file in files:
-            yield (self.photos([file]) if file in met else stored).get(file)
+            yield (self.photos([file]) if file in met or file in self._renamed else stored).get(
+                file
+            )
             met.add(file)
 
     def delete(self, photo_id: int) -> None:
@@ -114,8 +118,10 @@ class Transaction(Reader):
 
     def rename(self, old: str, new: str) -> bool:
         """False if the new name is taken. Counts and the index know photos by id, and stay true."""
-        update = "UPDATE OR IGNORE photos SET file = ? WHERE file = ?"
-        return bool(self.database.execute(update, (file_key(new), file_key(old))).rowcount)
+        update = "UPDATE OR IGNORE photos SET file = ?, checksum = checksum + ? WHERE file = ?"
+        was, now = file_key(old), file_key(new)
+        self._renamed.update((old, new))
+        return bool(self.database.execute(update, (now, crc32(now) - crc32(was), was)).rowcount)
 
     def put_drives(self, mounts: Iterable[str]) -> None:
         keys = [(file_key(mount),) for mount in mounts]
@@ -167,10 +173,13 @@ class Transaction(Reader):
         self.codec.links([Keyword((name,), person=True) for name in names])
         links = self.codec.links([*chain.from_iterable(p.metadata.keywords for _, p in waiting)])
         view, rows, end = links.data, [], 0
+        guessed = links % ORIGINS == Origin.GUESS.value
+        any_guessed = guessed.any()
         for photo_id, photo in waiting:
             own = view[end : (end := end + len(photo.metadata.keywords))]
             votes, blob = self.codec.votes(own), own.tobytes()
-            rows.append(to_row(photo, photo_id, votes, blob))
+            guesses = int(guessed[end - len(own) : end].sum()) if any_guessed else 0
+            rows.append(to_row(photo, photo_id, votes, blob, guesses))
             self._links[+1, photo.metadata.borrowed].append(blob)
             self._voters[photo_id] += votes
         self._database.executemany(INSERT, rows)

@@ -1,4 +1,10 @@
-"""The file of photo vectors: fixed-size rows of int8 with a scale."""
+"""The file of photo vectors: fixed-size rows of int8 with a scale.
+
+Two of the default model's dimensions are four times as large as any other, and would leave the rest
+a quarter of a byte's range. So where one of them is a vector's largest, both are stored at a
+quarter of their size, and the scale is negative to say so. That gains as much as rotating the
+vectors would, takes no time, and leaves the rows of format 1 valid.
+"""
 
 import mmap
 import os
@@ -15,6 +21,7 @@ from tagkin.store.damage import Damaged
 
 Packed = NDArray[Any]
 
+_LARGE_AXES, _SHRINK = {768: [215, 242]}, 4  # by the number of dimensions; part of the format
 _BLOCK = 128  # vectors that stay in the processor's cache through several passes
 _READ_WHOLE = 2**26  # bytes up to which reading ahead of a row is worth it
 _EXACT_SUMS = 2**24  # up to here, float32 adds whole numbers without rounding
@@ -33,13 +40,24 @@ def unit(vectors: Floats) -> Floats:
 
 def pack(vectors: Floats) -> Packed:
     """Quantise directions. Packing what `unpack` gave changes nothing."""
-    codes = vectors / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-30)
+    given = np.asarray(vectors, np.float32).reshape(-1, vectors.shape[-1])
+    axes = _LARGE_AXES.get(given.shape[1], [])
+    codes, large = np.abs(given), given[:, axes]
+    codes[:, axes] = 0
+    others, on_axes = codes.max(axis=1, initial=1e-30), np.abs(large).max(axis=1, initial=0)
+    plain = given[:, :32] / np.maximum(others, on_axes)[:, None] * 127
+    is_rounded = np.abs(plain - np.rint(plain)).max(axis=1) < 1e-3
+    factors = np.where((on_axes > others) & ~is_rounded, _SHRINK, 1).astype(np.float32)[:, None]
+    np.divide(given, np.maximum(others[:, None], on_axes[:, None] / factors), out=codes)
     codes *= 127
+    codes[:, axes] /= factors
     np.rint(codes, out=codes)
-    packed = np.empty(vectors.shape[:-1], row_type(vectors.shape[-1]))
+    packed = np.empty(len(codes), row_type(codes.shape[1]))
     packed["codes"] = codes
-    packed["scale"] = 1 / np.maximum(np.linalg.norm(codes, axis=-1), 1)
-    return packed
+    codes[:, axes] *= factors
+    lengths = np.sqrt(np.einsum("ij,ij->i", codes, codes))
+    packed["scale"] = np.where(factors[:, 0] > 1, -1, 1) / np.maximum(lengths, 1)
+    return packed.reshape(vectors.shape[:-1])
 
 
 def pack_all(vectors: Sequence[Floats]) -> Packed:
@@ -47,16 +65,41 @@ def pack_all(vectors: Sequence[Floats]) -> Packed:
     return np.concatenate([*map(pack, blocks)])
 
 
+def whole_numbers(packed: Packed, kind: type[np.number[Any]] = np.float32) -> NDArray[Any]:
+    """The stored directions, exactly."""
+    numbers = packed["codes"].astype(kind)
+    if axes := _LARGE_AXES.get(numbers.shape[-1]):
+        factors = np.where(packed["scale"] < 0, kind(_SHRINK), kind(1))
+        for axis in axes:
+            numbers[..., axis] *= factors
+    return numbers
+
+
 def unpack(packed: Packed) -> Floats:
-    vectors = packed["codes"].astype(np.float32)
-    vectors *= packed["scale"][..., None]
+    vectors = whole_numbers(packed)
+    vectors *= np.abs(packed["scale"])[..., None]
     return vectors
+
+
+def products(packed: Packed, vectors: Floats) -> Floats:
+    """`vectors @ unpack(packed).T`, without unpacking more than the processor's cache holds."""
+    codes, vectors = packed["codes"], vectors.astype(np.float32)
+    found = np.empty((len(vectors), len(packed)), np.float32)
+    for at in range(0, len(packed), _BLOCK):
+        block = codes[at : at + _BLOCK].astype(np.float32)
+        for vector, own in zip(vectors, found, strict=True):
+            block.dot(vector, own[at : at + _BLOCK])
+    if axes := _LARGE_AXES.get(codes.shape[-1]):
+        found += (_SHRINK - 1) * vectors[:, axes] @ codes[:, axes].T * (packed["scale"] < 0)
+    found *= np.abs(packed["scale"])
+    return found
 
 
 def weighted_sum(packed: Packed, ids: Ints, weights: Floats) -> np.ndarray:
     total = np.zeros(packed.dtype["codes"].shape)
     for at in range(0, len(ids), _BLOCK):
-        total += weights[at : at + _BLOCK] @ unpack(packed.take(ids[at : at + _BLOCK]))
+        rows = packed.take(ids[at : at + _BLOCK])
+        total += weights[at : at + _BLOCK] * np.abs(rows["scale"]) @ whole_numbers(rows)
     return total
 
 
@@ -97,12 +140,15 @@ def append_rows(path: Path, first_row: int, packed: Packed) -> None:
 
 def are_sound(packed: Packed) -> Flags:
     """A row's scale is one over the length of its codes, so it shows nearly any change to them."""
-    codes = packed["codes"].astype(np.int32)
+    codes = whole_numbers(packed, np.int32)
     squares = np.einsum("ij,ij->i", codes, codes)
     with np.errstate(all="ignore"):
-        error = np.abs(packed["scale"].astype(np.float64) * np.sqrt(squares) - 1)
+        error = np.abs(np.abs(packed["scale"], dtype=np.float64) * np.sqrt(squares) - 1)
     tolerance = np.where(squares <= _EXACT_SUMS, 1.5e-7, 1e-5)
-    sound: Flags = (error < tolerance) & (np.abs(codes).max(axis=1) == 127)
+    full = np.abs(packed["codes"], dtype=np.int16).max(axis=1) == 127
+    sound: Flags = (
+        (error < tolerance) & full & ((packed["scale"] > 0) | (codes.shape[1] in _LARGE_AXES))
+    )
     return sound
 
 

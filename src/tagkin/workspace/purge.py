@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -10,7 +10,14 @@ from tagkin.privacy import PRIVATE_REASONS, why_withheld
 from tagkin.ranking.blend.model import WEIGHTS
 from tagkin.records import Keyword
 from tagkin.store import StoredPhoto, Transaction
-from tagkin.store.repair.unused import all_keywords, erase_keywords, erase_vectors, needed_keywords
+from tagkin.store.keywords import ORIGINS
+from tagkin.store.repair.unused import (
+    RETRACTED,
+    all_keywords,
+    erase_keywords,
+    erase_vectors,
+    needed_keywords,
+)
 from tagkin.store.vectors import row_type
 from tagkin.workspace.workspace import Workspace
 
@@ -49,6 +56,14 @@ def note_removal(transaction: Transaction, count: int, *, private: bool = False)
     transaction.put_meta(_UNERASED, worth)
 
 
+def note_retraction(transaction: Transaction, keywords: Iterable[Keyword]) -> None:
+    """These were taken back. Once no photo has them, they stop hiding the words that they name."""
+    if withheld := [keyword for keyword in keywords if why_withheld(keyword)]:
+        ids = transaction.codec.links(withheld) // ORIGINS
+        transaction.put_meta(RETRACTED, [*transaction.meta(RETRACTED, ()), *ids.tolist()])
+        note_removal(transaction, 0, private=True)
+
+
 def erase_removed(workspace: Workspace) -> None:
     store = workspace.store
     with store.reading() as reader:
@@ -62,3 +77,4 @@ def erase_removed(workspace: Workspace) -> None:
             # The weights are numbers alone, and `refresh` drops the vectors of unused words.
             purge_derived(workspace, transaction, keep=[WEIGHTS, "words"])
         transaction.put_meta(_UNERASED, 0)
+        transaction.put_meta(RETRACTED, ())

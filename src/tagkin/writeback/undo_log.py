@@ -244,7 +244,8 @@ def adopt_save(
 def _checksum(packed: bytes) -> object:
     """As format 1 worked it out. It was stored once a photo had been relocated."""
     fields, after = _fields(packed), _unpack(packed).after
-    return fields.get("mark", zlib.crc32(ascii((fields["photo"], after)).encode()))
+    text = ascii((fields["photo"], after)).rpartition(", rating=")[0] + "))"
+    return fields.get("mark", zlib.crc32(text.encode()))
 
 
 def _latest(database: sqlite3.Connection) -> int | None:

@@ -1,7 +1,6 @@
 """The commands that find photos and related words."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -29,7 +28,11 @@ def search(
         matches = photos.search(" ".join(words or ()), like=like, n=n)
     for match in matches:
         if format == "jsonl":
-            say(json.dumps(asdict(match) | {"score": round(match.score, 4)}))
+            say(
+                json.dumps(
+                    {"file": match.file, "score": round(match.score, 4), "keywords": match.keywords}
+                )
+            )
         else:
             say(f"{match.score:5.2f}  {match.file}  {', '.join(match.keywords)}".rstrip())
     if not matches:

@@ -59,6 +59,8 @@ def _movie_facts(movie: dict[bytes, bytes]) -> Exif:
 
 def picture_spans(content: Content) -> list[tuple[int, int]]:
     """Where the items lie that are not metadata. A CR3 lists none, and has only media data."""
+    if parts := [(a, b) for kind, a, b in boxes(content) if kind in (b"jxlc", b"jxlp")]:
+        return parts  # JPEG XL
     spans = {kind: (start, end) for kind, start, end in boxes(content)}
     if b"moov" in spans or b"meta" not in spans:
         return [spans[b"mdat"]] if b"mdat" in spans else []

@@ -38,7 +38,10 @@ def _spans(content: Content) -> list[Span]:
     if webp.WebP.SIGNATURE.match(head):
         chunks = limited(webp.chunks_of(content), "chunks")
         return [(c.start, c.end) for c in chunks if c.kind in (b"VP8 ", b"VP8L", b"ALPH", b"ANMF")]
-    if head[4:8] == b"ftyp":
+    if head.startswith(b"8BPS"):  # Photoshop: the palette and the metadata come before the layers
+        resources = 30 + int.from_bytes(head[26:30])
+        return [(resources + 4 + int.from_bytes(content[resources : resources + 4]), len(content))]
+    if head[4:8] in (b"ftyp", b"JXL "):
         return picture_spans(content)
     if head.startswith(b"FUJIFILM"):
         start = int.from_bytes(head[100:104])

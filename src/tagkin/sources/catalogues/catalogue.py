@@ -28,6 +28,7 @@ from tagkin.sources.catalogues.program import MAX_DEPTH, Program
 from tagkin.sources.files import Locator, Rerooting
 from tagkin.sources.values import recorded_place, recorded_time
 
+_COVERS = ("keywords", "title", "description", "people")
 _PROBES = 50  # how many of a root's photos are looked for to recognise its folder
 _BROKEN_PATH = f"one of its keywords is inside itself, or more than {MAX_DEPTH} levels deep"
 
@@ -67,7 +68,7 @@ class Catalogue:
             else:
                 file, stamp = locator.locate(path)
                 keywords = tuple(dict.fromkeys(chain.from_iterable(filter(None, lists))))
-                yield Record(file, path, stamp, _metadata(row, keywords))
+                yield Record(file, path, stamp, _metadata(row, keywords), covers=_COVERS)
 
     def count(self) -> int:
         return sum(1 for _ in self._placed())

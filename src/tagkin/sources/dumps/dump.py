@@ -37,7 +37,8 @@ class Dump:
         self.path = path
         self._rerooting = Rerooting(reroot)
         first = next(self._rows(), None) or {}
-        if isinstance(version := first.get(MARK), int) and version > VERSION:
+        self.version = first.get(MARK)
+        if isinstance(self.version, int) and self.version > VERSION:
             raise TagkinError(f"{path}: a newer tagkin made this dump. Upgrade tagkin to read it.")
         try:
             self.header = read_header(first)

@@ -20,12 +20,13 @@ _SCHEMA = pa.schema(
     {
         "file": _TEXT,
         "keywords": pa.list_(_KEYWORD),
-        **dict.fromkeys((*TEXTS, "stamp", "pixels", "list", "json"), _TEXT),
-        **dict.fromkeys(("people", "rejected", "listed"), _TEXT_LIST),
+        **dict.fromkeys((*TEXTS, "stamp", "pixels", "fingerprint", "list", "json"), _TEXT),
+        **dict.fromkeys(("people", "rejected", "listed", "overruled", "guessed"), _TEXT_LIST),
         **dict.fromkeys(("taken", "latitude", "longitude"), pa.float64()),
         "borrowed": pa.bool_(),
         "size": pa.int64(),
-        "vector": pa.list_(pa.int8()),
+        "rating": pa.int8(),
+        "vector": pa.list_(pa.int16()),
     },
     {MARK: ""},
 )

@@ -13,14 +13,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagkin.records import Floats, Keyword, Metadata, Origin
+from tagkin.records import Fingerprint, Floats, Keyword, Metadata, Origin
 from tagkin.store import EncoderRecord, StoredPhoto
 
 T = TypeVar("T")
 Row = dict[str, Any]
 
-MARK, VERSION = "tagkin_dump", 1
-TEXTS = ("title", "description", "owner", "credit", "licence")
+MARK, VERSION = "tagkin_dump", 2
+TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens")
 _LISTABLE = {*Metadata.__slots__} - {"keywords"}
 
 
@@ -64,13 +64,20 @@ def list_row(digest: bytes, keywords: Iterable[Keyword]) -> Row:
 
 
 def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
-    """`codes` is the vector as it is stored: its direction, in whole numbers up to 127."""
+    """`codes` is the vector as it is stored: its direction, in whole numbers."""
     metadata = photo.metadata
     latitude, longitude = metadata.place or (None, None)
     optional = {
-        **{name: getattr(metadata, name) for name in (*TEXTS, "people", "borrowed")},
-        **{name: getattr(photo, name) for name in ("rejected", "listed", "stamp", "size")},
+        **{
+            name: getattr(metadata, name)
+            for name in (*TEXTS, "people", "borrowed", "rating", "guessed")
+        },
+        **{
+            name: getattr(photo, name)
+            for name in ("rejected", "listed", "overruled", "stamp", "size")
+        },
         "pixels": photo.pixel_digest and photo.pixel_digest.hex(),
+        "fingerprint": photo.fingerprint and photo.fingerprint.hex(),
     }
     numbers = {"taken": metadata.taken, "latitude": latitude, "longitude": longitude}
     return {
@@ -109,6 +116,8 @@ def _photo(row: Row) -> StoredPhoto:
         place=None if latitude is None or longitude is None else (latitude, longitude),
         people=_texts(row, "people"),
         borrowed=_get(row, "borrowed", False),
+        rating=_get(row, "rating", 0),
+        guessed=_texts(row, "guessed"),
         **texts,
     )
     file, stamp, size = _get(row, "file", ""), _get(row, "stamp", ""), _get(row, "size", 0)
@@ -118,7 +127,14 @@ def _photo(row: Row) -> StoredPhoto:
     if not (stamp.isascii() and 0 <= size < 2**63 and _LISTABLE.issuperset(listed)):
         raise ValueError("its stamp, size or listed is not as a dump has it")
     pixel_digest = bytes.fromhex(_get(row, "pixels", "")) or None
-    return StoredPhoto(file, metadata, stamp, size, pixel_digest, listed, _texts(row, "rejected"))
+    fingerprint = Fingerprint.fromhex(_get(row, "fingerprint", ""))
+    if len(fingerprint.sketch) not in (0, 128) or not -1 <= metadata.rating <= 5:
+        raise ValueError("its fingerprint or rating is not as a dump has it")
+    return StoredPhoto(
+        *(file, metadata, stamp, size, pixel_digest, listed, _texts(row, "rejected")),
+        fingerprint=fingerprint or None,
+        overruled=_texts(row, "overruled"),
+    )
 
 
 def _vector(numbers: object, dimensions: int) -> Floats | None:

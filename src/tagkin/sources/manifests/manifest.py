@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, groupby, islice
 from typing import Any
 
@@ -80,15 +80,16 @@ class Manifest:
         listed = None
         if known or columns.keywords:
             listed = self._metadata(known, _keywords(row, columns, spellings))
+        covers = _covers(tuple(row))
         if _URL.match(name):
             if vector is None:
                 raise ValueError(f"{name} is not a file here, and has no vector")
-            return Record(name, name, "", listed, vector)
+            return Record(name, name, "", listed, vector, None, covers)
         path = self._rerooting.apply(name) or name
         file, stamp = locator.locate(path)
         if not stamp and "\\" in name:  # written on Windows
             file, stamp = locator.locate(path.replace("\\", "/"))
-        return Record(file, name, stamp, listed, vector)
+        return Record(file, name, stamp, listed, vector, None, covers)
 
     def _metadata(self, known: dict[str, Any], keywords: tuple[Keyword, ...]) -> Metadata:
         if not known:
@@ -165,6 +166,14 @@ def _open_table(path: str) -> Table:
     if lightroom_csv_start(start):
         raise TagkinError(f"{path}: this is Lightroom's list of keywords; give it to --vocabulary")
     return JsonLinesTable(path) if is_json or start.startswith('{"') else DelimitedTable(path)
+
+
+@lru_cache(maxsize=64)
+def _covers(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The fields of `Metadata` that a row with these columns speaks of."""
+    columns = find_columns(names)
+    fields = ["place" if role == "latitude" else role for role in columns.named]
+    return (*fields, "keywords") if columns.keywords else tuple(fields)
 
 
 def _keywords(

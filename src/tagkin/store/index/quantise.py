@@ -108,7 +108,7 @@ class Encoding:
 
 def _live(packed: Packed, start: int) -> Ints:
     """An erased row is all zeros."""
-    return start + np.flatnonzero(packed["scale"][start:] > 0)
+    return start + np.flatnonzero(packed["scale"][start:] != 0)
 
 
 def _steps(packed: Packed, rows: Ints) -> Iterator[Ints]:

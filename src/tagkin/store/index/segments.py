@@ -81,16 +81,13 @@ def read_segments(reader: Reader) -> list[Segment]:
 
 
 def start_noting_edits(transaction: Transaction) -> None:
-    transaction.database.execute(
-        "CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, generation INTEGER NOT NULL)"
-    )
     transaction.put_meta("segments", transaction.meta("segments", []))
 
 
 def forget_index(transaction: Transaction) -> None:
     """The next `add` then builds it afresh, and a build that is under way commits nothing."""
     transaction.database.execute("DELETE FROM facts WHERE name = 'segments'")
-    transaction.database.execute("DROP TABLE IF EXISTS edits")
+    transaction.database.execute("DELETE FROM edits")
 
 
 def put_segment(transaction: Transaction, new: Segment, generation: int) -> None:

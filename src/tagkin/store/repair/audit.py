@@ -12,6 +12,7 @@ from tagkin.store.damage import Damaged
 from tagkin.store.keywords import LINK, ORIGINS, blob_matrix
 from tagkin.store.photos import UNREAD
 from tagkin.store.repair.records import READ_AGAIN, repair_keywords, repair_meta, repair_photos
+from tagkin.store.schema import fill_derived_columns
 from tagkin.store.transaction import Transaction
 from tagkin.store.vectors import are_sound, blank_rows, lengthen, read_rows, row_type, unpack
 
@@ -67,7 +68,9 @@ class Audit:
         blobs = self._linked("photos", rows)
         harmed.update(row[0] for row, blob in zip(rows, blobs, strict=True) if blob != row[1])
         self.harmed.extend(sorted(harmed))
-        self._update(READ_AGAIN, np.array([*harmed], np.int64))
+        self._update(f"{READ_AGAIN}, checksum = NULL", np.array([*harmed], np.int64))
+        unchecked = f"id BETWEEN {rows[0][0]} AND {rows[-1][0]} AND checksum IS NULL"
+        fill_derived_columns(self._transaction.database, unchecked)
 
         ids, stated, borrowed = np.array([(row[0], *row[2:]) for row in rows], np.int64).T
         carried = blob_matrix(blobs, len(self._real))

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
 from tagkin.records import Flags, Keyword
-from tagkin.store.photos import UNREAD, file_key, file_name
+from tagkin.store.photos import CHECKED, UNREAD, file_key, file_name
 from tagkin.store.repair.unused import erase_keywords, is_erased
+from tagkin.store.schema import add_functions
 from tagkin.store.transaction import Transaction
 
 _NUMBER = ("real", "null")
@@ -26,13 +28,19 @@ _COLUMNS = {
     "longitude": (_NUMBER, "NULL"),
     "borrowed": (("integer",), "0"),
     "details": (("text", "null"), "NULL"),
+    "stable_id": (("integer", "null"), "NULL"),
+    "fingerprint": (("blob", "null"), "NULL"),
+    "rating": (("integer",), "0"),
+    "camera": (("text",), "''"),
+    "lens": (("text",), "''"),
+    "title": (("text", "null"), "NULL"),
 }
 _FITS = {
     name: f"typeof({name}) IN ({','.join(map(repr, types))})"
     for name, (types, _) in _COLUMNS.items()
 }
-_TEXTS = ", ".join(f"CAST({name} AS BLOB)" for name in ("file", "stamp", "owner", "details"))
-_LISTS = ("people", "listed", "rejected")
+_TEXTS = ("stamp", "owner", "camera", "lens", "title")
+_LISTS = ("people", "listed", "rejected", "guessed", "overruled")
 READ_AGAIN = f"stamp = CASE stamp WHEN '' THEN '' ELSE '{UNREAD}' END"  # by the next `add`
 
 
@@ -47,11 +55,11 @@ def repair_meta(transaction: Transaction) -> list[str]:
 def repair_keywords(transaction: Transaction) -> tuple[Flags, Flags, int]:
     """By id, the keywords that are real and those that vote; and how many were garbled."""
     real, voting, erased = np.zeros((3, transaction.keyword_count()), bool)
-    rows = "SELECT id, CAST(keyword AS BLOB), CAST(withheld AS BLOB), CAST(spelling AS BLOB)"
-    for keyword_id, stored, withheld, spelling in transaction.database.execute(
-        f"{rows} FROM terms"
-    ):
-        if _is_keyword(fields := _parsed(stored)) and _is_text(withheld) and _is_text(spelling):
+    texts = ", ".join(f"CAST({name} AS BLOB)" for name in ("keyword", "withheld", "spelling"))
+    rows = transaction.database.execute(f"SELECT id, CAST(checksum AS INTEGER), {texts} FROM terms")
+    for keyword_id, stated, stored, withheld, spelling in rows:
+        sound = stated in (None, crc32(stored or b"")) and _is_text(withheld)
+        if sound and _is_text(spelling) and _is_keyword(fields := _parsed(stored)):
             erased[keyword_id] = is_erased(Keyword(tuple(fields[0])), keyword_id)
             real[keyword_id], voting[keyword_id] = not erased[keyword_id], not withheld
     if garbled := np.flatnonzero(~real & ~erased).tolist():
@@ -60,20 +68,29 @@ def repair_keywords(transaction: Transaction) -> tuple[Flags, Flags, int]:
 
 
 def repair_photos(transaction: Transaction, first: int, last: int) -> Iterator[int]:
-    """Blank the garbled fields of the photos in this range of ids, and yield those ids."""
+    """Yield the garbled photos in this range of ids, and blank the fields that cannot be read."""
     execute = transaction.database.execute
-    query = f"SELECT id, {' AND '.join(_FITS.values())}, {_TEXTS} FROM photos"
-    rows = execute(f"{query} WHERE id BETWEEN ? AND ?", (first, last)).fetchall()
+    add_functions(transaction.database)
+    fits = " AND ".join([*_FITS.values(), f"ifnull(checksum = row_checksum({CHECKED}), 1)"])
+    blobs = ", ".join(f"CAST({name} AS BLOB)" for name in ("file", *_TEXTS, "details"))
+    query = f"SELECT id, {fits}, {blobs} FROM photos WHERE id BETWEEN ? AND ?"
+    rows = execute(query, (first, last)).fetchall()
     readable = {details: _is_details(details) for details in {row[-1] for row in rows}}
-    for photo_id, fits, file, stamp, owner, details in rows:
+    for photo_id, sound, file, *texts, details in rows:
         name = _name(file)
-        if fits and name == file and _is_text(stamp + b" " + owner) and readable[details]:
+        if (
+            sound
+            and name == file
+            and readable[details]
+            and _is_text(b" ".join(filter(None, texts)))
+        ):
             continue
-        garbled = {"owner": not _is_text(owner), "details": not readable[details]}
+        garbled = {column for column, text in zip(_TEXTS, texts, strict=True) if not _is_text(text)}
+        garbled |= set() if readable[details] else {"details"}
         for column, (_, blank) in _COLUMNS.items():
-            condition = "1" if garbled.get(column) else f"NOT {_FITS[column]}"
+            condition = "1" if column in garbled else f"NOT {_FITS[column]}"
             execute(f"UPDATE photos SET {column} = {blank} WHERE id = {photo_id} AND {condition}")
-        execute(f"UPDATE photos SET {READ_AGAIN}, file = ? WHERE id = ?", (name, photo_id))
+        execute("UPDATE photos SET file = ? WHERE id = ?", (name, photo_id))
         yield photo_id
 
 

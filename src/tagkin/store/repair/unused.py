@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from tagkin.store.store import KEYWORD_EDITION, Store
 from tagkin.store.transaction import Transaction
 from tagkin.store.vectors import blank_rows
 
+RETRACTED = "retracted"  # in `meta`: ids of keywords that were given by mistake, and hide nothing
 _CHUNK = 20_000
 _ERASED = "tagkin:erased="
 
@@ -26,9 +28,10 @@ def is_erased(keyword: Keyword, keyword_id: int) -> bool:
 
 def erase_keywords(transaction: Transaction, ids: Iterable[int]) -> None:
     """Ids are positions, so each keeps a stand-in that is never suggested."""
+    stand_ins = {n: json.dumps([[f"{_ERASED}{n}"], False, False, []]) for n in ids}
     transaction.database.executemany(
-        "REPLACE INTO terms (id, keyword, withheld) VALUES (?, ?, 'machine')",
-        ((n, json.dumps([[f"{_ERASED}{n}"], False, False, []])) for n in ids),
+        "REPLACE INTO terms (id, keyword, withheld, checksum) VALUES (?, ?, 'machine', ?)",
+        ((n, text, crc32(text.encode())) for n, text in stand_ins.items()),
     )
     transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
 
@@ -60,7 +63,8 @@ def needed_keywords(store: Store) -> Flags:
         needed[entry.id] = keyword.text in people and keyword == Keyword(
             keyword.path[-1:], person=True
         )
-    if guards := [entry for entry in idle if not needed[entry.id]]:
+    retracted = {*store.meta(RETRACTED, ())}
+    if guards := [entry for entry in idle if not (needed[entry.id] or entry.id in retracted)]:
         needed[_still_hiding(store, guards, needed)] = True
     return needed
 

@@ -27,8 +27,8 @@ def library_routes(service: Service) -> APIRouter:
     library = service.library
 
     def file_of(number: int) -> str:
-        for file in service.files_of([number]):
-            return file
+        for photo in library.photos_by_id([number]).values():
+            return library.file_of(photo)
         raise HTTPException(404, "The library has no photo of that number.")
 
     @router.get("")
@@ -50,7 +50,9 @@ def library_routes(service: Service) -> APIRouter:
 
         def find() -> list[schemas.Match]:
             found = library.search(words, like=service.photo(like) if like else None, n=n)
-            return service.matches({match.file: match.score for match in found}, words)
+            stored = library.photos_by_id([match.id for match in found])
+            scores = {stored[match.id].file: match.score for match in found if match.id in stored}
+            return service.matches(scores, words)
 
         return await service.encoding.run(find)
 
