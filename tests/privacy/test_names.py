@@ -73,8 +73,8 @@ def test_ordinary_names_are_recognised_unmarked():
         Familie Müller; Kowalewski family; 田中さん; Giulia Bellandi; Piotr Lis"""
     others = """rose; Robin; Jack Russell; George Street; St. Peter; Lake Louise; Victoria Falls;
         Joshua tree; Douglas fir; aloe vera; Florence; Sydney; Georgia; young family; white wedding;
-        Ben Nevis; Mona Lisa; amber light;
-        christmasparty; Elisabethbrücke; tomato; samba; Annapurna; Hamburg; Kaffee; 赤ちゃん"""
+        Ben Nevis; Mona Lisa; amber light; christmasparty; Vanessa atalanta; Calypte anna;
+        Elisabethbrücke; tomato; samba; Annapurna; Hamburg; Kaffee; 赤ちゃん"""
     assert [text for text in texts(names) if Policy().why(text) != "possible name"] == []
     assert [text for text in texts(others) if Policy().why(text)] == []
 
@@ -101,6 +101,6 @@ def test_a_title_is_checked_and_masked():
 @given(st.text(), st.text(max_size=8), st.text(max_size=8), st.sampled_from(" _-+.,/&(2"))
 def test_no_text_around_a_name_hides_it_and_none_breaks_the_policy(other, before, after, mark):
     policy = knowing("People|Zbyszek Qwarton", f"People|{other or 'x'}")
-    masked = policy.masked(f"{before} x{mark}Qwarton{mark}x {after}", possible=True)
+    masked = policy.masked(f"{before} x{mark}Qwarton{mark}x {after}")
     assert "Qwarton" not in masked
     policy.why(other)

@@ -133,13 +133,13 @@ class Policy:
         text = _composed(text)
         return _texts(text, self._possible_in(text))
 
-    def masked(self, text: str, photo: Metadata | None = None, *, possible: bool = False) -> str:
-        """The text with a mask for each private name, and if asked for each `possible` one."""
-        text = _composed(text)
-        spans = [*self._private_in(text, photo), *(self._possible_in(text) if possible else ())]
-        for start, end in reversed(_merged(spans)):
-            text = text[:start] + MASK + text[end:]
-        return text
+    def masked(self, text: str, photo: Metadata | None = None) -> str:
+        """The text with a mask for each private name, address and position."""
+        masked = _composed(text)
+        spans = _merged(self._private_in(masked, photo))
+        for start, end in reversed(spans):
+            masked = masked[:start] + MASK + masked[end:]
+        return masked if spans else text
 
     def public_path(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """The path, or its last level alone if an ancestor names someone: `Anna|toys|ball`."""

@@ -12,11 +12,16 @@ from tagkin.privacy.tokens import (
 )
 
 _ADDRESSED = re.compile("[\u3400-\u9fff]{2,4}(?:さん|ちゃん|くん)")
+_SPECIES = re.compile(r"[A-Z][a-z]+ [a-z]{2,}(?:a|ae|i|is|us|um|ens)")  # Vanessa atalanta
 _SLAVIC_SURNAME = re.compile(r"[a-z]{3,}(?:[oe]wsk[ia]|insk[ia]|[oe]vich?|enko)")
 
 
 def possible_names(text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
     """The first and last token of each likely name in a keyword or a sentence."""
+    if _SPECIES.fullmatch(text) and not any(
+        is_ordinary(t.key) or _is_surname(t.key) for t in tokens
+    ):
+        return
     for match in () if text.isascii() else _ADDRESSED.finditer(text):
         inside = [n for n, token in enumerate(tokens) if match.start() <= token.start < match.end()]
         yield inside[0], inside[-1]

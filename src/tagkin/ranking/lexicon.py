@@ -84,10 +84,11 @@ class Lexicon:
         if len(self._copied) and np.isin(carried.indices, self._copied[:, 0]).any():
             # On a photo with `darktable|style|warm`, the flat `style` is no word of its own.
             ids, rows = np.unique(self._copied[:, 0], return_inverse=True)
-            levels = csr_array(
-                (np.ones(len(rows)), (rows, self._copied[:, 1])), (len(ids), len(self))
-            )
-            words = csr_array(words - words.multiply(narrowed(carried, ids) @ levels > 0))
+            copied, columns = np.unique(self._copied[:, 1], return_inverse=True)
+            found = narrowed(carried, ids) @ csr_array((np.ones(len(rows)), (rows, columns)))
+            copies = csr_array((found.data > 0, copied[found.indices], found.indptr), words.shape)
+            copies.sort_indices()
+            words = csr_array(words - words.multiply(copies))
         return words
 
     def is_doubtful(self, word: int) -> bool:
