@@ -76,6 +76,7 @@ def test_held_out_photos_keywords_change_no_suggestion(tmp_path, heard):
         with open_trial(library, sample=6) as trial:
             held = {query.file for query in trial.queries}
             measure(trial)
+            measure(trial, "commonest")
     with_true_keywords = heard.copy()
     heard.clear()
     with Library(tmp_path / "scrambled", encoder="vectors:768") as library:

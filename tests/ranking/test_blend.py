@@ -221,7 +221,7 @@ def test_own_photos_outrank_borrowed_ones(library):
 
 @pytest.fixture(scope="module")
 def trip(tmp_path_factory):
-    keywords = ["beach", "2019", "Brighton", "Smith wedding", "Acme", "Eiffel Tower"]
+    keywords = ["beach", "2019", "Brighton", "Regatta Cup", "Acme", "Eiffel Tower"]
     with Library(tmp_path_factory.mktemp("trip")) as library:
         library.add(photos("trip", "beach", keywords, 12, taken=JUNE_2019, place=BRIGHTON))
         yield library
@@ -231,8 +231,8 @@ def trip(tmp_path_factory):
 @pytest.mark.parametrize(
     ("taken", "place", "also"),
     [
-        (None, None, {"2019", "Brighton", "Smith wedding", "Acme"}),
-        (JUNE_2019 + DAY, BRIGHTON, {"2019", "Brighton", "Smith wedding", "Acme"}),
+        (None, None, {"2019", "Brighton", "Regatta Cup", "Acme"}),
+        (JUNE_2019 + DAY, BRIGHTON, {"2019", "Brighton", "Regatta Cup", "Acme"}),
         (JUNE_2019 + 90 * DAY, BRIGHTON, {"2019", "Brighton"}),
         (JUNE_2024, BRIGHTON, {"Brighton"}),
         (JUNE_2024, None, set()),
