@@ -1,28 +1,30 @@
 """A change to one file, described well enough to make it, check it and take it back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.containers import Blocks, Container, XmpFile, open_container
+from tagkin.metadata.containers import Container, XmpFile, open_container
 from tagkin.metadata.content import Content, Splice, Spliced, file_stat, open_content
-from tagkin.metadata.exif import GEAR
+from tagkin.metadata.exif import CHECKED_TAGS
+from tagkin.metadata.fields import FieldValue, FileMetadata
 
 FileStatus = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
 class Reversal:
-    """What it takes to put a file back byte for byte."""
+    """What it takes to put a file back: byte for byte or, after other changes, field by field."""
 
     path: Path
     splices: tuple[Splice, ...]
     before: str  # the checksum of the old file; empty if there was none
     after: str  # that of the new file, with the bytes that `splices` replace
+    fields: Sequence[tuple[str, FieldValue, FieldValue]] = ()  # each name, old and new value
 
 
 @dataclass(frozen=True)
@@ -70,18 +72,17 @@ class OpenFile:
             blocks.digest,
             *(self.content[a:b] for a, b, _ in splices),
         ]
-        # Undo logs keep this digest, so it may not come to cover further tags.
-        exif = sorted(tag for tag in blocks.exif.items() if tag[0] not in GEAR)
+        exif = sorted(item for item in blocks.exif.items() if item[0] in CHECKED_TAGS)
         head = ascii((len(self.content), exif, [*map(len, parts)]))
         return blake2b(b"".join([head.encode(), *parts]), digest_size=16).hexdigest()
 
-    def change(self, splices: Iterable[Splice]) -> tuple[FileChange, Blocks]:
+    def change(self, splices: Iterable[Splice]) -> tuple[FileChange, FileMetadata]:
         """The change that these splices make, and the metadata that the file would then hold."""
         spliced = Spliced(self.content, splices)
         result, back = OpenFile(self.path, (0, 0, 0, 0), spliced), tuple(spliced.reversal())
         reversal = Reversal(self.path, back, self.checksum(), result.checksum(back))
         change = FileChange(self.path, self.status, tuple(spliced.splices), reversal)
-        return change, result.container.blocks
+        return change, FileMetadata(result.container.blocks)
 
 
 @contextmanager
@@ -101,10 +102,17 @@ def is_as_before(reversal: Reversal) -> bool:
         return file.checksum() == reversal.before
 
 
+def is_as_written(reversal: Reversal) -> bool:
+    """Whether the file is still as the change left it."""
+    with open_file(reversal.path, missing_ok=True) as file:
+        return file.checksum(reversal.splices) == reversal.after
+
+
 def exact_undo(reversal: Reversal) -> FileChange | None:
     """The change that restores a file, or None if another program has changed it since."""
     with open_file(reversal.path, missing_ok=True) as file:
         if file.checksum(reversal.splices) != reversal.after:
             return None
-        change, _ = file.change(reversal.splices)
-        return change if reversal.before else replace(change, splices=None)
+        return FileChange(
+            file.path, file.status, reversal.splices if reversal.before else None, reversal
+        )

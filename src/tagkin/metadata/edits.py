@@ -1,25 +1,50 @@
-"""What a write is asked to do, whatever the file."""
+"""What a write is asked to do: a change, to be merged with whatever the photo holds by then."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from tagkin.errors import PhotoError
-from tagkin.metadata.hierarchy import KeywordPath, merge_paths, path_key
+from tagkin.metadata.hierarchy import KeywordPath, ancestors, merge_paths, path_key
 from tagkin.metadata.text import UNWRITABLE, fold
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Metadata, Origin, levels
+from tagkin.records import (
+    MAX_KEYWORD_LENGTH,
+    MAX_KEYWORDS,
+    Fingerprint,
+    Keyword,
+    Metadata,
+    Origin,
+    levels,
+)
+
+TEXTS = ("title", "description")
+
+
+class Conflict(NamedTuple):
+    """A text that was left alone, because it is no longer the one that the edit expected."""
+
+    field: str  # "title" or "description"
+    found: str
+    wanted: str
 
 
 @dataclass(frozen=True)
 class Edit:
-    """A change to one photo. Words are removed first, then added in the order given.
+    """A change to one photo. Keywords are removed first, then added in the order given.
 
     A plain text in `add` is a confirmed keyword, and a bar in it parts levels. A `Keyword` whose
     origin is `GUESS` is marked as unreviewed, unless the photo already has it confirmed; adding a
     marked word in any other way confirms it. A word in `remove` goes wherever it stands in the
     hierarchy, while `A|B` takes away that one path. With `replace`, `add` is the whole new list.
     A title or description of None stays as it is, and an empty one is cleared.
+
+    The keywords in `order` come first, and all others follow. `rename` respells a keyword in its
+    place, under its ancestors unless the new name has its own, and adds it if the old is not there.
+
+    The rest guards against changes since the user looked. Only keywords in `seen` are removed or
+    replaced. A text that is no longer `old_title` or `old_description` stays, as a `Conflict`. A
+    file that is not the picture with this `fingerprint` is left alone.
     """
 
     add: Sequence[Keyword | str] = ()
@@ -27,12 +52,76 @@ class Edit:
     replace: bool = False
     title: str | None = None
     description: str | None = None
+    _: KW_ONLY
+    order: Sequence[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict, hash=False)
+    seen: Sequence[Keyword | str] | None = None
+    old_title: str | None = None
+    old_description: str | None = None
+    fingerprint: Fingerprint | None = None
 
     @cached_property
     def keywords(self) -> list[Keyword]:
-        given = (Keyword((word,)) if isinstance(word, str) else word for word in self.add)
-        parted = (replace(keyword, path=levels("|".join(keyword.path))) for keyword in given)
-        return [keyword for keyword in parted if keyword.path]
+        """What `add` spells."""
+        return _parsed(self.add)
+
+    @property
+    def changes_keywords(self) -> bool:
+        return bool(self.add or self.remove or self.replace or self.order or self.rename)
+
+    def conflicts(self, now: Metadata) -> tuple[Conflict, ...]:
+        """The texts that this edit would overwrite unseen."""
+        return tuple(
+            Conflict(name, found, wanted)
+            for name in TEXTS
+            if (wanted := getattr(self, name)) is not None
+            and (old := getattr(self, f"old_{name}")) is not None
+            and (found := getattr(now, name)) not in ("", old.strip(), wanted.strip())
+        )
+
+    def check(self, present: Sequence[Keyword]) -> None:
+        """Raise PhotoError for what no file could hold."""
+        words = ["|".join(k.path) for k in (*self.keywords, *_parsed(self.rename.values()))]
+        for text in (*words, self.title or "", self.description or ""):
+            if found := UNWRITABLE.search(text):
+                raise PhotoError(f"XMP cannot hold the character {found[0]!a} in {text[:60]!a}")
+        if any(len(word) > MAX_KEYWORD_LENGTH for word in words):
+            raise PhotoError(f"a keyword is longer than {MAX_KEYWORD_LENGTH} characters")
+        count = len(self.applied_to(keyword.path for keyword in present))
+        if count > max(MAX_KEYWORDS, len(present)):
+            raise PhotoError(f"it would have more than {MAX_KEYWORDS:,} keywords")
+
+    def resolved(self, present: Sequence[Keyword], copies: Collection[str] = ()) -> Self:
+        """The same edit for a photo with these keywords, without `seen` and `rename`, so that
+        each of its files can take it alone. `copies` are the folded flat keywords that only
+        repeat an ancestor; each goes with the last path that needs it."""
+        edit = self._limited_to_seen(present)._without_rename(present)._as_spelt_in(present)
+        paths = [keyword.path for keyword in present]
+        new = replace(edit, order=()).applied_to(paths)
+        spare = {*copies} - ancestors(new) - {fold(keyword.text) for keyword in edit.keywords}
+        unneeded = [path[0] for path in new if len(path) == 1 and fold(path[0]) in spare]
+        in_order = {*new} <= {*paths} and edit.ordered(new) == new
+        return replace(edit, remove=[*edit.remove, *unneeded], order=() if in_order else edit.order)
+
+    def applied_to(self, paths: Iterable[KeywordPath]) -> list[KeywordPath]:
+        """A list of keywords after this edit, which has been `resolved`."""
+        kept = [] if self.replace else [path for path in paths if not self.removes(path)]
+        return self.ordered(merge_paths([*kept, *(keyword.path for keyword in self.keywords)]))
+
+    def removes(self, path: KeywordPath) -> bool:
+        """A keyword that is added again in the same spelling keeps its place."""
+        return self._names(path) and path not in self._spellings
+
+    def ordered(self, paths: Iterable[KeywordPath]) -> list[KeywordPath]:
+        return sorted(paths, key=lambda path: self.rank(path[-1]))
+
+    def rank(self, word: str) -> int:
+        """Where `order` puts a keyword, by its last level."""
+        return self._ranks.get(fold(word), len(self.order))
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        return {fold(k.text): n for n, k in reversed([*enumerate(_parsed(self.order))])}
 
     @cached_property
     def _removed(self) -> set[KeywordPath]:
@@ -42,19 +131,51 @@ class Edit:
     def _spellings(self) -> set[KeywordPath]:
         return {path for keyword in self.keywords for path in (keyword.path, keyword.path[-1:])}
 
-    def removes(self, path: KeywordPath) -> bool:
-        """A word that is added again in the same spelling keeps its place."""
-        return self._names(path) and path not in self._spellings
-
     def _names(self, path: KeywordPath) -> bool:
         return path_key(path) in self._removed or path_key(path[-1:]) in self._removed
 
-    def applied_to(self, paths: Iterable[KeywordPath]) -> list[KeywordPath]:
-        kept = [] if self.replace else [path for path in paths if not self.removes(path)]
-        return merge_paths([*kept, *(keyword.path for keyword in self.keywords)])
+    def _limited_to_seen(self, present: Sequence[Keyword]) -> Self:
+        if self.seen is None:
+            return self
+        seen = [keyword.path for keyword in _parsed(self.seen)]
+        keys = set(map(path_key, seen))
+        arrived = {path_key(k.path[-1:]) for k in present if path_key(k.path) not in keys}
+        given = {path_key(keyword.path): keyword.path for keyword in self.keywords}
+        remove, rename = [], dict(self.rename)
+        for path in seen:
+            again = given.get(path_key(path)) or given.get(path_key(path[-1:]))
+            if self.replace and again:
+                rename.setdefault("|".join(path), "|".join(again))
+            # A flat word would also name the path that has taken its place since.
+            elif (self.replace or self._names(path)) and path_key(path) not in arrived:
+                remove.append("|".join(path))
+        order = [keyword.text for keyword in self.keywords] if self.replace else self.order
+        return replace(self, remove=remove, replace=False, order=order, rename=rename, seen=None)
 
-    def resolved(self, present: Sequence[Keyword]) -> Self:
-        """The same edit in one photo's terms, so that each of its files can take it alone."""
+    def _without_rename(self, present: Sequence[Keyword]) -> Self:
+        targets = {
+            path_key(levels(old)): levels(new) for old, new in self.rename.items() if levels(new)
+        }
+        if not targets:
+            return self
+        add, remove, order, used = [], [*self.remove], [], set()
+        for keyword in present:
+            path = keyword.path
+            for key in (path_key(path), path_key(path[-1:])):
+                if target := targets.get(key):
+                    path = target if len(target) > 1 else (*path[:-1], *target)
+                    used.add(key)
+                    break
+            if path != keyword.path:
+                remove.append("|".join(keyword.path))
+                add.append(replace(keyword, path=path))
+            order.append(path[-1])
+        add += (Keyword(target) for key, target in targets.items() if key not in used)
+        order = [*self.order, *order]
+        return replace(self, add=[*add, *self.add], remove=remove, order=order, rename={})
+
+    def _as_spelt_in(self, present: Sequence[Keyword]) -> Self:
+        """A word that the photo has keeps its ancestors and its spelling there."""
         kept: dict[str, list[Keyword]] = {}
         for keyword in present:
             if not self._names(keyword.path):
@@ -78,17 +199,11 @@ class Edit:
         last = [k.text for k in present if self._names(k.path) and fold(k.text) not in kept]
         return replace(self, add=add, remove=[*self.remove, *last])
 
-    def check(self, present: Sequence[Keyword]) -> None:
-        """Refuse what no file could hold."""
-        words = ["|".join(keyword.path) for keyword in self.keywords]
-        for text in (*words, self.title or "", self.description or ""):
-            if found := UNWRITABLE.search(text):
-                raise PhotoError(f"XMP cannot hold the character {found[0]!a} in {text[:60]!a}")
-        if any(len(word) > MAX_KEYWORD_LENGTH for word in words):
-            raise PhotoError(f"a keyword is longer than {MAX_KEYWORD_LENGTH} characters")
-        count = len(self.applied_to(keyword.path for keyword in present))
-        if count > max(MAX_KEYWORDS, len(present)):
-            raise PhotoError(f"it would have more than {MAX_KEYWORDS:,} keywords")
+
+def _parsed(words: Iterable[Keyword | str]) -> list[Keyword]:
+    given = (Keyword((word,)) if isinstance(word, str) else word for word in words)
+    parted = (replace(keyword, path=levels("|".join(keyword.path))) for keyword in given)
+    return [keyword for keyword in parted if keyword.path]
 
 
 def inverse(before: Metadata, after: Metadata, now: Metadata) -> Edit:
@@ -110,14 +225,16 @@ def inverse(before: Metadata, after: Metadata, now: Metadata) -> Edit:
     left = {key[-1] for key in new} - {key[-1] for key in current}
     remove = ["|".join(keyword.path) for key, keyword in new.items() if key in changed]
     add = [keyword for key, keyword in old.items() if key in changed and key[-1] not in left]
+    # A keyword in its own right must not go as the copy of a removed path's ancestor.
+    own = ancestors(changed & new.keys()) - ancestors(old)
+    add += (old[key] for key in current if key in old and len(key) == 1 and key[0] in own)
     # The old order can come back only if nobody has touched the list.
     untouched = [*map(state, current.values())] == [*map(state, new.values())]
-    reorder = untouched and [k for k in new if k in old] != [k for k in old if k in new]
+    order = [key[-1] for key in old] if untouched and [*old] != [*new] else []
     title, description = (
-        first if first != second == third else None
-        for first, second, third in (
-            (before.title, after.title, now.title),
-            (before.description, after.description, now.description),
-        )
+        getattr(before, name)
+        if getattr(before, name) != getattr(after, name) == getattr(now, name)
+        else None
+        for name in TEXTS
     )
-    return Edit(before.keywords if reorder else add, remove, reorder, title, description)
+    return Edit(add, remove, False, title, description, order=order)

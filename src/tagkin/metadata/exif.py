@@ -11,6 +11,7 @@ from tagkin.metadata.ifd import (
     GPS_POINTER,
     PHOTO_POINTER,
     RATIONAL,
+    SHORT,
     SIGNED_RATIONAL,
     Directories,
     TagValue,
@@ -19,7 +20,6 @@ from tagkin.metadata.text import decode_legacy, writable
 
 Exif: TypeAlias = dict[str, str]  # by tag name; rationals are spelt "52/1 31/1 0/1"
 
-GEAR = {"Make", "Model", "LensModel"}  # only ever read
 MAIN_TAGS = {
     "Make": 0x010F,
     "Model": 0x0110,
@@ -28,9 +28,13 @@ MAIN_TAGS = {
     "Copyright": 0x8298,
     "XPTitle": 0x9C9B,
     "XPKeywords": 0x9C9E,
+    "Rating": 0x4746,
 }
 PHOTO_TAGS = {"DateTimeOriginal": 0x9003, "DateTimeDigitized": 0x9004, "LensModel": 0xA434}
 GPS_TAGS = {"GPSLatitudeRef": 1, "GPSLatitude": 2, "GPSLongitudeRef": 3, "GPSLongitude": 4}
+# The undo log has checksums over these tags, so the set never changes.
+CHECKED_TAGS = {"ImageDescription", "Artist", "Copyright", "XPTitle", "XPKeywords", *GPS_TAGS}
+CHECKED_TAGS |= {"DateTimeOriginal", "DateTimeDigitized"}
 
 
 def read_exif(content: Content, first_tags: dict[str, int] = MAIN_TAGS) -> Exif:
@@ -56,6 +60,8 @@ def read_exif(content: Content, first_tags: dict[str, int] = MAIN_TAGS) -> Exif:
             if entries[tag].kind in (RATIONAL, SIGNED_RATIONAL):  # some phones sign their GPS
                 pairs = struct.iter_unpack(tiff.prefix + "LL", value[:24])
                 exif[name] = " ".join(f"{above}/{below}" for above, below in pairs)
+            elif entries[tag].kind == SHORT:
+                exif[name] = str(tiff.number(value[:2]))
             else:
                 exif[name] = _decode(name, value)
     return exif

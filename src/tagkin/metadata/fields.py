@@ -12,16 +12,21 @@ from tagkin.metadata.content import limited
 from tagkin.metadata.hierarchy import TREE_FIELDS, KeywordPath, merge_paths, split_slashes
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.text import fold
-from tagkin.metadata.xmp import Xmp
+from tagkin.metadata.xmp import Xmp, item_text, language, qualified
 from tagkin.records import MAX_KEYWORDS, levels
 
 FLAT = "dc:subject"
+OWNER = "photoshop:SidecarForExtension"  # in a sidecar: which kind of file it belongs to
 GUESSES = "tagkin:guesses"  # words that nobody has reviewed
+PRIVATE = "tagkin:private"  # words that a catalogue marks as people or as not for export
 SUPERSEDED = "tagkin:superseded"  # in a sidecar: keywords inside the photo that no longer count
 CLEARED = "tagkin:cleared"  # in a sidecar: text fields inside the photo that no longer count
 _MAX_PACKETS = 100  # a HEIC has one for each of its depth maps and mattes
 _MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and valid_utf8
 _MAY_HIDE_KEYWORDS = re.compile(rb"(?i)subject|keyword|TagsList|CatalogSets|Region|PersonInImage")
+
+
+FieldValue = str | list[str] | dict[str, str]  # a text, a list, or a text for each language
 
 
 class TextField(NamedTuple):
@@ -73,6 +78,23 @@ class FileMetadata:
     def words(self, name: str) -> set[str]:
         return set(map(fold, self.texts(name)))
 
+    def has(self, name: str) -> bool:
+        """Whether the XMP states this property, be it empty."""
+        return any(packet.occurrences(name) for packet in self.packets)
+
+    def value(self, name: str) -> FieldValue:
+        """All that a field holds. Beside XMP names, this takes `IPTC:25` and `EXIF:Artist`."""
+        standard, key = name.split(":")
+        if standard == "IPTC":
+            return self.iptc.texts((2, int(key)))
+        if standard == "EXIF":
+            return self.blocks.exif.get(key, "")
+        items = [item for packet in self.packets for item in packet.items(name)]
+        if any(qualified("xml:lang") in item.attrib for item in items):
+            return {language(item): item_text(item) for item in items}
+        is_list = any(item.tag == qualified("rdf:li") for item in items)
+        return self.texts(name) if is_list else self.text(name)
+
     def reconciled(self, name: str, tag: iptc.Tag) -> list[str]:
         """The Metadata Working Group's rule for a field that XMP and IPTC both have."""
         new, old = self.texts(name), self.iptc.texts(tag)
@@ -102,8 +124,13 @@ class FileMetadata:
         return [path for name in names for _, path in self.entries(name)]
 
     @cached_property
+    def tree(self) -> list[KeywordPath]:
+        """The entries of all the hierarchical fields."""
+        return self._tree_paths(TREE_FIELDS)
+
+    @cached_property
     def paths(self) -> list[KeywordPath]:
-        return merge_paths([*self.flat, *self._tree_paths(TREE_FIELDS)])
+        return merge_paths([*self.flat, *self.tree])
 
 
 def _listed(texts: Iterable[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """Keywords as paths, and the ways that programs spell them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tagkin.metadata.text import fold
-from tagkin.records import MAX_KEYWORD_LENGTH, levels
+from tagkin.records import MAX_KEYWORD_LENGTH, Keyword, levels
 
 KeywordPath = tuple[str, ...]
 
@@ -20,6 +20,11 @@ TREE_FIELDS = {
 
 def path_key(path: KeywordPath) -> KeywordPath:
     return tuple(map(fold, path))
+
+
+def ancestors(paths: Iterable[KeywordPath]) -> set[str]:
+    """Every level but the last of each path, folded."""
+    return {fold(level) for path in paths for level in path[:-1]}
 
 
 def split_slashes(texts: list[str], known: list[KeywordPath]) -> list[KeywordPath]:
@@ -51,3 +56,9 @@ def merge_paths(paths: Iterable[KeywordPath]) -> list[KeywordPath]:
         for path in group.values()
         if len(path) > 1 or len(group) == 1
     ]
+
+
+def merge_keywords(keywords: Sequence[Keyword]) -> list[Keyword]:
+    """Like `merge_paths`. Of keywords with the same path, the first counts."""
+    first = {keyword.path: keyword for keyword in reversed(keywords)}
+    return [first[path] for path in merge_paths(keyword.path for keyword in keywords)]

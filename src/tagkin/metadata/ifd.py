@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from tagkin.errors import PhotoError
 from tagkin.metadata.content import MAX_PIXEL_PARTS, CannotEmbed, Content, Splice, block_at
 
-BYTE, ASCII, LONG, RATIONAL, UNDEFINED, LONG8 = 1, 2, 4, 5, 7, 16
+BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, LONG8 = 1, 2, 3, 4, 5, 7, 16
 SIGNED_RATIONAL = 10
 PHOTO_POINTER, GPS_POINTER, INTEROP_POINTER, SUBDIRECTORIES = 0x8769, 0x8825, 0xA005, 0x014A
 STRIPS, TILES, THUMBNAIL = 273, 324, 513

@@ -1,7 +1,7 @@
 """Changing XMP properties by splicing the packet's text, so that the rest stays byte for byte."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -64,8 +64,13 @@ def with_caption(xmp: Xmp, name: str, text: str) -> Xmp:
         # The language that the default stands for holds the same text, and follows it.
         words = item_text(item)
         texts.setdefault(language(item), text if words.strip() == old else words)
+    return with_languages(xmp, name, texts if text else {})
+
+
+def with_languages(xmp: Xmp, name: str, texts: Mapping[str, str]) -> Xmp:
+    """The packet with exactly these texts, by language, in a property."""
     items = [f'<rdf:li xml:lang="{escape(c)}">{_escaped(t)}</rdf:li>' for c, t in texts.items()]
-    return _with_value(xmp, name, text and _array("Alt", items))
+    return _with_value(xmp, name, _array("Alt", items))
 
 
 def with_text(xmp: Xmp, name: str, text: str) -> Xmp:

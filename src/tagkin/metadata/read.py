@@ -13,6 +13,7 @@ from tagkin.metadata.fields import (
     CREATOR,
     DESCRIPTION,
     GUESSES,
+    PRIVATE,
     SUPERSEDED,
     TITLE,
     FileMetadata,
@@ -58,6 +59,7 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     paths += (path for path in embedded.paths if fold(path[-1]) not in superseded)
     guesses = {word for file in sidecars for word in file.words(GUESSES)}
     guesses |= embedded.words(GUESSES) - superseded
+    private = {word for file in files for word in file.words(PRIVATE)}
     names = [name for file in files for packet in file.packets for name in packet.people()]
     people = {fold(name): name for name in names}
     keywords = tuple(
@@ -65,6 +67,7 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
             path,
             Origin.GUESS if fold(path[-1]) in guesses else Origin.FILE,
             person=fold(path[-1]) in people,
+            private=fold(path[-1]) in private,
         )
         for path in merge_paths(paths)
     )
@@ -91,6 +94,12 @@ def caption(files: Sequence[FileMetadata], field: TextField) -> str:
         if field.xmp in file.texts(CLEARED):
             break
     return ""
+
+
+def creators(files: Sequence[FileMetadata]) -> list[str]:
+    """All the creators that the first file to name any does."""
+    listed = (file.reconciled(CREATOR.xmp, CREATOR.iptc) for file in files)
+    return next(filter(None, listed), None) or [*filter(None, [caption(files, CREATOR)])]
 
 
 def _first(values: Iterable[T | None]) -> T | None:

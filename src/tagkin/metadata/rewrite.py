@@ -1,7 +1,8 @@
 """One file's metadata after an edit, with every field that holds keywords kept in step."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -16,16 +17,26 @@ from tagkin.metadata.fields import (
     DESCRIPTION,
     FLAT,
     GUESSES,
+    PRIVATE,
     TITLE,
+    FieldValue,
     FileMetadata,
     TextField,
 )
-from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, KeywordPath, path_key
+from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, KeywordPath, ancestors, path_key
 from tagkin.metadata.iptc import Iptc
-from tagkin.metadata.markup import BLANK, with_caption, with_list, with_text
+from tagkin.metadata.markup import BLANK, with_caption, with_languages, with_list, with_text
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp, parse
 from tagkin.records import Origin, levels
+
+
+class KeywordMarks(NamedTuple):
+    """What the photo as a whole says of its keywords, by their folded last levels."""
+
+    guesses: set[str]
+    private: set[str]
+    copies: set[str]  # flat keywords that only repeat an ancestor
 
 
 class Rewriter:
@@ -38,15 +49,16 @@ class Rewriter:
         self._packets = list(held.packets)
         self._iptc = Iptc(held.blocks.iptc)
         self._exif = dict(held.blocks.exif)
+        self._changed: list[str] = []
 
-    def apply(self, edit: Edit, guesses: set[str]) -> None:
-        """Make a resolved edit. `guesses` are the words to mark, of those that the file holds."""
-        if edit.add or edit.remove or edit.replace:
+    def apply(self, edit: Edit, marks: KeywordMarks, trees: Collection[str] = ()) -> None:
+        """Make a resolved edit. The hierarchical fields in `trees` are made if they are absent."""
+        if edit.changes_keywords:
             new = edit.applied_to(self._old.paths)
             self._set_flat(edit, new)
-            self._set_trees(edit, new)
-            marked = [word for word in _leaves(new) if fold(word) in guesses]
-            self.set_list(GUESSES, marked)
+            self._set_trees(edit, new, marks.copies, trees)
+            for name, marked in ((GUESSES, marks.guesses), (PRIVATE, marks.private)):
+                self.set_list(name, [word for word in _leaves(new) if fold(word) in marked])
         for field, text in ((TITLE, edit.title), (DESCRIPTION, edit.description)):
             if text is not None:
                 self._set_caption(field, text.strip())
@@ -58,6 +70,28 @@ class Rewriter:
     def set_text(self, name: str, text: str) -> None:
         if text != self._old.text(name):
             self._set(name, lambda xmp: with_text(xmp, name, text))
+
+    def set_value(self, name: str, value: FieldValue) -> None:
+        """Make a field hold what `FileMetadata.value` once gave for it."""
+        standard, key = name.split(":")
+        if isinstance(value, dict):
+            self._set(name, lambda xmp: with_languages(xmp, name, value))
+        elif standard == "IPTC":
+            self._iptc.set((2, int(key)), [*value])
+        elif isinstance(value, list):
+            self.set_list(name, value)
+        elif standard != "EXIF":
+            self.set_text(name, value)
+        elif key in self._exif:
+            self._exif[key] = value
+
+    def changed_fields(self, new: FileMetadata) -> list[tuple[str, FieldValue, FieldValue]]:
+        """The name and the old and new value of each field that differs in the file as written."""
+        tags = {tag for tag, _ in {*self._old.iptc.datasets} ^ {*self._iptc.datasets}}
+        names = [*self._changed, *(f"EXIF:{name}" for name in self._exif)]
+        names += (f"IPTC:{number}" for record, number in {*tags, iptc.KEYWORDS} if record == 2)
+        values = ((name, self._old.value(name), new.value(name)) for name in names)
+        return [(name, old, now) for name, old, now in values if old != now]
 
     def blocks(self) -> Blocks:
         old = self._old.blocks
@@ -76,6 +110,7 @@ class Rewriter:
 
     def _set(self, name: str, change: Callable[[Xmp], Xmp]) -> None:
         """Change a property in the first packet that has it, and take it out of the others."""
+        self._changed.append(name)
         self._packets = self._packets or [Xmp(BLANK)]
         first, *others = [n for n, xmp in enumerate(self._packets) if xmp.occurrences(name)] or [0]
         self._packets[first] = change(self._packets[first])
@@ -93,7 +128,8 @@ class Rewriter:
             kept = {t: fold(p[-1]) for t, p in paths.items() if not edit.removes(p)}
             there = set(kept.values())
             added = (word for word in words if fold(word) not in there)
-            return [*(text for text, word in kept.items() if word not in gone), *added]
+            listed = [*(text for text, word in kept.items() if word not in gone), *added]
+            return sorted(listed, key=lambda text: edit.rank(kept.get(text, text)))
 
         def is_gone(word: str) -> bool:
             path = levels(word)
@@ -114,21 +150,22 @@ class Rewriter:
             if text := held.text(name):
                 self.set_text(name, prune(text, is_gone))
 
-    def _set_trees(self, edit: Edit, new: list[KeywordPath]) -> None:
-        held = self._old
+    def _set_trees(
+        self, edit: Edit, new: list[KeywordPath], copies: set[str], trees: Collection[str]
+    ) -> None:
+        held, above = self._old, ancestors(new)
+        copies = copies & above
         gone = set(map(path_key, held.paths)) - set(map(path_key, new))
-        ancestors = {fold(level) for path in new for level in path[:-1]}
         # Lightroom also lists ancestors and synonyms as flat words. They are no top-level keywords.
-        flat_only = {path_key(path) for path in held.paths if len(path) == 1}
+        flat_only = {path_key(p) for p in held.paths if len(p) == 1 and fold(p[0]) not in above}
         # Naming one makes it so, but a tick does not: all that a photo carries starts out ticked.
         named = (k for k in edit.keywords if edit.replace or k.origin != Origin.TICK)
         flat_only -= {path_key(keyword.path) for keyword in named}
-        wanted = [path for path in new if len(path) > 1 or fold(path[0]) not in ancestors]
+        wanted = [path for path in new if len(path) > 1 or fold(path[0]) not in copies]
         for name, mark in TREE_FIELDS.items():
             texts = held.texts(name)
             # darktable and digiKam read only their tree if there is one, so flat words go in it.
-            present = any(packet.occurrences(name) for packet in held.packets)
-            if not (present or (name == LIGHTROOM_TREE and ancestors)):
+            if not (held.has(name) or name in trees or (name == LIGHTROOM_TREE and above)):
                 continue
             kept = {
                 path_key(path): text
@@ -138,7 +175,7 @@ class Rewriter:
             for path in wanted:
                 if not texts or path_key(path) not in flat_only:
                     kept.setdefault(path_key(path), mark.join(path))
-            self.set_list(name, list(kept.values()))
+            self.set_list(name, [kept[key] for key in edit.ordered(kept)])
 
     def _set_caption(self, field: TextField, text: str) -> None:
         if text != self._old.text(field.xmp):

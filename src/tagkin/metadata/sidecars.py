@@ -9,7 +9,7 @@ from typing import Literal
 from tagkin.errors import PhotoError
 from tagkin.metadata.containers import XmpFile
 from tagkin.metadata.content import open_content
-from tagkin.metadata.fields import FileMetadata
+from tagkin.metadata.fields import OWNER, FileMetadata
 from tagkin.records import RAW_SUFFIXES
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
@@ -17,7 +17,6 @@ EMBEDDING = JPEG | {"tif", "tiff", "png", "webp"}
 PICTURES = EMBEDDING | RAW_SUFFIXES | {
     "heic", "heif", "hif", "avif", "gif", "bmp", "psd", "psb", "jxl", "btf", "tf8",
 }  # fmt: skip
-OWNER = "photoshop:SidecarForExtension"
 
 Naming = Literal["lightroom", "darktable"]
 

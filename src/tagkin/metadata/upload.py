@@ -21,7 +21,7 @@ from tagkin.metadata.fields import (
 )
 from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.markup import BLANK, with_caption, with_copy, with_list, with_text
-from tagkin.metadata.read import caption, read_files
+from tagkin.metadata.read import caption, creators, read_files
 from tagkin.metadata.replace import replace_file
 from tagkin.metadata.sidecars import extension
 from tagkin.metadata.xmp import Xmp
@@ -68,13 +68,12 @@ def _public_blocks(
     files: list[FileMetadata], keywords: Sequence[str], title: str, description: str
 ) -> Blocks:
     words = list(dict.fromkeys(word.strip() for word in keywords if word.strip()))
-    creators = next(filter(None, (file.reconciled(*CREATOR[:2]) for file in files)), [])
-    creators = creators or [name for name in [caption(files, CREATOR)] if name]
+    names = creators(files)
     credit = caption(files, _CREDIT)
     xmp = with_text(Xmp(BLANK), _CREDIT.xmp, credit)
     record = Iptc.blank()
     record.set(_CREDIT.iptc, [credit] if credit else [])
-    for name, tag, texts in ((FLAT, iptc.KEYWORDS, words), (CREATOR.xmp, CREATOR.iptc, creators)):
+    for name, tag, texts in ((FLAT, iptc.KEYWORDS, words), (CREATOR.xmp, CREATOR.iptc, names)):
         xmp = with_list(xmp, name, texts)
         record.set(tag, texts)
     rights = caption(files, COPYRIGHT)
