@@ -12,9 +12,11 @@ from tagkin import Library
 from tagkin.errors import TagkinError
 from tagkin.library import Feedback
 from tagkin.metadata import Edit, read_metadata
+from tagkin.progress import silent
 from tagkin.records import Failure, Origin, Record
 from tagkin.sources import locate
-from tagkin.writeback.undo_log import TaggedBatch
+from tagkin.writeback.undo_log import TaggedBatch, last_batch, set_payload
+from tagkin.writeback.write import write
 
 
 @pytest.fixture
@@ -48,15 +50,21 @@ def test_undo_takes_the_batch_that_write_returned_in_any_order(library, shoot):
 
 def test_a_tagged_batch_keeps_its_payload_until_that_is_forgotten(library, shoot):
     file = photo(shoot / "a.jpg")
-    assert library.last_batch("mine") is None
-    changed = library.write({file: Edit(["owl"])}, tag="mine", payload={"n": 1})
-    empty = library.write({}, tag="mine", payload=[2])
-    assert library.last_batch("mine") == TaggedBatch(empty.id, [2], (), superseded=False)
-    library.set_payload(empty, None)
+
+    def tagged(edits, payload):
+        return write(library.workspace, edits, "auto", False, False, "mine", payload, silent)
+
+    def last():
+        return last_batch(library.path, "mine")
+
+    assert last() is None
+    changed, empty = tagged({file: Edit(["owl"])}, {"n": 1}), tagged({}, [2])
+    assert last() == TaggedBatch(empty.id, [2], (), superseded=False)
+    set_payload(library.path, empty.id, None)
     library.write({file: Edit(["sea"])})
-    assert library.last_batch("mine") == TaggedBatch(changed.id, {"n": 1}, (str(file),), True)
+    assert last() == TaggedBatch(changed.id, {"n": 1}, (str(file),), superseded=True)
     assert library.undo() and library.undo()
-    assert library.last_batch("mine") == TaggedBatch(changed.id, {"n": 1}, (), superseded=False)
+    assert last() == TaggedBatch(changed.id, {"n": 1}, (), superseded=False)
 
 
 def test_a_dry_run_touches_nothing(library, shoot):
@@ -201,7 +209,8 @@ def test_the_library_follows_without_encoding(tmp_path, shoot):
         assert library.photo(file).rejected == ()
         assert library.photo(other) is None
         library.undo()
-        assert held() == {("sea", Origin.FILE), ("sky", Origin.TICK)}
+        assert held() == {("sea", Origin.FILE), ("sea", Origin.TICK), ("sky", Origin.TICK)}
+        assert library.photo(file).rejected == ("sand",)
 
 
 WORDS = st.sampled_from(["a", "A", "b", "c/d", "P|a", "Q|a", "P|c/d", "P", "é" * 40, "é" * 41])

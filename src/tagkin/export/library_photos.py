@@ -66,15 +66,18 @@ def export(
     locator = Locator()
     listed: list[Record] = []
     ticks: dict[str, list[Keyword]] = {}
+    failures = []
     for record, keywords in read_suggestions(accepted) if accepted else ():
-        listed.append(located(record.file, record.name, locator))
-        ticks.setdefault(listed[-1].file, []).extend(keywords)
+        if isinstance(record, Failure):
+            failures.append(record)
+        else:
+            listed.append(located(record.file, record.name, locator))
+            ticks.setdefault(listed[-1].file, []).extend(keywords)
     stream = Stream(sources or listed)
     for name in stream.keyword_lists:
         raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
 
     photos: dict[str, Outgoing] = {}
-    failures = []
     for found in stream.records():
         if isinstance(found, Failure):
             failures.append(found)

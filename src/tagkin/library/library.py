@@ -48,9 +48,8 @@ from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import Batch, batch_id
+from tagkin.writeback.results import Batch
 from tagkin.writeback.undo import undo
-from tagkin.writeback.undo_log import TaggedBatch, last_batch, set_payload
 from tagkin.writeback.write import Target, write
 
 
@@ -208,18 +207,15 @@ class Library:
         placement: Placement = "auto",
         dry_run: bool = False,
         keep_mtime: bool = False,
-        tag: str | None = None,
-        payload: Any = None,
         progress: OnProgress | None = None,
     ) -> Batch:
         """Make the edit that each photo or folder is paired with. Returns a result for each photo.
 
         `placement` is "auto", "embed" or "sidecar", as the library's settings allow. A photo that
-        fails is left as it was, and the rest go on. A batch with a `tag` is logged even if no file
-        changes, with any JSON value as its `payload`, and `last_batch` finds it again.
+        fails is left as it was, and the rest go on.
         """
         progress = progress or self.progress
-        return write(self.workspace, edits, placement, dry_run, keep_mtime, tag, payload, progress)
+        return write(self.workspace, edits, placement, dry_run, keep_mtime, None, None, progress)
 
     def undo(
         self,
@@ -233,14 +229,6 @@ class Library:
         A photo that fails stays for the next call, unless it has been deleted or `give_up` is set.
         """
         return undo(self.workspace, batch, give_up, progress or self.progress)
-
-    def last_batch(self, tag: str) -> TaggedBatch | None:
-        """The latest write with this tag, undone or not, until `set_payload` forgets it."""
-        return last_batch(self.path, tag)
-
-    def set_payload(self, batch: Batch | int, payload: Any) -> None:
-        """Replace what a tagged write carries. None forgets its tag too."""
-        set_payload(self.path, batch_id(batch), payload)
 
     def export(
         self,

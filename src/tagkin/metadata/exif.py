@@ -16,7 +16,7 @@ from tagkin.metadata.ifd import (
     Directories,
     TagValue,
 )
-from tagkin.metadata.text import decode_legacy, writable
+from tagkin.metadata.text import decode_legacy, xml_safe
 
 Exif: TypeAlias = dict[str, str]  # by tag name; rationals are spelt "52/1 31/1 0/1"
 
@@ -69,7 +69,7 @@ def read_exif(content: Content, first_tags: dict[str, int] = MAIN_TAGS) -> Exif:
 
 def _decode(name: str, value: bytes) -> str:
     text = value.decode("utf-16-le", "replace") if name.startswith("XP") else decode_legacy(value)
-    return writable(text.partition("\0")[0]).strip()
+    return xml_safe(text.partition("\0")[0]).strip()
 
 
 def changed_tags(old: Exif, new: Exif) -> dict[int, TagValue]:

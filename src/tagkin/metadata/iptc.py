@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.content import MAX_PARTS, CannotEmbed, limited
-from tagkin.metadata.text import decode_legacy, is_western, writable
+from tagkin.metadata.text import decode_legacy, is_western, xml_safe
 
 Tag = tuple[int, int]
 TITLE, KEYWORDS, CREATOR, DESCRIPTION = (2, 5), (2, 25), (2, 80), (2, 120)
@@ -103,7 +103,7 @@ class Iptc:
 
 
 def _text(value: bytes) -> str:
-    return writable(decode_legacy(value)).strip()
+    return xml_safe(decode_legacy(value)).strip()
 
 
 def cut(text: str, tag: Tag) -> bytes:

@@ -28,7 +28,7 @@ from tagkin.metadata.sidecars import (
     new_sidecar,
     read_sidecar,
 )
-from tagkin.metadata.text import fold
+from tagkin.metadata.text import UNWRITABLE, fold, xml_safe
 from tagkin.records import VIDEO_SUFFIXES, Keyword, Metadata, Origin
 
 Placement = Literal["auto", "embed", "sidecar"]
@@ -65,16 +65,16 @@ def plan_write(
     return plan
 
 
-def plan_restore(reversal: Reversal) -> FileChange | None:
-    """The change that puts back those fields of a file that nobody has touched since a write."""
+def plan_restore(reversal: Reversal) -> tuple[FileChange | None, bool]:
+    """The change that puts back the fields that are as a write left them, and whether all are."""
     with open_file(reversal.path, missing_ok=True) as file, suppress(CannotEmbed):
         held = FileMetadata(file.container.blocks)
         rewriter = Rewriter(held)
-        for name, old, new in reversal.fields if file.status else ():
-            if held.value(name) == new:
-                rewriter.set_value(name, old)
-        return _change(file, rewriter)[0]
-    return None
+        untouched = {name: old for name, old, new in reversal.fields if held.value(name) == new}
+        for name, old in untouched.items() if file.status else ():
+            rewriter.set_value(name, old)
+        return _change(file, rewriter)[0], 0 < len(untouched) == len(reversal.fields)
+    return None, False
 
 
 def _plan(
@@ -125,12 +125,15 @@ def _resolved(
     edit: Edit, before: Metadata, listed: Metadata, files: list[FileMetadata]
 ) -> tuple[Edit, KeywordMarks]:
     """The edit as each of the photo's files can take it, with what only `listed` has as well."""
-    present = merge_keywords([*before.keywords, *listed.keywords])
+    writable = (k for k in listed.keywords if not UNWRITABLE.search("".join(k.path)))
+    present = merge_keywords([*before.keywords, *writable])
     top_level = {path_key(path) for file in files for path in file.tree}
     flat = (path_key(keyword.path) for keyword in before.keywords if len(keyword.path) == 1)
     copies = {key[0] for key in flat if key not in top_level} & ancestors(k.path for k in present)
     texts = {name: getattr(edit, name) for name in TEXTS}
-    texts |= {name: getattr(listed, name) or None for name in TEXTS if texts[name] is None}
+    texts |= {
+        name: xml_safe(getattr(listed, name)) or None for name in TEXTS if texts[name] is None
+    }
     texts |= {conflict.field: None for conflict in edit.conflicts(before)}
     edit = edit.resolved(present, copies)
     held = set(before.keywords)

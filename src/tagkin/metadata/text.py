@@ -36,7 +36,7 @@ def valid_utf8(packet: bytes) -> bytes:
     return packet
 
 
-def writable(text: str) -> str:
+def xml_safe(text: str) -> str:
     """A text from IPTC or EXIF, as it would read after being copied into XMP."""
     return UNWRITABLE.sub(" ", text)
 

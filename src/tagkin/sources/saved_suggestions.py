@@ -6,7 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from tagkin.records import Keyword, Origin, Record, levels
+from tagkin.fingerprints import find_photos
+from tagkin.records import Failure, Fingerprint, Keyword, Origin, Record, levels
 from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
 
 _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'
@@ -14,20 +15,41 @@ _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}
 
 def read_suggestions(
     path: str | os.PathLike[str], *, min_score: float | None = None, top: int | None = None
-) -> list[tuple[Record, list[Keyword]]]:
+) -> list[tuple[Record | Failure, list[Keyword]]]:
     """Each photo with its accepted keywords. `path` may be "-" for standard input.
 
     With `min_score` or `top`, the other keywords that reach the score and stand among the first
     `top` come too, as guesses. One bad line refuses the whole file.
+
+    A photo that has been renamed since comes with its new name. One whose name another picture has
+    taken, and that is not found, is a failure.
     """
 
-    def parse(written: object) -> tuple[Record, list[Keyword]]:
+    def parse(written: object) -> tuple[Record, Fingerprint, list[Keyword]]:
         fields = fields_of(written)
-        return _record(fields, Path(path).parent), _keywords(fields, min_score, top)
+        record = _record(fields, Path(path).parent)
+        return record, _fingerprint(fields), _keywords(fields, min_score, top)
 
     # Standard input is read as bytes, since JSON is UTF-8 whatever the terminal's encoding is.
     with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
-        return read_lines(path, lines, parse, "make it with `tagkin suggest --format jsonl`")
+        rows = read_lines(path, lines, parse, "make it with `tagkin suggest --format jsonl`")
+    known = {n: (os.path.abspath(row[0].file), row[1]) for n, row in enumerate(rows) if row[1]}
+    files = find_photos(known)
+    photos: list[Record | Failure] = [record for record, _, _ in rows]
+    for n, (file, _) in known.items():
+        if files.get(n, file) != file:
+            photos[n] = Record(files[n], files[n])
+        elif n not in files and os.path.exists(file):
+            cause = "another picture has this name now, and the one that was meant is not found"
+            photos[n] = Failure(rows[n][0].name, cause)
+    return [(photo, row[2]) for photo, row in zip(photos, rows, strict=True)]
+
+
+def _fingerprint(fields: dict[str, Any]) -> Fingerprint:
+    try:
+        return Fingerprint.fromhex(fields.get("fingerprint") or "")
+    except (TypeError, ValueError):
+        raise ValueError('"fingerprint" is not as `tagkin suggest` wrote it') from None
 
 
 def _record(fields: dict[str, Any], folder: Path) -> Record:

@@ -1,22 +1,33 @@
 """Taking back a batch of writes."""
 
-import os
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tagkin.errors import PhotoError
 from tagkin.ingest.drives import has_files
-from tagkin.metadata import Edit, Placement, read_metadata
-from tagkin.metadata.changes import exact_undo, is_as_before
+from tagkin.metadata import Placement, read_metadata
+from tagkin.metadata.changes import FileChange, exact_undo, is_as_before
 from tagkin.metadata.edits import inverse
-from tagkin.metadata.plan import plan_write
+from tagkin.metadata.plan import plan_restore, plan_write
 from tagkin.metadata.replace import make_changes, sync_folders
+from tagkin.metadata.sidecars import extension, find_sidecars
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import Batch, LibraryUpdate, Written, batch_id, groups, in_parallel
-from tagkin.writeback.undo_log import UndoEntry, open_undo_log
+from tagkin.writeback.library_update import LibraryUpdate, after_undo
+from tagkin.writeback.moved_photos import find_moved, is_in_place
+from tagkin.writeback.results import Batch, Written, groups, in_parallel
+from tagkin.writeback.undo_entry import UndoEntry
+from tagkin.writeback.undo_log import UndoLog, open_undo_log
+
+_NO_FOLDER = "its folder is not there; plug its drive in, or run `tagkin relocate` if it has moved"
+_MISSING = (
+    "the photo that was written to is no longer there; undo goes on without it, and takes it back"
+    " once it has this name again or `tagkin relocate` has given the new one"
+)
 
 
 def undo(
@@ -24,77 +35,115 @@ def undo(
 ) -> Batch:
     """Take back a batch, or the latest, and return what became of each photo that it still held.
 
-    A file that nobody has touched since comes back byte for byte. In any other, only the words and
-    texts that the batch changed are changed back. A photo that fails stays in its batch for the
-    next call, unless it has been deleted or `give_up` is set.
+    A photo is known by its picture, under whatever name. A file that nobody has touched since
+    comes back byte for byte. In any other, only what the batch changed is changed back. A photo
+    that fails stays in its batch, unless `give_up` is set.
     """
     results = Batch()
     if not workspace.path.exists():
         return results
-    settings, update = workspace.settings, LibraryUpdate(workspace)
     with open_undo_log(workspace.path) as undo_log:
-        results.id = undo_log.latest() if batch is None else batch_id(batch)
-        numbers = undo_log.entry_numbers(results.id)
-        numbered = ((number, undo_log.entry(number)) for number in numbers)
-        for group in groups(numbered, lambda pair: pair[1].photo):
-            entries = [entry for _, entry in group]
-            update.expect([str(entry.photo) for entry in entries])
-            undo_log.mark_pending(number for number, _ in group)
-            outcomes = in_parallel(partial(_undo_entry, settings, undo_log.token), entries)
-            sync_folders(path for entry in entries for path in entry.paths)
-            ended, edits = [], []
-            for (number, entry), outcome in zip(group, outcomes, strict=True):
-                if isinstance(outcome, Written):
-                    edits.append((str(entry.photo), Edit(remove=_added_words(entry))))
-                if isinstance(outcome, Written) or give_up or _is_deleted(entry.photo):
-                    ended.append(number)
-                results.append(
-                    Failure(str(entry.photo), str(outcome))
-                    if isinstance(outcome, PhotoError)
-                    else outcome
-                )
-            update.end_verdicts(edits)
-            undo_log.finish(ended)
-            progress(Progress("photos", len(results), len(numbers)))
-    update.finish(progress)
+        given = batch.id if isinstance(batch, Batch) else batch
+        results.id = undo_log.latest(is_in_place) if batch is None else given
+        names, moved = _locate(workspace, undo_log, results.id)
+        moves = {names[n]: str(entry.photo) for n, entry in moved.items() if entry}
+        files = [str(e.photo) if (e := moved.get(n)) else name for n, name in names.items()]
+        update = LibraryUpdate(workspace, files, progress)
+        update.catch_up(moves)
+        work = partial(_undo_entry, workspace.settings, undo_log.token)
+        numbered = ((number, moved.get(number) or undo_log.entry(number)) for number in names)
+        for group in groups(numbered, lambda pair: pair[1].paths):
+            found = {n: entry for n, entry in group if moved.get(n, entry)}
+            undo_log.mark_pending(n for n, _ in group)
+            outcomes = dict(zip(found, in_parallel(work, [*found.values()]), strict=True))
+            sync_folders(path for entry in found.values() for path in entry.paths)
+            done = [n for n in found if isinstance(outcomes[n], Written)]
+            update.apply(after_undo, [found[n] for n in done])
+            missing = [n for n, entry in group if n not in found and has_files(entry.photo.parent)]
+            undo_log.finish([n for n, _ in group] if give_up else done, missing)
+            for number, _ in group:
+                outcome = outcomes.get(number, _MISSING if number in missing else _NO_FOLDER)
+                results.append(_result(names[number], outcome))
+            progress(Progress("photos", len(results), len(names)))
+    update.finish()
     results.reverse()
     return results
 
 
+def _locate(
+    workspace: Workspace, undo_log: UndoLog, batch: int | None
+) -> tuple[dict[int, str], dict[int, UndoEntry | None]]:
+    """Each entry's logged name, last first, and what applies now for those not in place."""
+    names, lost = {}, {}
+    for number in undo_log.entry_numbers(batch):
+        entry = undo_log.entry(number)
+        names[number] = str(entry.photo)
+        if not is_in_place(entry):
+            lost[number] = entry
+    if not lost:
+        return names, {}
+    taken = {names[number] for number in names.keys() - lost.keys()}
+    inodes = {*filter(None, map(undo_log.inode, lost))}
+    found = find_moved(lost, inodes, _library_names(workspace, lost.values()), taken)
+    moves = {
+        (lost[number].photo, entry.fingerprint.digest): str(entry.photo)
+        for number, entry in found.items()
+        if entry.fingerprint and entry.photo != lost[number].photo
+    }
+
+    def new_name(other: int, entry: UndoEntry) -> str | None:
+        """Undoing replaces a file, after which other batches could take it for a copy."""
+        is_embedded = entry.photo in entry.paths[1:] and other != batch
+        return moves.get((entry.photo, entry.fingerprint.digest)) if is_embedded else None
+
+    if moves:
+        undo_log.follow(new_name)
+    return names, {number: found.get(number) for number in lost}
+
+
+def _library_names(workspace: Workspace, entries: Iterable[UndoEntry]) -> list[str]:
+    return []
+
+
 def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
-    now = read_metadata(entry.photo)
-    exact = {file.path: exact_undo(file) for file in entry.files if not is_as_before(file)}
-    if (
-        settings.originals == "never"
-        and entry.photo in exact
-        and entry.photo.suffix.lower() != ".xmp"
-    ):
+    photo, now = entry.photo, read_metadata(entry.photo)
+    due = {file.path: file for file in entry.files if not is_as_before(file)}
+    if settings.originals == "never" and photo in due and extension(photo) != "xmp":
         raise PhotoError("the library is now set never to modify originals")
-    make_changes([*filter(None, exact.values())], token, keep_mtime=entry.keep_mtime)
-    changed = [path for path, change in exact.items() if change]
-    edited = exact.keys() - changed
-    after = read_metadata(entry.photo)
+    # Sidecars that the photo has left behind now say nothing of it, or are another photo's.
+    is_attached = {path for path in due if path.exists()} <= {photo, *find_sidecars(photo)}
+    exact = {path: exact_undo(file) for path, file in due.items()}
+    edited = {path: plan_restore(file) for path, file in due.items() if not exact[path]}
+    is_partial = not all(is_whole for _, is_whole in edited.values())
+    changed: list[Path] = []
+
+    def make(changes: Iterable[FileChange | None]) -> Metadata:
+        make_changes(made := [*filter(None, changes)], token, keep_mtime=entry.keep_mtime)
+        changed.extend(change.path for change in made)
+        return read_metadata(photo)
+
+    after = make(exact[path] or edited[path][0] for path in due)
     # A sidecar made since, as darktable does on import, holds a copy of the batch's words.
-    if edited or (exact and _words(after) != _words(entry.before)):
-        placement: Placement = "auto" if entry.photo in edited else "sidecar"
+    if is_partial or (due and is_attached and _words(after) != _words(entry.before)):
         edit = inverse(entry.before, entry.after, now)
-        plan = plan_write(entry.photo, edit, placement, settings.sidecars)
-        make_changes(plan.changes, token, keep_mtime=entry.keep_mtime)
-        changed += (change.path for change in plan.changes if change.path not in changed)
-        after = plan.after
+        # A restored field may have held a keyword that someone has confirmed or added since.
+        left = {keyword.path for keyword in after.keywords}
+        kept = [k for k in now.keywords if k.path not in left and not edit.removes(k.path)]
+        edit = replace(edit, add=[*edit.add, *kept])
+        placement: Placement = "auto" if photo in edited else "sidecar"
+        plan = plan_write(photo, edit, placement, settings.sidecars)
+        if is_partial or _words(plan.after) != _words(after):
+            after = make(plan.changes)
     note = "another program has changed it since, and its changes stay" if edited else ""
-    return Written(str(entry.photo), now, after, tuple(changed), note)
+    return Written(str(photo), now, after, tuple(dict.fromkeys(changed)), note)
 
 
-def _added_words(entry: UndoEntry) -> list[str]:
-    """The words that a write added or confirmed."""
-    old = {(keyword.text, keyword.origin) for keyword in entry.before.keywords}
-    return [k.text for k in entry.after.keywords if (k.text, k.origin) not in old]
+def _result(name: str, outcome: Written | PhotoError | str) -> Written | Failure:
+    if not isinstance(outcome, Written):
+        return Failure(name, str(outcome))
+    notes = (f"it was {name} when it was written" * (outcome.file != name), outcome.note)
+    return replace(outcome, note="; ".join(filter(None, notes)))
 
 
 def _words(metadata: Metadata) -> object:
     return [(k.path, k.origin) for k in metadata.keywords], metadata.title, metadata.description
-
-
-def _is_deleted(photo: Path) -> bool:
-    return has_files(photo.parent) and not os.path.lexists(photo)

@@ -4,58 +4,23 @@ An entry is on disk before its files are touched, and is pending until they are 
 after a crash the log knows of every change that was made, and of every copy left behind.
 """
 
-import json
 import os
 import sqlite3
-import zlib
-from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from tagkin.database import BUSY_ATTEMPT, is_corrupt, retry_while_busy
+from tagkin.database import BUSY_ATTEMPT, is_corrupt, open_database, retry_while_busy, transaction
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.metadata.changes import Reversal, is_as_before
-from tagkin.metadata.content import Splice
+from tagkin.metadata.changes import is_as_before
 from tagkin.metadata.replace import remove_copies
-from tagkin.records import Keyword, Metadata, Origin
-from tagkin.store.damage import Damaged, decoding
+from tagkin.store.damage import Damaged
+from tagkin.writeback.undo_entry import UndoEntry, pack, pack_entry, unpack, unpack_entry
+from tagkin.writeback.undo_schema import MIGRATIONS
 
 UNDO_LOG = "undo.sqlite"
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS entries (
-    id INTEGER PRIMARY KEY,
-    batch INTEGER NOT NULL,
-    pending TEXT,  -- while its files are being replaced: the token in their copies' names
-    entry BLOB NOT NULL
-);
-CREATE INDEX IF NOT EXISTS entries_by_batch ON entries (batch);
-CREATE INDEX IF NOT EXISTS pending_entries ON entries (pending) WHERE pending IS NOT NULL;
-CREATE TABLE IF NOT EXISTS counter AS SELECT coalesce(max(batch), 0) AS last FROM entries;
-CREATE TABLE IF NOT EXISTS tags (
-    id INTEGER PRIMARY KEY,
-    batch INTEGER NOT NULL UNIQUE,
-    tag BLOB NOT NULL,
-    payload BLOB NOT NULL
-);
-"""
-
-
-@dataclass(frozen=True)
-class UndoEntry:
-    """One photo's part in a batch."""
-
-    photo: Path
-    before: Metadata
-    after: Metadata
-    files: tuple[Reversal, ...]
-    keep_mtime: bool
-
-    @property
-    def paths(self) -> list[Path]:
-        return [self.photo, *(file.path for file in self.files)]
 
 
 @dataclass(frozen=True)
@@ -64,8 +29,8 @@ class TaggedBatch:
 
     id: int
     payload: Any
-    files: tuple[str, ...]  # the photos that still have something to undo
-    superseded: bool  # a later batch has changed files too
+    files: tuple[str, ...]  # the photos that still have something to undo, missing ones aside
+    superseded: bool  # a later batch has something to undo
 
 
 class UndoLog:
@@ -77,101 +42,110 @@ class UndoLog:
         self._recover()
 
     def new_batch(self, tag: str | None = None, payload: Any = None) -> int:
-        """Start a batch and return its id. Without a tag it is committed with its first entries."""
-        self._database.execute("UPDATE counter SET last = last + 1")
-        batch: int = self._database.execute("SELECT last FROM counter").fetchone()[0]
-        if tag is not None:
-            self.tag(batch, tag, payload)
+        """Start a batch and return its id."""
+        with transaction(self._database):
+            self._database.execute("UPDATE counter SET last = last + 1")
+            (batch,) = self._column("SELECT last FROM counter")
+            if tag is not None:
+                self.tag(batch, tag, payload)
         return batch
 
     def tag(self, batch: int, tag: str, payload: Any) -> None:
-        with self._database:
-            row = batch, os.fsencode(tag), _packed(payload)
-            self._database.execute("REPLACE INTO tags (batch, tag, payload) VALUES (?, ?, ?)", row)
+        row = batch, os.fsencode(tag), pack(payload)
+        self._change("REPLACE INTO tags (batch, tag, payload) VALUES (?, ?, ?)", [row])
 
     def add_pending(self, batch: int, entries: Sequence[UndoEntry]) -> list[int]:
         """Record changes that are about to be made, and return their numbers."""
         insert = "INSERT INTO entries (batch, pending, entry) VALUES (?, ?, ?)"
-        rows = [(batch, self.token, _pack(entry)) for entry in entries]
-        with self._database:
+        rows = [(batch, self.token, pack_entry(entry)) for entry in entries]
+        with transaction(self._database):
             return [self._database.execute(insert, row).lastrowid or 0 for row in rows]
 
     def mark_pending(self, numbers: Iterable[int]) -> None:
         """Record that these entries are about to be undone."""
-        with self._database:
-            rows = [(self.token, number) for number in numbers]
-            self._database.executemany("UPDATE entries SET pending = ? WHERE id = ?", rows)
+        rows = [(self.token, number) for number in numbers]
+        self._change("UPDATE entries SET pending = ?, missing = 0 WHERE id = ?", rows)
 
-    def finish(self, drop: Iterable[int]) -> None:
+    def finish(
+        self, drop: Iterable[int], missing: Iterable[int] = (), inodes: Mapping[int, str] = {}
+    ) -> None:
         """End what is pending, and forget the entries that leave nothing to undo."""
-        with self._database:
-            self._database.executemany("DELETE FROM entries WHERE id = ?", [(n,) for n in drop])
+        with transaction(self._database):
+            self._change("DELETE FROM entries WHERE id = ?", zip(drop))
+            self._change("UPDATE entries SET missing = 1 WHERE id = ?", zip(missing))
+            self._change("UPDATE entries SET inode = ?2 WHERE id = ?1", inodes.items())
             self._database.execute("UPDATE entries SET pending = NULL WHERE pending IS NOT NULL")
 
-    def latest(self) -> int | None:
-        """The id of the latest batch that has something to undo."""
-        return _latest(self._database)
+    def latest(self, is_back: Callable[[UndoEntry], bool]) -> int | None:
+        """The latest batch that has something to undo. A missing photo counts once it `is_back`."""
+        query = "SELECT id, batch, missing FROM entries ORDER BY batch DESC"
+        with closing(self._database.execute(query)) as rows:
+            due = (batch for n, batch, missing in rows if not missing or is_back(self.entry(n)))
+            return next(due, None)
 
     def entry_numbers(self, batch: int | None) -> list[int]:
         """The numbers of a batch's entries, last first."""
-        query = "SELECT id FROM entries WHERE batch = ? ORDER BY id DESC"
-        return [number for (number,) in self._database.execute(query, (batch,))]
+        return self._column("SELECT id FROM entries WHERE batch = ? ORDER BY id DESC", batch)
 
     def entry(self, number: int) -> UndoEntry:
-        query = "SELECT entry FROM entries WHERE id = ?"
-        return _unpack(self._database.execute(query, (number,)).fetchone()[0])
+        return unpack_entry(*self._column("SELECT entry FROM entries WHERE id = ?", number))
+
+    def inode(self, number: int) -> str:
+        return self._column("SELECT inode FROM entries WHERE id = ?", number)[0] or ""
+
+    def follow(self, moved: Callable[[int, UndoEntry], str | None]) -> int:
+        """Give entries the name that `moved` has for their batch and photo. Returns how many."""
+        count = 0
+        with transaction(self._database):
+            for number, batch in self._database.execute("SELECT id, batch FROM entries").fetchall():
+                if photo := moved(batch, entry := self.entry(number)):
+                    row = pack_entry(entry.moved_to(photo)), number
+                    self._change("UPDATE entries SET entry = ?, missing = 0 WHERE id = ?", [row])
+                    count += 1
+        return count
 
     def relocate(self, moved: Callable[[str], str | None]) -> int:
-        """Follow the photos to which `moved` gives a new name, and return how many entries did."""
-        count = 0
-        with self._database:
-            for number, packed in self._database.execute("SELECT id, entry FROM entries"):
-                fields = _fields(packed)
-                if photo := moved(fields["photo"]):
-                    for file in fields["files"]:
-                        file[0] = _beside(photo, fields["photo"], file[0])
-                    row = _packed(fields | {"photo": photo}), number
-                    self._database.execute("UPDATE entries SET entry = ? WHERE id = ?", row)
-                    count += 1
+        """Rename files in entries, tags and payloads as `moved` says. Returns how many changed."""
+        with transaction(self._database):
+            count = self.follow(lambda _, entry: moved(str(entry.photo)))
             for number, tag, packed in self._database.execute("SELECT id, tag, payload FROM tags"):
-                old = [os.fsdecode(tag), _fields(packed)]
-                if (new := _followed(old, moved)) != old:
-                    values = os.fsencode(new[0]), _packed(new[1]), number
-                    self._database.execute("UPDATE tags SET tag=?, payload=? WHERE id=?", values)
+                old = [os.fsdecode(tag), unpack(packed)]
+                if (new := _renamed(old, moved)) != old:
+                    row = os.fsencode(new[0]), pack(new[1]), number
+                    self._change("UPDATE tags SET tag = ?, payload = ? WHERE id = ?", [row])
                     count += 1
         return count
 
     def _recover(self) -> None:
         query = "SELECT id, pending FROM entries WHERE pending IS NOT NULL"
-        pending = dict(self._database.execute(query).fetchall())
-        entries = {number: self.entry(number) for number in pending}
-        for token in set(pending.values()):
-            remove_copies((path for entry in entries.values() for path in entry.paths), token)
-        self.finish(number for number, entry in entries.items() if _changed_nothing(entry))
+        if pending := dict(self._database.execute(query).fetchall()):
+            entries = {number: self.entry(number) for number in pending}
+            for token in set(pending.values()):
+                remove_copies((path for entry in entries.values() for path in entry.paths), token)
+            self.finish(number for number, entry in entries.items() if _changed_nothing(entry))
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self._database.execute(query, values)]
+
+    def _change(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with transaction(self._database):
+            self._database.executemany(statement, rows)
 
 
-def _followed(value: Any, moved: Callable[[str], str | None]) -> Any:
+def _renamed(value: Any, moved: Callable[[str], str | None]) -> Any:
     """A JSON value with every moved file's new name in place of its old one."""
     if isinstance(value, dict):
-        return dict(_followed([*map(list, value.items())], moved))
+        return dict(_renamed([*map(list, value.items())], moved))
     if isinstance(value, list):
-        return [_followed(item, moved) for item in value]
+        return [_renamed(item, moved) for item in value]
     return moved(value) or value if isinstance(value, str) else value
-
-
-def _beside(new_photo: str, old_photo: str, file: str) -> str:
-    """The photo itself or a sidecar, in the photo's new place. Old names may be of any system."""
-    old, name = PureWindowsPath(old_photo), PureWindowsPath(file).name
-    new = Path(new_photo)
-    if name.startswith(old.name):
-        return str(new.with_name(new.name + name.removeprefix(old.name)))
-    return str(new.with_name(new.stem + name.removeprefix(old.stem)))
 
 
 def _changed_nothing(entry: UndoEntry) -> bool:
     with suppress(PhotoError):
         # On an unplugged drive a new sidecar would seem never to have been made.
-        return os.path.exists(entry.photo) and all(map(is_as_before, entry.files))
+        is_there = os.path.exists(entry.photo)
+        return is_there and not any(entry.overruled) and all(map(is_as_before, entry.files))
     return False
 
 
@@ -184,34 +158,29 @@ def open_undo_log(folder: Path) -> Iterator[UndoLog]:
 
 def last_batch(folder: Path, tag: str) -> TaggedBatch | None:
     """The latest batch with this tag. This does not wait for a write that is under way."""
-    if not (folder / UNDO_LOG).exists():
-        return None
-    with _database(folder, lock=False) as database:
-        query = "SELECT batch, payload FROM tags WHERE tag = ? ORDER BY id DESC LIMIT 1"
-        for batch, payload in database.execute(query, (os.fsencode(tag),)):
-            rows = database.execute("SELECT entry FROM entries WHERE batch = ?", (batch,))
-            files = tuple(_fields(entry)["photo"] for (entry,) in rows)
-            return TaggedBatch(batch, _fields(payload), files, (_latest(database) or 0) > batch)
+    query = """
+        SELECT batch, payload,
+            EXISTS (SELECT 1 FROM entries WHERE batch > tags.batch AND NOT missing)
+        FROM tags WHERE tag = ? ORDER BY id DESC LIMIT 1"""
+    for batch, payload, later in _read(folder, query, os.fsencode(tag)):
+        rows = _read(folder, "SELECT entry FROM entries WHERE batch = ? AND NOT missing", batch)
+        files = tuple(unpack(entry)["photo"] for (entry,) in rows)
+        return TaggedBatch(batch, unpack(payload), files, bool(later))
     return None
 
 
 def has_batch(folder: Path, tag: str) -> bool:
     """Like `last_batch`, without reading the batch."""
-    if not (folder / UNDO_LOG).exists():
-        return False
-    with _database(folder, lock=False) as database:
-        query = "SELECT 1 FROM tags WHERE tag = ? LIMIT 1"
-        return bool(database.execute(query, (os.fsencode(tag),)).fetchall())
+    return bool(_read(folder, "SELECT 1 FROM tags WHERE tag = ? LIMIT 1", os.fsencode(tag)))
 
 
 def set_payload(folder: Path, batch: int | None, payload: Any) -> None:
     """Replace a tagged batch's payload or, given None, forget its tag."""
-    with _database(folder) as database, database:
+    with _database(folder) as database, transaction(database):
         if payload is None:
             database.execute("DELETE FROM tags WHERE batch = ?", (batch,))
         else:
-            row = _packed(payload), batch
-            database.execute("UPDATE tags SET payload = ? WHERE batch = ?", row)
+            database.execute("UPDATE tags SET payload = ? WHERE batch = ?", (pack(payload), batch))
 
 
 def adopt_save(
@@ -223,34 +192,40 @@ def adopt_save(
     save that was `cut_short` still had the mark of the batch before its own.
     """
     with _database(folder) as database:
+        log, (number, checksum) = UndoLog(database), mark or (0, None)
         query = "SELECT 1 FROM tags WHERE tag = ? AND payload = ?"
-        if database.execute(query, (os.fsencode(tag), _packed(payload))).fetchall():
+        if database.execute(query, (os.fsencode(tag), pack(payload))).fetchall():
             return
-        number, checksum = mark or (0, None)
-        query = f"SELECT batch, entry FROM entries WHERE id {'>' if cut_short else '='} ? LIMIT 1"
-        found = [
-            batch
-            for batch, entry in database.execute(query, (number,))
-            if (
-                _fields(entry)["photo"] in payload["drafts"]
-                if cut_short
-                else _checksum(entry) == checksum
-            )
-        ]
-        log = UndoLog(database)
+        if cut_short:
+            query = "SELECT batch, entry FROM entries WHERE id > ? ORDER BY id LIMIT 1"
+            rows = database.execute(query, (number,))
+            found = [batch for batch, entry in rows if unpack(entry)["photo"] in payload["drafts"]]
+        else:
+            query = "SELECT batch FROM format_1_marks WHERE entry = ? AND checksum = ?"
+            found = [batch for (batch,) in database.execute(query, (number, checksum))]
         log.tag(found[0] if found else log.new_batch(), tag, payload)
 
 
-def _checksum(packed: bytes) -> object:
-    """As format 1 worked it out. It was stored once a photo had been relocated."""
-    fields, after = _fields(packed), _unpack(packed).after
-    text = ascii((fields["photo"], after)).rpartition(", rating=")[0] + "))"
-    return fields.get("mark", zlib.crc32(text.encode()))
+def drop_garbled_entries(folder: Path) -> int:
+    """Delete the entries and payloads that cannot be read, and return how many there were."""
+    count = 0
+    with _database(folder) as database, transaction(database):
+        for table, column in ("entries", "entry"), ("tags", "payload"):
+            query = f"SELECT id, CAST({column} AS BLOB) FROM {table}"
+            for number, packed in database.execute(query):
+                try:
+                    unpack(packed)
+                except Damaged:
+                    database.execute(f"DELETE FROM {table} WHERE id = ?", (number,))
+                    count += 1
+    return count
 
 
-def _latest(database: sqlite3.Connection) -> int | None:
-    batch: int | None = database.execute("SELECT max(batch) FROM entries").fetchone()[0]
-    return batch
+def _read(folder: Path, query: str, *values: object) -> list[Any]:
+    if not (folder / UNDO_LOG).exists():
+        return []
+    with _database(folder, lock=False) as database:
+        return retry_while_busy(lambda: database.execute(query, values).fetchall())
 
 
 @contextmanager
@@ -262,9 +237,8 @@ def _database(folder: Path, *, lock: bool = True) -> Iterator[sqlite3.Connection
         acquire = FileLock(folder / "undo.lock", timeout=BUSY_ATTEMPT).acquire
         with (
             retry_while_busy(acquire) if lock else nullcontext(),
-            closing(sqlite3.connect(folder / UNDO_LOG)) as database,
+            closing(open_database(folder / UNDO_LOG, MIGRATIONS)) as database,
         ):
-            database.executescript(f"PRAGMA fullfsync = ON; BEGIN; {_SCHEMA} COMMIT;")
             yield database
     except Timeout:
         raise TagkinError("Another write or undo is under way; try again when it ends.") from None
@@ -272,68 +246,4 @@ def _database(folder: Path, *, lock: bool = True) -> Iterator[sqlite3.Connection
         if is_corrupt(error):
             raise Damaged(f"{folder / UNDO_LOG} cannot be read") from error
         cause = getattr(error, "strerror", None) or error
-        raise TagkinError(f"Cannot keep the undo journal in {folder}: {cause}.") from error
-
-
-def drop_garbled_entries(folder: Path) -> int:
-    """Returns how many there were."""
-    garbled = []
-    with _database(folder) as database, database:
-        for number, packed in database.execute("SELECT id, CAST(entry AS BLOB) FROM entries"):
-            try:
-                _fields(packed)
-            except Damaged:
-                garbled.append((number,))
-        database.executemany("DELETE FROM entries WHERE id = ?", garbled)
-    return len(garbled)
-
-
-def _pack(entry: UndoEntry) -> bytes:
-    states = [
-        [
-            [[keyword.path, keyword.origin] for keyword in state.keywords],
-            state.title,
-            state.description,
-        ]
-        for state in (entry.before, entry.after)
-    ]
-    files = [
-        [
-            str(file.path),
-            [[a, b, b64encode(data).decode()] for a, b, data in file.splices],
-            file.before,
-            file.after,
-        ]
-        for file in entry.files
-    ]
-    fields = {
-        "photo": str(entry.photo),
-        "states": states,
-        "files": files,
-        "keep_mtime": entry.keep_mtime,
-    }
-    return _packed(fields)
-
-
-def _packed(fields: Any) -> bytes:
-    return zlib.compress(json.dumps(fields).encode())
-
-
-def _fields(packed: bytes) -> Any:
-    with decoding("an entry of its undo journal"):
-        return json.loads(zlib.decompress(packed))
-
-
-def _unpack(packed: bytes) -> UndoEntry:
-    fields = _fields(packed)
-    before, after = (
-        Metadata(tuple(Keyword(tuple(path), Origin(origin)) for path, origin in keywords), *texts)
-        for keywords, *texts in fields["states"]
-    )
-    files = tuple(
-        Reversal(
-            Path(path), tuple(Splice(a, b, b64decode(data)) for a, b, data in splices), *prints
-        )
-        for path, splices, *prints in fields["files"]
-    )
-    return UndoEntry(Path(fields["photo"]), before, after, files, fields["keep_mtime"])
+        raise TagkinError(f"Cannot keep the undo log in {folder}: {cause}.") from error

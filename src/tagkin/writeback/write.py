@@ -3,28 +3,41 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
+from tagkin.fingerprints import find_photos, fingerprint
 from tagkin.metadata import Edit, Placement
+from tagkin.metadata.edits import TEXTS
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
-from tagkin.metadata.sidecars import Naming
+from tagkin.metadata.sidecars import Naming, extension
 from tagkin.progress import OnProgress, Progress
-from tagkin.records import Failure, Record
+from tagkin.records import Failure, Fingerprint, Record
 from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
+from tagkin.store import StoredPhoto
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import Batch, LibraryUpdate, Written, groups, in_parallel
-from tagkin.writeback.undo_log import UndoEntry, UndoLog, open_undo_log
+from tagkin.writeback.library_update import LibraryUpdate, after_write, listing_of, overruled_by
+from tagkin.writeback.moved_photos import inode_of
+from tagkin.writeback.results import Batch, Written, groups, in_parallel
+from tagkin.writeback.undo_entry import Overruled, UndoEntry
+from tagkin.writeback.undo_log import UndoLog, open_undo_log
 
-Target = str | os.PathLike[str] | Record
+Target = str | os.PathLike[str] | Record | Failure
 
 
 class _Job(NamedTuple):
     record: Record | Failure
     edit: Edit
+
+
+class _Planned(NamedTuple):
+    plan: WritePlan
+    entry: UndoEntry
 
 
 def write(
@@ -41,6 +54,7 @@ def write(
 
     `edits` pairs a photo or a folder with an `Edit`. `placement` is "auto", "embed" or "sidecar",
     as the library's settings allow. A photo that fails is left as it was, and the rest go on.
+    A batch with a `tag` is logged even if no file changes, with any JSON value as its `payload`.
     """
     settings = workspace.settings
     if placement not in ("auto", "embed", "sidecar"):
@@ -49,33 +63,35 @@ def write(
         if placement == "embed":
             raise TagkinError("This library is set never to modify originals, so it cannot embed.")
         placement = "sidecar"
-    jobs = list(_jobs(edits.items() if isinstance(edits, Mapping) else edits))
-    results = Batch()
-    update = LibraryUpdate(workspace)
     if tag is None and payload is not None:
         raise TagkinError("A payload needs a tag, by which it is found again.")
+    jobs = list(_jobs(edits.items() if isinstance(edits, Mapping) else edits))
+    results = Batch()
     logged = not dry_run and (jobs or tag is not None)
     with open_undo_log(workspace.path) if logged else nullcontext() as undo_log:
-        results.id = undo_log.new_batch(tag, payload) if undo_log else None
-        for group in groups(jobs, lambda job: job.record.file):
-            plans = [_plan(job, placement, settings.sidecars) for job in group]
+        update = LibraryUpdate(workspace, [job.record.file for job in jobs], progress)
+        if undo_log:
+            results.id = undo_log.new_batch(tag, payload)
+            update.catch_up()
+        for group in groups(jobs, lambda job: [job.record.file]):
+            photos = update.photos(job.record.file for job in group)
+            planner = partial(_plan, placement, settings.sidecars, keep_mtime, update.outdated)
+            plans = [planner(job, photos.get(job.record.file)) for job in group]
             if undo_log and results.id:
-                update.expect([job.record.file for job in group])
-                plans = _make_changes(undo_log, results.id, group, plans, keep_mtime)
-                done = zip(group, plans, strict=True)
-                update.end_verdicts(
-                    (job.record.file, job.edit) for job, plan in done if isinstance(plan, WritePlan)
-                )
+                plans = _make_changes(undo_log, results.id, update, plans)
             results += map(_result, group, plans)
             progress(Progress("photos", len(results), len(jobs)))
-    update.finish(progress)
+    if logged:
+        update.finish()
     return results
 
 
 def _jobs(edits: Iterable[tuple[Target, Edit]]) -> Iterator[_Job]:
     locator = Locator()
     for target, edit in edits:
-        if isinstance(target, Record):
+        if isinstance(target, Failure):
+            yield _Job(target, edit)
+        elif isinstance(target, Record):
             yield _Job(Record(locator.locate(target.file)[0], target.name), edit)
         elif os.path.isdir(name := os.fspath(target)):
             yield from (_Job(record, edit) for record in FolderSource(name).records())
@@ -83,53 +99,68 @@ def _jobs(edits: Iterable[tuple[Target, Edit]]) -> Iterator[_Job]:
             yield _Job(Record(locator.locate(name)[0], name), edit)
 
 
-def _plan(job: _Job, placement: Placement, naming: Naming) -> WritePlan | PhotoError:
+def _plan(
+    placement: Placement,
+    naming: Naming,
+    keep_mtime: bool,
+    outdated: set[str],
+    job: _Job,
+    stored: StoredPhoto | None,
+) -> _Planned | PhotoError:
     if isinstance(job.record, Failure):
         return PhotoError(job.record.cause)
+    photo, edit = Path(job.record.file), job.edit
+    listed = listing_of(stored) if stored else None
+    if listed and job.record.file not in outdated:
+        # The user saw the listing's text in place of the file's, which has not changed since.
+        seen = (name for name in TEXTS if getattr(edit, f"old_{name}") == getattr(listed, name))
+        edit = replace(edit, **{f"old_{name}": None for name in seen if getattr(listed, name)})
     try:
-        plan = plan_write(Path(job.record.file), job.edit, placement, naming)
+        plan = plan_write(photo, edit, placement, naming, listed)
         check_replaceable(plan.changes)
+        picture = Fingerprint() if extension(photo) == "xmp" else fingerprint(photo)
     except PhotoError as error:
         return error
-    return plan
+    if edit.fingerprint and not find_photos({0: (job.record.file, edit.fingerprint)}, []):
+        return PhotoError("another picture has this name now, so it was left alone")
+    edit = replace(edit, **{conflict.field: None for conflict in plan.conflicts})
+    overruled = overruled_by(edit, stored) if stored else Overruled()
+    files = tuple(change.reversal for change in plan.changes)
+    return _Planned(
+        plan, UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
+    )
 
 
 def _make_changes(
-    undo_log: UndoLog,
-    batch: int,
-    group: list[_Job],
-    plans: list[WritePlan | PhotoError],
-    keep_mtime: bool,
-) -> list[WritePlan | PhotoError]:
-    due = {n: plan for n, plan in enumerate(plans) if isinstance(plan, WritePlan) and plan.changes}
-    entries = [
-        UndoEntry(
-            Path(group[n].record.file),
-            plan.before,
-            plan.after,
-            tuple(change.reversal for change in plan.changes),
-            keep_mtime,
-        )
-        for n, plan in due.items()
-    ]
-    numbers = undo_log.add_pending(batch, entries)
+    undo_log: UndoLog, batch: int, update: LibraryUpdate, plans: list[_Planned | PhotoError]
+) -> list[_Planned | PhotoError]:
+    """Log a group's changes and make them. A plan that fails gives way to its error."""
+    due = {
+        n: one
+        for n, one in enumerate(plans)
+        if isinstance(one, _Planned) and (one.plan.changes or any(one.entry.overruled))
+    }
+    numbers = dict(
+        zip(due, undo_log.add_pending(batch, [o.entry for o in due.values()]), strict=True)
+    )
     errors = in_parallel(
-        lambda plan: make_changes(plan.changes, undo_log.token, keep_mtime=keep_mtime),
+        lambda one: make_changes(one.plan.changes, undo_log.token, keep_mtime=one.entry.keep_mtime),
         [*due.values()],
     )
-    sync_folders(file.path for entry in entries for file in entry.files)
+    sync_folders(file.path for one in due.values() for file in one.entry.files)
     failed = {n: error for n, error in zip(due, errors, strict=True) if error}
+    update.apply(after_write, [one.entry for n, one in due.items() if n not in failed])
     undo_log.finish(
-        number
-        for number, error in zip(numbers, errors, strict=True)
-        if error and not isinstance(error, PartlyWritten)
+        drop=(numbers[n] for n, error in failed.items() if not isinstance(error, PartlyWritten)),
+        inodes={numbers[n]: inode_of(one.entry.photo) for n, one in due.items()},
     )
     return [failed.get(n, plan) for n, plan in enumerate(plans)]
 
 
-def _result(job: _Job, plan: WritePlan | PhotoError) -> Written | Failure:
+def _result(job: _Job, planned: _Planned | PhotoError) -> Written | Failure:
     name = job.record.name if isinstance(job.record, Record) else job.record.file
-    if isinstance(plan, PhotoError):
-        return Failure(name, str(plan))
+    if isinstance(planned, PhotoError):
+        return Failure(name, str(planned))
+    plan = planned.plan
     changed = tuple(change.path for change in plan.changes)
-    return Written(name, plan.before, plan.after, changed, plan.note)
+    return Written(name, plan.before, plan.after, changed, plan.note, plan.conflicts)

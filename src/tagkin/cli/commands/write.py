@@ -119,7 +119,7 @@ def undo(
     if not results:
         raise TagkinError("There is nothing to undo.")
     if not give_up and any(isinstance(result, Failure) for result in results):
-        warn("The next undo tries again those that fail, unless they are deleted or you --give-up.")
+        warn("Photos that fail are kept for a later undo, until you --give-up.")
     _print_changes(results, "Restored")
 
 
