@@ -11,7 +11,7 @@ from tagkin.ingest.streams import Stream
 from tagkin.metadata import Edit
 from tagkin.metadata.edits import TEXTS
 from tagkin.metadata.hierarchy import merge_keywords
-from tagkin.progress import OnProgress
+from tagkin.progress import OnProgress, silent
 from tagkin.records import Keyword, Metadata, Origin, Record
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
@@ -42,7 +42,7 @@ class LibraryUpdate:
         if due := [*self.outdated, *arrived]:
             locator = Locator()
             records = (Record(file, file, locator.locate(file)[1]) for file in dict.fromkeys(due))
-            self._add(record for record in records if record.stamp)
+            self._add((record for record in records if record.stamp), silent)
             self._current = self._compare()
 
     def photos(self, files: Iterable[str]) -> dict[str, StoredPhoto]:
@@ -63,7 +63,7 @@ class LibraryUpdate:
     def finish(self) -> None:
         """Read the changed files again. With its stored vector, a photo is not even decoded."""
         if self._current:
-            self._add(self._records())
+            self._add(self._records(), self._progress)
 
     def _compare(self) -> dict[str, bool]:
         """For each file that the library holds, whether its vector is up to date."""
@@ -75,10 +75,10 @@ class LibraryUpdate:
                 current[file] = photo.pixel_digest is None or photo.stamp == locator.locate(file)[1]
         return current
 
-    def _add(self, records: Iterable[Record]) -> None:
+    def _add(self, records: Iterable[Record], progress: OnProgress) -> None:
         """The files matter more, so a failure here is a warning: `add` will catch up."""
         try:
-            failures = AddJob(self._workspace, self._progress).run(Stream(records)).failures
+            failures = AddJob(self._workspace, progress).run(Stream(records)).failures
         except TagkinError as error:
             log.warning("The library is not up to date; run `tagkin add` later. %s", error)
         else:
@@ -121,13 +121,13 @@ def overruled_by(edit: Edit, photo: StoredPhoto) -> Overruled:
 
 
 def after_write(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
-    ticks, rejected, listed, texts = entry.overruled
+    ticks, rejected, _, _ = entry.overruled
     return with_ticks(photo, [], [], [*(path[-1] for path in ticks), *rejected])
 
 
 def after_undo(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
     """What the write overruled comes back, and the words that it brought stop being ticks."""
-    ticks, rejected, listed, texts = entry.overruled
+    ticks, rejected, _, _ = entry.overruled
     old = {(keyword.text, keyword.origin) for keyword in entry.before.keywords}
     brought = {identity(k.text) for k in entry.after.keywords if (k.text, k.origin) not in old}
     ticked = (k.text for k in photo.metadata.keywords if k.origin == Origin.TICK)
