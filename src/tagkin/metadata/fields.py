@@ -22,7 +22,7 @@ PRIVATE = "tagkin:private"  # words that a catalogue marks as people or as not f
 SUPERSEDED = "tagkin:superseded"  # in a sidecar: keywords inside the photo that no longer count
 CLEARED = "tagkin:cleared"  # in a sidecar: text fields inside the photo that no longer count
 _MAX_PACKETS = 100  # a HEIC has one for each of its depth maps and mattes
-_MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and valid_utf8
+_MAX_ENTRIES = 10 * MAX_KEYWORDS  # so that a photo with too many can still be read and mended
 _MAY_HIDE_KEYWORDS = re.compile(rb"(?i)subject|keyword|TagsList|CatalogSets|Region|PersonInImage")
 
 
