@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.hierarchy import KeywordPath, ancestors, merge_paths, path_key
@@ -78,6 +78,11 @@ class Edit:
             and (old := getattr(self, f"old_{name}")) is not None
             and (found := getattr(now, name)) not in ("", old.strip(), wanted.strip())
         )
+
+    def without(self, conflicts: Iterable[Conflict]) -> Self:
+        """The edit less the texts that are in conflict."""
+        unset: dict[str, Any] = {conflict.field: None for conflict in conflicts}
+        return replace(self, **unset)
 
     def check(self, present: Sequence[Keyword]) -> None:
         """Raise PhotoError for what no file could hold."""

@@ -30,7 +30,6 @@ class LibraryUpdate:
         self._files = files
         self._progress = progress
         self._current = self._compare()
-        self.outdated = {file for file, current in self._current.items() if not current}
 
     def catch_up(self, moves: Mapping[str, str] = {}) -> None:
         """Read the files that have changed since the library did, and the new names in `moves`.
@@ -39,7 +38,8 @@ class LibraryUpdate:
         """
         with self._workspace.store.reading() as reader:
             arrived = [moves[old] for old in reader.photos([*moves])]
-        if due := [*self.outdated, *arrived]:
+        outdated = (file for file, current in self._current.items() if not current)
+        if due := [*outdated, *arrived]:
             locator = Locator()
             records = (Record(file, file, locator.locate(file)[1]) for file in dict.fromkeys(due))
             self._add((record for record in records if record.stamp), silent)

@@ -74,7 +74,7 @@ def _by_fingerprint(lost: Mapping[int, UndoEntry], files: set[str]) -> dict[int,
 
     known = {n: (str(e.photo), e.fingerprint) for n, e in lost.items() if e.fingerprint}
     places = find_photos(known, filter(was_written_to, files))
-    return {n: entry for n, file in places.items() if (entry := _at(lost[n], file))}
+    return {n: moved for n, file in places.items() if (moved := _at(lost[n], file))}
 
 
 def _by_checksum(lost: Mapping[int, UndoEntry], files: set[str]) -> dict[int, UndoEntry]:

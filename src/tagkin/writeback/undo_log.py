@@ -45,7 +45,7 @@ class UndoLog:
         """Start a batch and return its id."""
         with transaction(self._database):
             self._database.execute("UPDATE counter SET last = last + 1")
-            (batch,) = self._column("SELECT last FROM counter")
+            batch: int = self._column("SELECT last FROM counter")[0]
             if tag is not None:
                 self.tag(batch, tag, payload)
         return batch

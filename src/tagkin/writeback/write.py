@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,6 @@ from typing import Any, NamedTuple
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.fingerprints import find_photos, fingerprint
 from tagkin.metadata import Edit, Placement
-from tagkin.metadata.edits import TEXTS
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
 from tagkin.metadata.sidecars import Naming, extension
@@ -75,7 +73,7 @@ def write(
             update.catch_up()
         for group in groups(jobs, lambda job: [job.record.file]):
             photos = update.photos(job.record.file for job in group)
-            planner = partial(_plan, placement, settings.sidecars, keep_mtime, update.outdated)
+            planner = partial(_plan, placement, settings.sidecars, keep_mtime)
             plans = [planner(job, photos.get(job.record.file)) for job in group]
             if undo_log and results.id:
                 plans = _make_changes(undo_log, results.id, update, plans)
@@ -103,7 +101,6 @@ def _plan(
     placement: Placement,
     naming: Naming,
     keep_mtime: bool,
-    outdated: set[str],
     job: _Job,
     stored: StoredPhoto | None,
 ) -> _Planned | PhotoError:
@@ -111,10 +108,6 @@ def _plan(
         return PhotoError(job.record.cause)
     photo, edit = Path(job.record.file), job.edit
     listed = listing_of(stored) if stored else None
-    if listed and job.record.file not in outdated:
-        # The user saw the listing's text in place of the file's, which has not changed since.
-        seen = (name for name in TEXTS if getattr(edit, f"old_{name}") == getattr(listed, name))
-        edit = replace(edit, **{f"old_{name}": None for name in seen if getattr(listed, name)})
     try:
         plan = plan_write(photo, edit, placement, naming, listed)
         check_replaceable(plan.changes)
@@ -123,8 +116,7 @@ def _plan(
         return error
     if edit.fingerprint and not find_photos({0: (job.record.file, edit.fingerprint)}, []):
         return PhotoError("another picture has this name now, so it was left alone")
-    edit = replace(edit, **{conflict.field: None for conflict in plan.conflicts})
-    overruled = overruled_by(edit, stored) if stored else Overruled()
+    overruled = overruled_by(edit.without(plan.conflicts), stored) if stored else Overruled()
     files = tuple(change.reversal for change in plan.changes)
     return _Planned(
         plan, UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
