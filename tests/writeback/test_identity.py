@@ -175,3 +175,29 @@ def test_a_kill_in_mid_migration_loses_no_batch(library, shoot):
     while library.undo():
         pass
     assert file.read_bytes() == before
+
+
+def test_a_write_outranks_a_listing_on_the_right_picture_until_it_is_undone(tmp_path, shoot):
+    def held(name):
+        metadata = library.photo(shoot / name).metadata
+        return sorted({keyword.text for keyword in metadata.keywords}), metadata.title
+
+    for n in (1, 2):
+        photo(shoot / f"{n}.jpg", seed=n)
+    (listing := shoot / "list.csv").write_text("file,keywords,title\n1.jpg,a;b,One\n2.jpg,b,Two\n")
+    with Library(tmp_path / "library", encoder="classic") as library:
+        library.add(listing)
+        library.write({shoot / "2.jpg": Edit(remove=["b"])})
+        library.add(listing)
+        assert held("2.jpg") == ([], "Two")
+        library.undo()
+        rename(shoot, {"1": "2", "2": "3"})
+        library.write({shoot / "2.jpg": Edit(["c"], ["b"], title="New")})
+        library.write({shoot / "3.jpg": Edit(["d"])}, placement="sidecar")
+        assert (held("2.jpg"), keywords(shoot / "3.jpg")) == ((["a", "c"], "New"), ["b", "d"])
+        library.undo()
+        shoot = shoot.rename(tmp_path / "elsewhere")
+        assert "folder is not there" in failures(library.undo())[0]
+        library.add(shoot)
+        assert not failures(library.undo())
+        assert (held("2.jpg"), held("3.jpg")) == ((["a", "b"], "One"), (["b"], "Two"))

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tagkin.errors import PhotoError
 from tagkin.feedback import Accepted, Feedback, Rejected
-from tagkin.fingerprints import fingerprint
 from tagkin.ingest.photo import Photo, look
 from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_REASONS, Policy, marked_on
 from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest, with_ticks
@@ -135,9 +132,8 @@ class Suggestions:
         """What `tagkin suggest --format jsonl` prints."""
         keywords = [self._entry(entry, explain) for entry in self.keywords]
         result = {"file": self.photo.name, "keywords": keywords, "location": self.photo.file}
-        if self.photo.file:
-            with suppress(PhotoError):
-                result["fingerprint"] = fingerprint(self.photo.file).hex()
+        if self.photo.file and self.photo.fingerprint:
+            result["fingerprint"] = self.photo.fingerprint.hex()
         if explain:
             result["neighbours"] = [
                 _brief(neighbour) | {"keywords": [*neighbour.keywords]}

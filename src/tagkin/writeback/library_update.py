@@ -1,21 +1,27 @@
 """Keeping the library in step with the files that a write or an undo changes."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from tagkin.batches import in_batches
-from tagkin.errors import TagkinError
+from tagkin.errors import PhotoError, TagkinError
+from tagkin.fingerprints import fingerprint
 from tagkin.ingest.add import AddJob
-from tagkin.ingest.merge import with_ticks
+from tagkin.ingest.identify import Identifier
+from tagkin.ingest.merge import with_ticks, with_write, without_write
 from tagkin.ingest.streams import Stream
 from tagkin.metadata import Edit
 from tagkin.metadata.edits import TEXTS
 from tagkin.metadata.hierarchy import merge_keywords
+from tagkin.metadata.sidecars import extension
 from tagkin.progress import OnProgress, silent
-from tagkin.records import Keyword, Metadata, Origin, Record
+from tagkin.records import Fingerprint, Keyword, Metadata, Origin, Record
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
 from tagkin.vocabulary import identity
+from tagkin.workspace.purge import note_retraction
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_entry import Overruled, UndoEntry
 
@@ -29,51 +35,80 @@ class LibraryUpdate:
         self._workspace = workspace
         self._files = files
         self._progress = progress
-        self._current = self._compare()
+        self._fingerprints: dict[str, Fingerprint] = {}
+        self._current, self._renamed = self._compare()
 
-    def catch_up(self, moves: Mapping[str, str] = {}) -> None:
-        """Read the files that have changed since the library did, and the new names in `moves`.
+    def fingerprint(self, file: str) -> Fingerprint:
+        """Empty for an XMP file, which has no picture, and for one that cannot be read."""
+        if file not in self._fingerprints:
+            self._fingerprints[file] = Fingerprint()
+            if extension(Path(file)) != "xmp":
+                with suppress(PhotoError):
+                    self._fingerprints[file] = fingerprint(file)
+        return self._fingerprints[file]
 
-        Until then, what the library has under such a name may be another picture's.
-        """
-        with self._workspace.store.reading() as reader:
-            arrived = [moves[old] for old in reader.photos([*moves])]
+    def catch_up(self) -> None:
+        """Let the library find out which of its photos the renamed and replaced files are."""
         outdated = (file for file, current in self._current.items() if not current)
-        if due := [*outdated, *arrived]:
+        if due := [*outdated, *self._renamed]:
             locator = Locator()
-            records = (Record(file, file, locator.locate(file)[1]) for file in dict.fromkeys(due))
+            records = (Record(file, file, locator.locate(file)[1]) for file in due)
             self._add((record for record in records if record.stamp), silent)
-            self._current = self._compare()
+            self._current, self._renamed = self._compare()
 
     def photos(self, files: Iterable[str]) -> dict[str, StoredPhoto]:
         """What the library has of those files that it is up to date with."""
         with self._workspace.store.reading() as reader:
             return reader.photos([file for file in files if self._current.get(file)])
 
-    def apply(
-        self, change: Callable[[StoredPhoto, UndoEntry], StoredPhoto], entries: Sequence[UndoEntry]
-    ) -> None:
-        """Store each entry's photo as `change` makes it: `after_write` or `after_undo`."""
-        by_file = {str(entry.photo): entry for entry in entries}
-        if due := [f for f, old in self.photos(by_file).items() if change(old, by_file[f]) != old]:
+    def after_write(self, entries: Sequence[UndoEntry]) -> None:
+        """End the ticks, rejections and listed words that these changes overrule."""
+        self._apply(_after_write, [entry for entry in entries if any(entry.overruled)])
+
+    def after_undo(self, entries: Sequence[UndoEntry]) -> None:
+        """Bring back what the write overruled. Its own words stop being ticks, or private."""
+        self._apply(_after_undo, entries)
+        held = (entry for entry in entries if str(entry.photo) in self._current)
+        if brought := [keyword for entry in held for keyword in _brought(entry)]:
             with self._workspace.writing() as transaction:
-                for file, photo in transaction.photos(due).items():
-                    transaction.put(change(photo, by_file[file]))
+                note_retraction(transaction, brought)
 
     def finish(self) -> None:
         """Read the changed files again. With its stored vector, a photo is not even decoded."""
         if self._current:
             self._add(self._records(), self._progress)
 
-    def _compare(self) -> dict[str, bool]:
-        """For each file that the library holds, whether its vector is up to date."""
-        locator, current = Locator(), {}
-        for files in in_batches(self._files):
+    def _apply(
+        self, change: Callable[[StoredPhoto, UndoEntry], StoredPhoto], entries: Sequence[UndoEntry]
+    ) -> None:
+        by_file = {str(entry.photo): entry for entry in entries}
+        if due := [f for f, old in self.photos(by_file).items() if change(old, by_file[f]) != old]:
+            with self._workspace.writing() as transaction:
+                for file, photo in transaction.photos(due).items():
+                    transaction.put(change(photo, by_file[file]))
+
+    def _compare(self) -> tuple[dict[str, bool], list[str]]:
+        """For each name that the library holds, whether it has the same picture under it. And
+        the other files that are its photos, renamed."""
+        locator, identifier = Locator(), Identifier(self._workspace)
+        current, renamed = {}, []
+        for files in in_batches(dict.fromkeys(self._files), 256):
             with self._workspace.store.reading() as reader:
-                photos = reader.photos(files)
-            for file, photo in photos.items():
-                current[file] = photo.pixel_digest is None or photo.stamp == locator.locate(file)[1]
-        return current
+                photos, has_any = reader.photos(files), reader.meta("photos", 0)
+                for file in files if has_any else ():
+                    if photo := photos.get(file):
+                        current[file] = photo.stamp == locator.locate(file)[1] or self._is_same(
+                            photo
+                        )
+                    elif picture := self.fingerprint(file):
+                        copies = reader.photos_with_fingerprint(picture)
+                        renamed += [file] * any(identifier.has_left(reader, one) for one in copies)
+        return current, renamed
+
+    def _is_same(self, photo: StoredPhoto) -> bool:
+        if photo.fingerprint:
+            return photo.fingerprint.digest == self.fingerprint(photo.file).digest
+        return photo.pixel_digest is None  # its vector was given, and cannot be made again
 
     def _add(self, records: Iterable[Record], progress: OnProgress) -> None:
         """The files matter more, so a failure here is a warning: `add` will catch up."""
@@ -120,16 +155,17 @@ def overruled_by(edit: Edit, photo: StoredPhoto) -> Overruled:
     )
 
 
-def after_write(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
-    ticks, rejected, _, _ = entry.overruled
+def _after_write(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
+    ticks, rejected, listed, texts = entry.overruled
+    photo = with_write(photo, {*map(tuple, listed)}, texts)
     return with_ticks(photo, [], [], [*(path[-1] for path in ticks), *rejected])
 
 
-def after_undo(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
-    """What the write overruled comes back, and the words that it brought stop being ticks."""
-    ticks, rejected, _, _ = entry.overruled
+def _after_undo(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
+    ticks, rejected, listed, texts = entry.overruled
+    photo = without_write(photo, {*map(tuple, listed)}, texts)
     old = {(keyword.text, keyword.origin) for keyword in entry.before.keywords}
-    brought = {identity(k.text) for k in entry.after.keywords if (k.text, k.origin) not in old}
+    brought = {identity(k.text) for k in _brought(entry) if (k.text, k.origin) not in old}
     ticked = (k.text for k in photo.metadata.keywords if k.origin == Origin.TICK)
     photo = with_ticks(photo, [], [], [word for word in ticked if identity(word) in brought])
     # A verdict given since the write stands.
@@ -137,3 +173,7 @@ def after_undo(photo: StoredPhoto, entry: UndoEntry) -> StoredPhoto:
     judged |= {identity(k.text) for k in photo.metadata.keywords if k.origin == Origin.TICK}
     accepted = [Keyword(tuple(p), Origin.TICK) for p in ticks if identity(p[-1]) not in judged]
     return with_ticks(photo, accepted, [w for w in rejected if identity(w) not in judged], [])
+
+
+def _brought(entry: UndoEntry) -> list[Keyword]:
+    return [keyword for keyword in entry.after.keywords if keyword not in entry.before.keywords]

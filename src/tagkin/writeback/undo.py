@@ -17,7 +17,7 @@ from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.library_update import LibraryUpdate, after_undo
+from tagkin.writeback.library_update import LibraryUpdate
 from tagkin.writeback.moved_photos import find_moved, is_in_place
 from tagkin.writeback.results import Batch, Written, groups, in_parallel
 from tagkin.writeback.undo_entry import UndoEntry
@@ -46,10 +46,9 @@ def undo(
         given = batch.id if isinstance(batch, Batch) else batch
         results.id = undo_log.latest(is_in_place) if batch is None else given
         names, moved = _locate(workspace, undo_log, results.id)
-        moves = {names[n]: str(entry.photo) for n, entry in moved.items() if entry}
         files = [str(e.photo) if (e := moved.get(n)) else name for n, name in names.items()]
         update = LibraryUpdate(workspace, files, progress)
-        update.catch_up(moves)
+        update.catch_up()
         work = partial(_undo_entry, workspace.settings, undo_log.token)
         numbered = ((number, moved.get(number) or undo_log.entry(number)) for number in names)
         for group in groups(numbered, lambda pair: pair[1].paths):
@@ -58,7 +57,7 @@ def undo(
             outcomes = dict(zip(found, in_parallel(work, [*found.values()]), strict=True))
             sync_folders(path for entry in found.values() for path in entry.paths)
             done = [n for n in found if isinstance(outcomes[n], Written)]
-            update.apply(after_undo, [found[n] for n in done])
+            update.after_undo([found[n] for n in done])
             missing = [n for n, entry in group if n not in found and has_files(entry.photo.parent)]
             undo_log.finish([n for n, _ in group] if give_up else done, missing)
             for number, _ in group:
@@ -102,7 +101,10 @@ def _locate(
 
 
 def _library_names(workspace: Workspace, entries: Iterable[UndoEntry]) -> list[str]:
-    return []
+    """Where the library has these pictures."""
+    with workspace.store.reading() as reader:
+        pictures = (entry.fingerprint for entry in entries if entry.fingerprint)
+        return [photo.file for one in pictures for photo in reader.photos_with_fingerprint(one)]
 
 
 def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:

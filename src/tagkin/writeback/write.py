@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.fingerprints import find_photos, fingerprint
+from tagkin.fingerprints import find_photos
 from tagkin.metadata import Edit, Placement
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
-from tagkin.metadata.sidecars import Naming, extension
+from tagkin.metadata.sidecars import Naming
 from tagkin.progress import OnProgress, Progress
-from tagkin.records import Failure, Fingerprint, Record
+from tagkin.records import Failure, Record
 from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.library_update import LibraryUpdate, after_write, listing_of, overruled_by
+from tagkin.writeback.library_update import LibraryUpdate, listing_of, overruled_by
 from tagkin.writeback.moved_photos import inode_of
 from tagkin.writeback.results import Batch, Written, groups, in_parallel
 from tagkin.writeback.undo_entry import Overruled, UndoEntry
@@ -73,7 +73,7 @@ def write(
             update.catch_up()
         for group in groups(jobs, lambda job: [job.record.file]):
             photos = update.photos(job.record.file for job in group)
-            planner = partial(_plan, placement, settings.sidecars, keep_mtime)
+            planner = partial(_plan, placement, settings.sidecars, keep_mtime, update)
             plans = [planner(job, photos.get(job.record.file)) for job in group]
             if undo_log and results.id:
                 plans = _make_changes(undo_log, results.id, update, plans)
@@ -101,6 +101,7 @@ def _plan(
     placement: Placement,
     naming: Naming,
     keep_mtime: bool,
+    update: LibraryUpdate,
     job: _Job,
     stored: StoredPhoto | None,
 ) -> _Planned | PhotoError:
@@ -111,12 +112,14 @@ def _plan(
     try:
         plan = plan_write(photo, edit, placement, naming, listed)
         check_replaceable(plan.changes)
-        picture = Fingerprint() if extension(photo) == "xmp" else fingerprint(photo)
     except PhotoError as error:
         return error
     if edit.fingerprint and not find_photos({0: (job.record.file, edit.fingerprint)}, []):
         return PhotoError("another picture has this name now, so it was left alone")
     overruled = overruled_by(edit.without(plan.conflicts), stored) if stored else Overruled()
+    picture = update.fingerprint(job.record.file)
+    if stored and stored.fingerprint and stored.fingerprint.digest == picture.digest:
+        picture = stored.fingerprint  # its sketch knows the photo after a retouch too
     files = tuple(change.reversal for change in plan.changes)
     return _Planned(
         plan, UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
@@ -141,7 +144,7 @@ def _make_changes(
     )
     sync_folders(file.path for one in due.values() for file in one.entry.files)
     failed = {n: error for n, error in zip(due, errors, strict=True) if error}
-    update.apply(after_write, [one.entry for n, one in due.items() if n not in failed])
+    update.after_write([one.entry for n, one in due.items() if n not in failed])
     undo_log.finish(
         drop=(numbers[n] for n, error in failed.items() if not isinstance(error, PartlyWritten)),
         inodes={numbers[n]: inode_of(one.entry.photo) for n, one in due.items()},
