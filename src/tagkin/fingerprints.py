@@ -60,9 +60,11 @@ def sketch_of(image: Image) -> bytes:
     import numpy as np
     from PIL.Image import Resampling
 
-    grey = np.asarray(image.resize((_SIDE, _SIDE), Resampling.BOX).convert("L"), np.float32).ravel()
+    sampled = image.resize((8 * _SIDE, 8 * _SIDE), Resampling.NEAREST)
+    grey = np.asarray(sampled.convert("L").reduce(8)).ravel()
     # A pixel's level is the share of darker ones, in which a near tie counts in part.
-    darker = np.clip((grey[:, None] - grey) / 16 + 0.5, 0, 1).mean(axis=1)
+    up_to = np.bincount(grey, minlength=256 + 8).cumsum()
+    darker = np.convolve(up_to, np.full(16, 1 / 16))[7:][grey] / len(grey)
     levels = np.rint(15 * darker).astype(np.uint8)
     return bytes(levels[0::2] * 16 + levels[1::2])
 

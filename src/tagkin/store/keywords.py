@@ -63,11 +63,25 @@ class KeywordCodec:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._first_links: dict[object, int] = {}
+        self._by_object: dict[int, int] = {}  # links by the `id` of a Keyword
+        self._objects: list[Keyword] = []  # kept, so that no other object gets their `id`
         self._keywords: dict[int, Keyword] = {}
         self._withheld: set[int] = set()
 
     def links(self, keywords: Sequence[Keyword]) -> np.ndarray:
         """Link to these keywords, storing the new ones. Needs a write transaction."""
+        # A source hands out one object for each spelling, which is then not even looked at.
+        links = np.fromiter(map(self._by_object.get, map(id, keywords), repeat(-1)), np.int64)
+        if len(unknown := np.flatnonzero(links < 0)):
+            if len(self._objects) > 2 * len(self._first_links):
+                self._by_object, self._objects = {}, []
+            some = [keywords[at] for at in unknown.tolist()]
+            links[unknown] = found = self._by_value(some)
+            self._by_object.update(zip(map(id, some), found.tolist(), strict=True))
+            self._objects += some
+        return links.astype(LINK)
+
+    def _by_value(self, keywords: Sequence[Keyword]) -> np.ndarray:
         keys = [
             (word.path, word.person, word.private, word.synonyms)
             if word.person or word.private or word.synonyms or len(word.path) != 1

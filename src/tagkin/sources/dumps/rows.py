@@ -158,13 +158,23 @@ def _keywords(row: Row, name: str) -> tuple[Keyword, ...]:
 
 
 def _keyword(fields: Any) -> Keyword:
-    if type(fields) is dict:
-        path = _texts(fields, "path")
-        origin = Origin.__members__.get(_get(fields, "origin", "").upper())
-        if path and origin is not None:
-            flags = _get(fields, "person", False), _get(fields, "private", False)
-            return Keyword(path, origin, *flags, _texts(fields, "synonyms"))
-    raise ValueError("a keyword has no path, or no origin")
+    try:
+        path, synonyms = fields["path"], fields.get("synonyms") or []
+        if type(path) is type(synonyms) is list:
+            flags = fields.get("person") or False, fields.get("private") or False
+            return _checked_keyword(tuple(path), fields["origin"], *flags, tuple(synonyms))
+    except (TypeError, KeyError, AttributeError):
+        pass
+    raise ValueError("a keyword is not as a dump has it")
+
+
+@lru_cache(maxsize=1 << 16)
+def _checked_keyword(
+    path: tuple[str, ...], origin: str, person: bool, private: bool, synonyms: tuple[str, ...]
+) -> Keyword:
+    if not path or {*map(type, (*path, *synonyms))} != {str} or {person, private} - {True, False}:
+        raise TypeError
+    return Keyword(path, Origin[origin.upper()], bool(person), bool(private), synonyms)
 
 
 def _texts(row: Row, name: str) -> tuple[str, ...]:
