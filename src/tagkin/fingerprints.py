@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 K = TypeVar("K", bound=Hashable)
 
 _SAMPLES, _SAMPLE_BYTES = 32, 4096
+_JPEG_SAMPLES = 3  # any change to a compressed picture shifts all that follows
 _SIDE = 16  # of a sketch, in pixels of four bits
 # How well two sketches of one photo correlate, with and without the camera's time to vouch for it.
 # Neighbouring photos of a real archive stayed below 0.65, and crops of a quarter above 0.8.
@@ -135,9 +136,9 @@ def _digest(content: Content) -> bytes:
     spans = picture_data(content)
     ends = [*accumulate(end - start for start, end in spans)]
     digest, size = hashlib.sha256(b"%d" % ends[-1]), ends[-1]
-    samples = []
-    if size > 2 * _SAMPLES * _SAMPLE_BYTES:
-        for number in range(_SAMPLES):
+    samples, count = [], _JPEG_SAMPLES if content[:2] == b"\xff\xd8" else _SAMPLES
+    if size > 2 * count * _SAMPLE_BYTES:
+        for number in range(count):
             at = size * (number * 40_503 % 2**16) >> 16  # golden steps never fall in one column
             span = bisect_right(ends, at)
             # A sample goes on in the next span, so that it matters not where the data is split.
@@ -149,7 +150,7 @@ def _digest(content: Content) -> bytes:
                 span += 1
             samples.append(sample)
     # Samples that repeat are of a plain background, which other pictures may share.
-    if len({*samples}) == _SAMPLES:
+    if len({*samples}) == count:
         digest.update(b"".join(samples))
     else:
         for start, end in spans:

@@ -26,6 +26,7 @@ from tagkin.store.schema import UNIDENTIFIED
 from tagkin.store.vectors import unit
 from tagkin.workspace.workspace import Workspace
 
+_MANY_COPIES = 10  # from which they are looked for only once
 _SKETCHED_FROM = 64  # pixels a side, where no encoder asks for a size
 _SET_ASIDE = re.compile(r"\.replaced-\d+$")
 # Without sketches, the cosine from which two vectors are one photo, and from which they are if the
@@ -47,6 +48,7 @@ class Identifier:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._locator = workspace, Locator()
         self._drives: Drives | None = None
+        self._all_in_place: set[bytes | None] = set()  # pictures none of whose copies has moved
 
     def stored(self, file: str) -> StoredPhoto | None:
         """The record of the picture that is in this file now. No model runs."""
@@ -85,11 +87,15 @@ class Identifier:
         if not os.path.exists(file):  # a mere name, or a file that has gone since it was seen
             same = named and (not named.stamp or looks_the_same(reader, named, seen))
             return named if same else None
+        digest = seen.fingerprint.digest if seen.fingerprint else seen.pixel_digest
+        copies = [] if digest in self._all_in_place else copies_of(reader, seen)
         moved = [
             photo
-            for photo in copies_of(reader, seen)
+            for photo in copies
             if photo.file != file and (self.has_left(reader, photo) or is_respelt(photo.file, file))
         ]
+        if len(copies) > _MANY_COPIES and not moved:
+            self._all_in_place.add(digest)
         if moved:
             return min(moved, key=lambda photo: _name(photo.file) != _name(file))
         retouched = named and looks_the_same(reader, named, seen) and not _renamed(reader, named)
