@@ -49,9 +49,11 @@ MARKED = [
         "Mark Hill; markhill; Hill, Mark; Hill family; Mark's bike",
         "hill; Hills; Notting Hill; landmark; question mark; hillside",
     ),
+    ("People|Jack Martin", "Jack; jack; Martin; Jack 2019; jack's bike", "Jack Russell; car jack"),
     ("People|Tom Young", "Tom; Young wedding", "young family; young woman; tomato; tomcat; atom"),
     ("People|Jean Vogel", "Jean Vogel; Familie Vogel", "jeans; Vogel"),
     ("People|Ben Paris", "Ben; Ben Paris", "Big Ben; Paris; bench"),
+    ("People|Ray Day", "Ray; Ray Day", "rays; sun rays; day"),
     ("People|Ina", "Ina", "dog in a field; China"),
     ("People|Smithsons|Anna", "Smithsons; Smithson wedding", "smith"),
     ("People/Family/Basia", "Basia; Basia's room", "family"),
@@ -70,11 +72,12 @@ def test_a_marked_name_is_found_in_any_spelling_and_nowhere_else(marked, hidden,
 def test_ordinary_names_are_recognised_unmarked():
     names = """Anna; marek; Zofia Nowak; Nowak, Zofia; John Smith; johnsmith; Mark Thompson; José;
         Sarah's birthday; emma2019; Tom & Kate; Smith wedding; smithfamily; Mrs Okafor; Мария;
-        Familie Müller; Kowalewski family; 田中さん; Giulia Bellandi; Piotr Lis"""
+        Familie Müller; Kowalewski family; 田中さん; Giulia Bellandi; Piotr Lis; Jack;
+        Martin; Bob's boat; Max 2019"""
     others = """rose; Robin; Jack Russell; George Street; St. Peter; Lake Louise; Victoria Falls;
         Joshua tree; Douglas fir; aloe vera; Florence; Sydney; Georgia; young family; white wedding;
         Ben Nevis; Mona Lisa; amber light; christmasparty; Vanessa atalanta; Calypte anna;
-        Elisabethbrücke; tomato; samba; Annapurna; Hamburg; Kaffee; 赤ちゃん"""
+        Elisabethbrücke; house martin; tomato; samba; Annapurna; Hamburg; Kaffee; 赤ちゃん"""
     assert [text for text in texts(names) if Policy().why(text) != "possible name"] == []
     assert [text for text in texts(others) if Policy().why(text)] == []
 

@@ -12,9 +12,11 @@ from typing import NamedTuple
 from tagkin.privacy.junk import why_junk
 from tagkin.privacy.rules import path_of, private_branches, why_withheld
 from tagkin.privacy.tokens import (
+    DOUBTFUL_GIVEN_NAMES,
     LONGEST_COMPOUND,
     UNSPACED,
     Token,
+    fold,
     is_compound_of,
     is_everyday,
     is_in_ordinary_phrase,
@@ -102,10 +104,12 @@ class MarkedNames:
         elif _HAN_OR_HANGUL.fullmatch(text):  # nothing shows where the surname ends
             parts += [text[-2:], *[text[:2]] * (len(text) > 3)]
         for part in parts:
+            counts = Counts.IN_CONTEXT
             if not (is_ordinary(part) or _is_minor(part, text) or _is_shorter(part, 3)):
-                self._put(part, Counts.ALWAYS, reason)
-            else:
-                self._put(part, Counts.CAPITALISED if self._own else Counts.IN_CONTEXT, reason)
+                counts = Counts.ALWAYS
+            elif self._own or (_is_also_given(part) and not is_everyday(part)):
+                counts = Counts.CAPITALISED
+            self._put(part, counts, reason)
 
     def _put(self, text: str, counts: Counts, reason: str) -> None:
         tokens = tokenise(text)[:_MOST_TOKENS]
@@ -123,7 +127,7 @@ class MarkedNames:
         elif key.endswith(("ska", "ski", "scy")):
             stems += key[:-3] + "ski", key[:-3] + "ska"
         name = next(filter(None, (self._names.get(_plain(stem)) for stem in stems)), None)
-        return name if name and not is_ordinary(key) else None
+        return name if name and name.counts == Counts.ALWAYS and not is_ordinary(key) else None
 
     def _is_meant(
         self, name: _Name, text: str, tokens: Sequence[Token], first: int, last: int
@@ -145,7 +149,9 @@ class MarkedNames:
         beside = any(token.key in name_list("beside a name") for token in (*before, *after[:1]))
         paired = any(self._is_name(token) for token in tokens[max(first - 2, 0) : last + 3])
         paired = paired and bool(re.search(r"[&+]|\b(?:and|und|et)\b", text))
-        return (capital and (possessive or beside or paired)) or (possessive and beside)
+        if possessive and (beside or _is_also_given(tokens[first].key)):
+            return True
+        return capital and (possessive or beside or paired)
 
     def _is_name(self, token: Token) -> bool:
         return token.key in self._sure or token.key in name_list("given names")
@@ -167,6 +173,10 @@ def _plain(key: str) -> str:
     if len(key) < 5:
         return key
     return key.replace("ue", "u").replace("oe", "o").replace("ae", "a").replace("aa", "a")
+
+
+def _is_also_given(word: str) -> bool:
+    return any(fold(word) in name_list(section) for section in DOUBTFUL_GIVEN_NAMES)
 
 
 def _is_shorter(text: str, letters: int) -> bool:

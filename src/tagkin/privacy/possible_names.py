@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from tagkin.privacy.tokens import (
+    DOUBTFUL_GIVEN_NAMES,
     Token,
     is_compound_of,
     is_in_ordinary_phrase,
@@ -22,6 +24,10 @@ def possible_names(text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, in
         is_ordinary(t.key) or _is_surname(t.key) for t in tokens
     ):
         return
+    if tokens and tokens[0].key in name_list("mostly given names"):
+        rest = text[tokens[0].end :]
+        if not rest.strip(" _0123456789") or (rest[:2] in ("'s", "’s") and tokens[0].capital):
+            yield 0, 0
     for match in () if text.isascii() else _ADDRESSED.finditer(text):
         inside = [n for n, token in enumerate(tokens) if match.start() <= token.start < match.end()]
         yield inside[0], inside[-1]
@@ -49,7 +55,7 @@ def _name_length(token: Token, following: Sequence[Token]) -> int:
         if key in given or key in name_list("titles"):
             if surname or (rare and capitals):
                 return 2
-        elif key in name_list("given names and words") and surname:
+        elif key in _doubtful() and surname:
             return 2
         occasions = name_list("beside a name")
         if _is_surname(key) and other.key in occasions and not is_ordinary(key):
@@ -57,6 +63,11 @@ def _name_length(token: Token, following: Sequence[Token]) -> int:
         if key in occasions and surname and rare:
             return 2
     return int(key in given or (not token.capital and _is_run_together(key)))
+
+
+@cache
+def _doubtful() -> frozenset[str]:
+    return frozenset[str]().union(*map(name_list, DOUBTFUL_GIVEN_NAMES))
 
 
 def _is_surname(key: str) -> bool:
@@ -70,7 +81,7 @@ def _is_of_a_place(ending: str) -> bool:
 
 def _is_run_together(word: str) -> bool:
     """`johnsmith`, `annasbirthday` and `smithfamily`, as sites without spaces store them."""
-    given, doubtful = name_list("given names"), name_list("given names and words")
+    given, doubtful = name_list("given names"), _doubtful()
     starts = [word[:at] for at in range(3, min(len(word) - 2, 12))]
     for start in starts:
         rest = word[len(start) :]

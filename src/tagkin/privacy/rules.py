@@ -26,7 +26,7 @@ EXPLANATIONS = {
 # The reasons that keep a secret. The others keep out clutter, or are a guess.
 PRIVATE_REASONS = frozenset({"person", "private", "position", "holds a name"})
 
-_LEVEL_MARKS = re.compile(r"[/>\\:]")
+_LEVEL_MARKS = re.compile(r"[/>\\|]|:(?! )")
 
 
 def why_withheld(keyword: Keyword) -> str | None:

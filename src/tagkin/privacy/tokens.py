@@ -16,6 +16,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff66-\uff9f"
 _MARKS = "\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff\u200b-\u200d"
 _TOKEN = re.compile(rf"[{UNSPACED}]|\d+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
 _ACCENTS = re.compile("[\u0300-\u036f\u200c\u200d]")
+DOUBTFUL_GIVEN_NAMES = ("mostly given names", "given names and words")  # sections of the list
 _LONGEST_PHRASE = 5  # words
 LONGEST_COMPOUND = 40  # letters
 
@@ -66,7 +67,7 @@ def is_place(text: str) -> bool:
 def is_ordinary(text: str) -> bool:
     """Whether a word or a phrase means something else as well as, or rather than, a person."""
     key = fold(re.sub(r"\W", "", text))
-    lists = ("ordinary words", "given names and words", "not people", "beside a name")
+    lists = ("ordinary words", *DOUBTFUL_GIVEN_NAMES, "not people", "beside a name")
     return any(key in name_list(name) for name in lists) or is_everyday(text) or is_place(text)
 
 
