@@ -86,7 +86,7 @@ class Review:
         until(lambda: not any(tile["waiting"] for tile in self.tiles().values()))
         return self
 
-    def post(self, path, **body):
+    def post(self, path, /, **body):
         return self.client.post(f"/api{path}", json=body).raise_for_status().json()
 
     def edit(self, *names, **change):
@@ -107,7 +107,7 @@ class Review:
     def undo(self):
         return self.job("DELETE", "/saves/last")
 
-    def job(self, method, path, **body):
+    def job(self, method, path, /, **body):
         started = self.client.request(method, f"/api/shoot{path}", json=body).raise_for_status()
         number = started.json()["number"]
         ended = lambda job: job["number"] == number and not job["running"]  # noqa: E731

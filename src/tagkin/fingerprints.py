@@ -14,7 +14,7 @@ import hashlib
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate, product
@@ -83,14 +83,17 @@ def is_same_photo(old: Fingerprint, new: Fingerprint) -> bool:
 
 
 def find_photos(
-    known: Mapping[K, tuple[str, Fingerprint]], files: Iterable[str] | None = None
+    known: Mapping[K, tuple[str, Fingerprint]],
+    files: Iterable[str] | None = None,
+    read: Callable[[str], Fingerprint] | None = None,
 ) -> dict[K, str]:
     """The file that each known photo is in now, given the name and the fingerprint that it had.
 
     One that is not under its name is sought among `files`: by default, in and below its old folder.
-    Two photos never get the same file, and one that is not found is left out.
+    Two photos never get the same file, and one that is not found is left out. `read` gives
+    a file's fingerprint, or an empty one, for a caller that has them cached.
     """
-    now = cache(_if_readable)
+    now = read or cache(_if_readable)
     photos = sorted({(file, Fingerprint(was)) for file, was in known.values()})
     places = {(file, was.digest): file for file, was in photos if now(file).digest == was.digest}
     lost = [(file, was) for file, was in photos if (file, was.digest) not in places]
@@ -111,6 +114,8 @@ def find_photos(
 
     for file, was in lost:
         if (file, was.digest) not in places and file not in taken and now(file):
+            if was.moment and now(file).moment not in (0, was.moment):
+                continue  # as all over a reused card, which need not be decoded to tell
             with suppress(PhotoError):
                 sketch = sketch_of(load_photo(file, 4 * _SIDE)) if was.sketch else b""
                 if is_same_photo(was, Fingerprint(now(file) + sketch)):

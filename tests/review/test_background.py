@@ -5,36 +5,49 @@ from types import SimpleNamespace
 from web_servers import until
 
 from tagkin.errors import TagkinError
+from tagkin.review import ReviewPhoto
 from tagkin.review.background import BackgroundAnalysis
 
 ONE_STREAM = SimpleNamespace(streams=1, batch_size=2)
 
 
-def test_encoding_goes_on_from_the_photo_on_screen_and_comes_back_for_the_rest():
-    taken = []
+def photo(index):
+    return ReviewPhoto(str(index), index, "", "", index)
 
-    def look(indexes):
-        taken.extend(indexes)
-        encoding.continue_from(4)
 
-    encoding = BackgroundAnalysis(ONE_STREAM, 7, look)
-    encoding.start()
+def background_of(photos, taken, then=lambda: None):
+    def analyse(batch):
+        then()
+        for one in batch:
+            one.damage = "it has had its turn"
+            taken.append(one.index)
+
+    return BackgroundAnalysis(ONE_STREAM, photos, analyse)
+
+
+def test_it_goes_on_from_the_photo_on_screen_and_comes_back_for_the_rest_and_for_new_ones():
+    photos, taken = [*map(photo, range(7))], []
+    background = background_of(photos, taken, lambda: background.continue_from(4))
+    background.start()
     until(lambda: len(taken) == 7)
-    assert taken == [0, 4, 5, 6, 1, 2, 3]
+    photos.append(photo(7))
+    until(lambda: len(taken) == 8)
+    background.stop()
+    assert taken == [0, 4, 5, 6, 1, 2, 3, 7]
 
 
 def test_a_model_that_cannot_load_is_reported_until_it_can(monkeypatch):
     monkeypatch.setattr("tagkin.review.background.RETRY_SECONDS", 0.01)
     connected, taken = [], []
 
-    def look(indexes):
+    def fetch():
         if not connected:
             raise TagkinError("Cannot fetch the model.")
-        taken.extend(indexes)
 
-    encoding = BackgroundAnalysis(ONE_STREAM, 7, look)
-    encoding.start()
-    assert until(lambda: encoding.error) == "Cannot fetch the model."
+    background = background_of([*map(photo, range(7))], taken, fetch)
+    background.start()
+    assert until(lambda: background.error) == "Cannot fetch the model."
     connected.append(True)
     until(lambda: len(taken) == 7)
-    assert (taken, encoding.error) == ([*range(7)], "")
+    background.stop()
+    assert (taken, background.error) == ([*range(7)], "")

@@ -37,8 +37,10 @@ def test_two_reviews_of_one_folder_share_their_edits(both, folder):
     first, second = both
     first.edit("a.jpg", accept=["cat"], title="Chelsea")
     second.edit("a.jpg", accept=["pet"])
-    refused = first.client.delete("/api/shoot/edits/last")
-    assert "another review" in refused.json()["detail"]
+    first.client.delete("/api/shoot/edits/last")
+    assert second.keywords("a.jpg") == ["pet"]
+    first.post("/shoot/edits/redo")
+    first.edit("a.jpg", order=["cat", "pet"])
     first.edit("b.jpg", accept=["cup"])
     assert second.save()["photos"] == 2
     assert exiftool().words(folder / "a.jpg") == ["cat", "pet"]

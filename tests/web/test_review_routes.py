@@ -123,6 +123,64 @@ def test_look_alikes_are_grouped_and_their_ticks_reach_each_other(library, folde
     assert not {"cup", "Zenobia"} & {*shown}
 
 
+def test_a_photo_of_the_folder_is_named_as_a_voter_and_can_be_struck_out(library, folder):
+    put_photo(folder / "c.jpg", "chelsea", 10)
+    with reviewing(library, folder) as review:
+        review.encoded().edit("a.jpg", accept=["volcano"])
+        (voter,) = review.ask("c.jpg", why="volcano")["voters"]
+        assert (voter["name"], voter["id"]) == ("a.jpg", None)
+        assert review.edit("c.jpg", strike=[voter["photo"]])["without"][0]["name"] == "a.jpg"
+        for _ in ("unsaved", "saved"):
+            answer = review.ask("c.jpg", why="volcano")
+            assert "volcano" not in [entry["keyword"] for entry in answer["keywords"]]
+            assert (answer["voters"], [one["name"] for one in answer["struck"]]) == ([], ["a.jpg"])
+            assert review.ask("c.jpg", why="cup")["struck"] == []
+            review.save()
+
+
+def test_each_tab_undoes_its_own_edits(review):
+    def call(tab, method, path, **body):
+        headers = {"Tagkin-Client": tab}
+        return review.client.request(method, f"/api/shoot{path}", json=body, headers=headers).json()
+
+    for tab in ("one", "two"):
+        call(tab, "POST", "/edits", photos=[review.ids["b.jpg"]], text=f"{tab}\x07")
+    assert call("one", "DELETE", "/edits/last") == [review.ids["b.jpg"]]
+    assert (call("one", "DELETE", "/edits/last"), review.keywords("b.jpg")) == ([], ["two"])
+    assert [call(tab, "GET", "")["can_redo"] for tab in ("one", "two")] == [True, False]
+
+
+def test_a_tile_stays_with_its_picture_when_files_are_swapped(review, folder):
+    for old, new in ("a.jpg", "c"), ("b.jpg", "a.jpg"), ("c", "b.jpg"):
+        (folder / old).rename(folder / new)
+    review.edit("b.jpg", accept=["cup"])  # by the id that it had
+    assert review.tiles()["a.jpg"]["id"] == review.ids["b.jpg"]
+    review.save()
+    assert exiftool().words(folder / "a.jpg") == ["cup"]
+
+
+def test_reports_keep_subfolders_and_an_add_can_be_cancelled(review, library, tmp_path):
+    for number in range(60):
+        put_photo(tmp_path / f"old/{number}.jpg", "rocket", number)
+    review.post("/shoot/additions", path=str(tmp_path / "old"))
+    review.client.delete("/api/shoot/additions/current").raise_for_status()
+    (job,) = until(lambda: [job for job in review.state()["jobs"] if not job["running"]])
+    assert (job["cancelled"], job["error"]) == (True, "")
+    assert library.info()["photos"] < 60
+
+    (tmp_path / "more/day 2").mkdir(parents=True)
+    (tmp_path / "more/day 2/bad.jpg").write_bytes(b"text")
+    job = review.job("POST", "/additions", path=str(tmp_path / "more"))
+    assert [failure["name"] for failure in job["failures"]] == [os.path.join("day 2", "bad.jpg")]
+
+
+def test_an_old_link_gets_a_page_and_an_old_call_a_sentence(review):
+    del review.client.headers["Authorization"]
+    for path, kind in ("/?token=old", "text/html"), ("/api/shoot", "application/json"):
+        answer = review.client.get(path)
+        assert (answer.status_code, answer.headers["content-type"][: len(kind)]) == (401, kind)
+
+
 def test_the_text_tower_is_loaded_once_typing_starts(review, library):
     with patch.object(library.workspace.words, "load") as load:
         review.ask("a.jpg")
@@ -152,7 +210,7 @@ def test_links_out_of_the_folder_are_not_served(library, folder, tmp_path):
     (folder / "file.jpg").symlink_to(outside)
     (folder / "folder").symlink_to(outside.parent)
     with reviewing(library, folder) as review:
-        assert [*review.ids] == ["a.jpg", "b.jpg"]
+        assert [*review.encoded().ids] == ["a.jpg", "b.jpg"]
         assert [entry["name"] for entry in review.state()["left_out"]] == ["file.jpg", "folder"]
         (folder / "b.jpg").unlink()
         (folder / "b.jpg").symlink_to(outside)

@@ -1,9 +1,10 @@
 """Keywording a folder by hand: unsaved edits, their suggestions, saving, and undoing a save."""
 
-from tagkin.review.draft import Change
-from tagkin.review.photos import MAX_PHOTOS, ReviewPhoto
-from tagkin.review.review import Review
+from tagkin.review.change import Change
+from tagkin.review.folder import MAX_PHOTOS
+from tagkin.review.photos import ReviewPhoto
+from tagkin.review.review import Review, Voter
 from tagkin.review.save import SaveReport
 from tagkin.review.sheet import Sheet
 
-__all__ = ["MAX_PHOTOS", "Change", "Review", "ReviewPhoto", "SaveReport", "Sheet"]
+__all__ = ["MAX_PHOTOS", "Change", "Review", "ReviewPhoto", "SaveReport", "Sheet", "Voter"]

@@ -1,28 +1,30 @@
 """Analysing a review's photos in the background, starting from the photo on screen."""
 
-from __future__ import annotations
-
 import threading
 import time
-from collections.abc import Callable
-
-import numpy as np
+from collections.abc import Callable, Sequence
+from itertools import chain, islice
 
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
+from tagkin.review.photos import ReviewPhoto
 
-_ACTIVE_SECONDS = 15.0  # after a request in which half the cores stay free for the next
 RETRY_SECONDS = 15.0  # the network may come back, or the model be copied into place
+_ACTIVE_SECONDS = 15.0  # after a request in which half the cores stay free for the next
 
 
 class BackgroundAnalysis:
-    """Calls `analyse` with the indexes of a few photos at a time, until all have had their turn."""
+    """Calls `analyse` with a few of the waiting `photos` at a time. More may join them."""
 
-    def __init__(self, encoder: Encoder, photos: int, analyse: Callable[[list[int]], None]) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        photos: Sequence[ReviewPhoto],
+        analyse: Callable[[list[ReviewPhoto]], None],
+    ) -> None:
         self.error = ""  # why no photo can be analysed
-        self._encoder = encoder
-        self._analyse = analyse
-        self._waiting = np.ones(photos, bool)
+        self._encoder, self._photos, self._analyse = encoder, photos, analyse
+        self._taken: set[ReviewPhoto] = set()
         self._on_screen = 0
         self._last_request = time.monotonic()
         self._lock = threading.Lock()
@@ -47,27 +49,34 @@ class BackgroundAnalysis:
     def _work(self, stream: int) -> None:
         gives_way = stream >= self._encoder.streams / 2
         size = 1  # the first photo should not wait for a batch
-        while self._waiting.any() and not self._stopping.is_set():
+        while not self._stopping.is_set():
             if gives_way and time.monotonic() - self._last_request < _ACTIVE_SECONDS:
                 self._stopping.wait(0.2)
-                continue
-            taken = self._take(size)
-            try:
-                self._analyse(taken)
-            except TagkinError as error:
-                self.error = str(error)
-                with self._lock:
-                    self._waiting[taken] = True
-                self._stopping.wait(RETRY_SECONDS)
-            except Exception:
-                self.error = "The terminal has the details."
-                raise
+            elif taken := self._take(size):
+                self._try(taken)
+                size = 1 if self.error else self._encoder.batch_size
+            elif stream:
+                return  # the first thread is enough for photos that turn up later
             else:
-                self.error, size = "", self._encoder.batch_size
+                self._stopping.wait(0.5)
 
-    def _take(self, size: int) -> list[int]:
+    def _try(self, photos: list[ReviewPhoto]) -> None:
+        try:
+            self._analyse(photos)
+            self.error = ""
+        except TagkinError as error:
+            self.error = str(error)
+        except Exception:
+            self.error = "The terminal has the details."
+            raise
         with self._lock:
-            (waiting,) = np.nonzero(self._waiting)
-            taken = np.roll(waiting, -int(np.searchsorted(waiting, self._on_screen)))[:size]
-            self._waiting[taken] = False
-        return [*map(int, taken)]
+            self._taken.difference_update(photos)
+        if self.error:
+            self._stopping.wait(RETRY_SECONDS)
+
+    def _take(self, size: int) -> list[ReviewPhoto]:
+        with self._lock:
+            onwards = chain(self._photos[self._on_screen :], self._photos[: self._on_screen])
+            taken = [*islice((p for p in onwards if p.waiting and p not in self._taken), size)]
+            self._taken.update(taken)
+        return taken

@@ -3,27 +3,84 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tagkin.database import BUSY_TIMEOUT
+from tagkin.database import BUSY_TIMEOUT, Migration, open_database, transaction
 from tagkin.errors import TagkinError
+from tagkin.records import Fingerprint
 from tagkin.review.draft import Draft
-from tagkin.store.damage import decoding
+from tagkin.store.damage import Damaged
 from tagkin.store.photos import file_key, file_name
 from tagkin.writeback.undo_log import adopt_save
 
 REVIEWS = "review.sqlite"
-_SCHEMA = """
-PRAGMA journal_mode = PERSIST;  -- works on network shares, and makes no new file for each tick
-CREATE TABLE IF NOT EXISTS drafts (file BLOB PRIMARY KEY, draft TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS looks (pixels BLOB, file BLOB, PRIMARY KEY (pixels, file));
-"""
+
+
+class DraftRow(NamedTuple):
+    """A name can have several, such as those of the photos that a card has had under it."""
+
+    file: str
+    fingerprint: Fingerprint
+    draft: Draft
+
+
+class OldDraftRow(NamedTuple):
+    """One of format 1, until a review has found its photo."""
+
+    file: str
+    pixel_digest: bytes | None  # None if it was edited before it was analysed
+    draft: Draft
+
+
+def _move_saves(database: sqlite3.Connection) -> None:
+    """Past saves go to the undo log. If a kill makes this run twice, they still go only once."""
+    if not (file := database.execute("PRAGMA database_list").fetchone()[2]):
+        return  # a copy in memory of a library that cannot be written to
+    looks = database.execute("SELECT file, pixels FROM looks ORDER BY rowid")
+    digests = {file_name(key): digest.hex() for key, digest in looks}
+    query = "SELECT folder, save FROM saves WHERE json_valid(save) ORDER BY id"
+    for folder, text in database.execute(query).fetchall():
+        drafts, rejected, mark, *cut_short = json.loads(text)
+        pixels = {photo: digests[photo] for photo in drafts if photo in digests}
+        payload = {"drafts": drafts, "rejected": rejected, "pixel_digests": pixels}
+        adopt_save(Path(file).parent, file_name(folder), payload, mark, any(cut_short))
+
+
+_MIGRATIONS: tuple[Migration, ...] = (
+    [
+        "CREATE TABLE IF NOT EXISTS drafts (file BLOB PRIMARY KEY, draft TEXT NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS looks (pixels BLOB, file BLOB, PRIMARY KEY (pixels, file))",
+        "CREATE TABLE IF NOT EXISTS saves (id INTEGER PRIMARY KEY, folder BLOB, save TEXT)",
+    ],
+    [
+        _move_saves,
+        "CREATE INDEX looks_by_file ON looks (file)",
+        "CREATE TABLE old_drafts (file BLOB PRIMARY KEY, pixels BLOB, draft TEXT NOT NULL)",
+        """INSERT INTO old_drafts SELECT
+            file, (SELECT pixels FROM looks WHERE file = drafts.file ORDER BY rowid DESC), draft
+        FROM drafts""",
+        "CREATE INDEX old_drafts_by_pixels ON old_drafts (pixels)",
+        "DROP TABLE saves",
+        "DROP TABLE looks",
+        "DROP TABLE drafts",
+        """CREATE TABLE drafts (
+            file BLOB,
+            digest BLOB,  -- the start of the fingerprint
+            fingerprint BLOB NOT NULL,
+            draft TEXT NOT NULL,  -- JSON
+            checksum INTEGER NOT NULL,  -- of the draft
+            PRIMARY KEY (file, digest)
+        )""",
+        "CREATE INDEX drafts_by_digest ON drafts (digest)",
+    ],
+)
 
 
 class DraftStore:
@@ -38,48 +95,49 @@ class DraftStore:
         """Changes when another review has written."""
         return self._read("PRAGMA data_version")
 
-    def drafts(self, folder: str) -> dict[str, Draft]:
-        query, start = (
-            "SELECT file, draft FROM drafts WHERE file >= ? AND file < ?",
-            file_key(folder),
-        )
-        rows = self._read(query, start, start + b"\xff")
-        return {file_name(file): Draft(**json.loads(draft)) for file, draft in rows}
+    def under(self, prefix: str) -> list[DraftRow]:
+        return self._rows("file >= ? AND file < ?", *_range(prefix))
 
-    def put(self, file: str, draft: Draft, pixel_digest: bytes | None) -> None:
-        """By `pixel_digest` the photo is known again after a move."""
-        key = file_key(file)
+    def with_digest(self, digest: bytes) -> list[DraftRow]:
+        return self._rows("digest = ? ORDER BY rowid DESC", digest)
+
+    def put(self, row: DraftRow) -> None:
+        text = json.dumps(row.draft.as_json())
+        values = *_key(row), bytes(row.fingerprint), text, zlib.crc32(text.encode())
         with self.writing() as database:
-            database.execute(
-                "REPLACE INTO drafts VALUES (?, ?)", (key, json.dumps(draft.as_json()))
-            )
-            if pixel_digest:
-                database.execute("REPLACE INTO looks VALUES (?, ?)", (pixel_digest, key))
+            database.execute("REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", values)
 
-    def draft_of_missing(self, pixel_digest: bytes) -> Draft | None:
-        """The latest draft of a photo with these pixels whose file is no longer there."""
-        query = (
-            "SELECT file, draft FROM looks JOIN drafts USING (file) WHERE pixels = ?"
-            " ORDER BY looks.rowid DESC"
-        )
-        for file, draft in self._read(query, pixel_digest):
-            if not os.path.lexists(file_name(file)):
-                return Draft(**json.loads(draft))
-        return None
+    def move(self, row: DraftRow, file: str, fingerprint: Fingerprint) -> None:
+        """Record the name and the fingerprint that the row's photo has now."""
+        update = "UPDATE OR IGNORE drafts SET file = ?, digest = ?, fingerprint = ?"
+        values = file_key(file), fingerprint.digest, bytes(fingerprint), *_key(row)
+        with self.writing() as database:
+            database.execute(f"{update} WHERE file = ? AND digest = ?", values)
+
+    def old_under(self, prefix: str) -> list[OldDraftRow]:
+        return self._old_rows("file >= ? AND file < ?", *_range(prefix))
+
+    def old_with_digest(self, pixel_digest: bytes) -> list[OldDraftRow]:
+        return self._old_rows("pixels = ? ORDER BY rowid DESC", pixel_digest)
+
+    def delete_old(self, file: str) -> None:
+        with self.writing() as database:
+            database.execute("DELETE FROM old_drafts WHERE file = ?", (file_key(file),))
 
     def relocate(self, moved: Callable[[str], str | None]) -> int:
         """Follow the files that `moved` knows, and return how many drafts did. None is replaced."""
-        if not (rows := self._read("SELECT file, draft FROM drafts")):
-            return 0
-        count, update = 0, "UPDATE OR IGNORE drafts SET file = ?, draft = ? WHERE file = ?"
+        count = 0
+        if not self._file.exists():
+            return count
         with self.writing() as database:
-            for key, text in rows:
-                with decoding("an unsaved review"):
-                    file, fields = file_name(key), json.loads(text)
-                if "without" in fields:
-                    fields["without"] = [moved(other) or other for other in fields["without"]]
-                if (new := (file_key(moved(file) or file), json.dumps(fields))) != (key, text):
-                    count += database.execute(update, (*new, key)).rowcount
+            for row in self.under(""):
+                if (without := [moved(f) or f for f in row.draft.without]) != [*row.draft.without]:
+                    self.put(row._replace(draft=replace(row.draft, without=without)))
+            for table in ("drafts", "old_drafts"):
+                update = f"UPDATE OR IGNORE {table} SET file = ? WHERE rowid = ?"
+                for rowid, key in self._read(f"SELECT rowid, file FROM {table}"):
+                    if new := moved(file_name(key)):
+                        count += database.execute(update, (file_key(new), rowid)).rowcount
         return count
 
     def migrate(self) -> None:
@@ -89,19 +147,26 @@ class DraftStore:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """Keep other reviews from writing. One inside another is part of its transaction."""
-        with self._opened() as database:
-            if database.in_transaction:
-                yield database
-            else:
-                with database:
-                    database.execute("BEGIN IMMEDIATE")
-                    yield database
+        with self._opened() as database, transaction(database):
+            yield database
 
     def close(self) -> None:
         with self._lock:
             if self._database:
                 self._database.close()
             self._database = None
+
+    def _rows(self, condition: str, *values: bytes) -> list[DraftRow]:
+        query = "SELECT file, fingerprint, CAST(draft AS BLOB), checksum FROM drafts WHERE "
+        rows = self._read(query + condition, *values)
+        if any(zlib.crc32(text) != checksum for *_, text, checksum in rows):
+            raise Damaged("an unsaved review cannot be read")
+        return [DraftRow(file_name(f), Fingerprint(p), _draft(text)) for f, p, text, _ in rows]
+
+    def _old_rows(self, condition: str, *values: bytes) -> list[OldDraftRow]:
+        query = "SELECT file, pixels, draft FROM old_drafts WHERE json_valid(draft) AND "
+        rows = self._read(query + condition, *values)
+        return [OldDraftRow(file_name(file), pixels, _draft(text)) for file, pixels, text in rows]
 
     def _read(self, query: str, *values: bytes) -> list[Any]:
         if not self._file.exists():
@@ -115,10 +180,11 @@ class DraftStore:
             with self._lock:
                 if self._database is None:
                     self._file.parent.mkdir(parents=True, exist_ok=True)
-                    database = sqlite3.connect(self._file, BUSY_TIMEOUT, check_same_thread=False)
-                    database.executescript(_SCHEMA)
-                    _move_saves(database, self._file.parent)
-                    self._database = database
+                    self._database = open_database(self._file, _MIGRATIONS)
+                    self._database.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT * 1000}")
+                    # A tick waits for its commit, so that makes no new file, and flushes no drive.
+                    self._database.execute("PRAGMA journal_mode = PERSIST")
+                    self._database.execute("PRAGMA fullfsync = OFF")
                 yield self._database
         except (OSError, sqlite3.DatabaseError) as error:
             raise TagkinError(f"Cannot keep your ticks in {self._file}: {error}.") from error
@@ -127,17 +193,23 @@ class DraftStore:
 def drop_garbled_drafts(library: Path) -> int:
     """Returns how many there were."""
     with closing(DraftStore(library)) as store, store.writing() as database:
-        return database.execute("DELETE FROM drafts WHERE NOT json_valid(draft)").rowcount
+        database.create_function("crc32", 1, zlib.crc32)
+        return sum(
+            database.execute(f"DELETE FROM {garbled}").rowcount
+            for garbled in (
+                "drafts WHERE crc32(coalesce(CAST(draft AS BLOB), x'')) IS NOT checksum",
+                "old_drafts WHERE NOT json_valid(draft)",
+            )
+        )
 
 
-def _move_saves(database: sqlite3.Connection, library: Path) -> None:
-    """Format 1 kept past saves here, and not in the undo log. Moving one twice does no harm."""
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'saves'").fetchall():
-            query = "SELECT folder, save FROM saves WHERE json_valid(save) ORDER BY id"
-            for folder, text in database.execute(query).fetchall():
-                drafts, rejected, mark, *cut_short = json.loads(text)
-                payload = {"drafts": drafts, "rejected": rejected}
-                adopt_save(library, file_name(folder), payload, mark, any(cut_short))
-            database.execute("DROP TABLE saves")
+def _key(row: DraftRow) -> tuple[bytes, bytes]:
+    return file_key(row.file), row.fingerprint.digest
+
+
+def _range(prefix: str) -> tuple[bytes, bytes]:
+    return file_key(prefix), file_key(prefix) + b"\xff"
+
+
+def _draft(text: str | bytes) -> Draft:
+    return Draft(**json.loads(text))

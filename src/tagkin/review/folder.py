@@ -1,144 +1,211 @@
-"""A review's photos, kept up to date with their files."""
+"""A review's photos, kept up to date with their files. Nothing here needs the model."""
 
 from __future__ import annotations
 
+import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
 
-import numpy as np
-
-from tagkin.batches import in_batches
+from tagkin.errors import PhotoError, TagkinError
+from tagkin.fingerprints import find_photos, fingerprint
 from tagkin.folders import is_inside
-from tagkin.ingest.photo import Photo, look_all
-from tagkin.records import Failure, PathLike, Record
-from tagkin.review.draft import Draft
-from tagkin.review.look_alikes import LookAlikes
-from tagkin.review.photos import OUTSIDE, ReviewPhoto, find_photos
+from tagkin.ingest.identify import Identifier
+from tagkin.ingest.merge import BLANK, with_file
+from tagkin.metadata import read_metadata
+from tagkin.photos import walk
+from tagkin.records import Failure, Fingerprint, PathLike
+from tagkin.review.draft import Saved
+from tagkin.review.photos import ReviewPhoto
 from tagkin.sources.files import Locator
-from tagkin.store.vectors import pack, row_type, unpack
+from tagkin.store import StoredPhoto
 from tagkin.workspace.disk_cache import DiskCache
 from tagkin.workspace.workspace import Workspace
 
-_AT_ONCE = 16  # photos analysed together; a tick on one of them waits for all
+K = TypeVar("K", bound=Hashable)
+
+MAX_PHOTOS = 100_000
+_OUTSIDE = "it is a link that leads out of the folder"
 
 
 class Folder:
-    """`on_analysed` is told of each photo, and whether it was encoded. Threads may share this."""
+    """Hold `lock` to call its methods, or to change one of its photos."""
 
-    def __init__(
-        self, workspace: Workspace, path: PathLike, on_analysed: Callable[[ReviewPhoto, bool], None]
-    ) -> None:
+    def __init__(self, workspace: Workspace, path: PathLike) -> None:
         self.path = os.path.realpath(path)
-        self.photos, self.left_out = find_photos(self.path)
-        self.by_file = {photo.file: photo for photo in self.photos}
-        self.look_alikes = LookAlikes(len(self.photos), workspace.encoder.dimensions)
+        self.photos: list[ReviewPhoto] = []  # it only grows
+        self.by_id: dict[str, ReviewPhoto] = {}
+        self.by_file: dict[str, ReviewPhoto] = {}  # without those whose files are gone
+        self.left_out: list[Failure] = []
+        self.revision = 0
+        self.scans = 0  # how often files have been matched with photos
+        self.lock = threading.RLock()
         self._workspace = workspace
-        self._on_analysed = on_analysed
         self._cache = DiskCache(workspace.encoder)
-        self._revision = 1
-        self._grouped = 0  # how many photos, from the first, have their group
-        self._lock = threading.Condition()
-        self._busy: set[ReviewPhoto] = set()
+        self._fingerprints: dict[str, Fingerprint] = {}  # by `cache_name`
+        self.scan()
 
-    def changed_since(self, revision: int) -> tuple[int, list[ReviewPhoto]]:
-        with self._lock:
-            return self._revision, [photo for photo in self.photos if photo.revision > revision]
+    def name_of(self, file: str) -> str:
+        return file.removeprefix(os.path.join(self.path, ""))
 
-    def set_draft(self, photo: ReviewPhoto, draft: Draft) -> None:
-        with self._lock:
-            photo.draft = draft
-            self._touch(photo)
+    def touch(self, photo: ReviewPhoto) -> None:
+        """Note that the photo has changed."""
+        self.revision += 1
+        photo.revision = self.revision
 
-    def analyse(self, photos: Sequence[ReviewPhoto], *, rewritten: bool = False) -> None:
-        """Read and encode those that are new or changed. `rewritten` ones have their old pixels."""
-        for batch in in_batches(photos, max(self._workspace.encoder.batch_size, _AT_ONCE)):
-            with self._claimed(batch):
-                self._analyse(batch, rewritten)
-
-    @contextmanager
-    def _claimed(self, photos: Sequence[ReviewPhoto]) -> Iterator[None]:
-        """Wait for any other thread that has these, so that no photo is encoded twice."""
-        with self._lock:
-            self._lock.wait_for(lambda: self._busy.isdisjoint(photos))
-            self._busy.update(photos)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._busy.difference_update(photos)
-                self._lock.notify_all()
-
-    def _analyse(self, photos: Sequence[ReviewPhoto], rewritten: bool) -> None:
-        locator = Locator()
-        due = {}
+    def identify(self, photos: Sequence[ReviewPhoto]) -> None:
+        """Give each its fingerprint. If one is no longer in its file, scan the folder again."""
+        now = self.fingerprints([photo.file for photo in photos])
+        if not all(self._is_in_place(photo, now[photo.file]) for photo in photos):
+            self.scan()
+            now = self.fingerprints([photo.file for photo in photos])
         for photo in photos:
-            record = Record(photo.file, photo.name, locator.locate(photo.file)[1])
-            if not (rewritten or photo.waiting or photo.stamp != record.stamp):
+            if self.by_file.get(photo.file) is photo:
+                photo.fingerprint = photo.fingerprint or now[photo.file] or None
+                self._set_missing(photo, "" if now[photo.file] else self._why_unread(photo.file))
+
+    def read(self, photos: Sequence[ReviewPhoto], *, again: bool = False) -> None:
+        """Read identified photos' metadata, if their files or the library changed, or `again`."""
+        locator, identifier = Locator(), Identifier(self._workspace)
+        changes = self._workspace.store.meta("changes") if photos else None
+        for photo in photos:
+            state = locator.locate(photo.file)[1], changes
+            due = again or state != (photo.stamp, photo.library_changes)
+            if due and photo.fingerprint and not photo.missing:
+                photo.stamp, photo.library_changes = state
+                if (saved := _saved(photo.file, identifier.stored(photo.file))) != photo.saved:
+                    photo.saved = saved
+                    self.touch(photo)
+
+    def find(
+        self, known: Mapping[K, tuple[str, Fingerprint]], files: Sequence[str] | None = None
+    ) -> dict[K, str]:
+        """The file that each photo is in now, given the name and the fingerprint that it had."""
+        now = self.fingerprints([file for file, _ in known.values()])
+        files = [*self.by_file] if files is None else files
+        if any(now[file].digest != was.digest for file, was in known.values()):
+            now |= self.fingerprints(files)
+        return find_photos(known, files, now.__getitem__)
+
+    def fingerprints(self, files: Sequence[str]) -> dict[str, Fingerprint]:
+        """Those of the files as they are now. One that cannot be read has an empty one."""
+        locator = Locator()
+        names = {file: cache_name(file, locator.locate(file)[1]) for file in files}
+        new = {name: file for file, name in names.items() if name not in self._fingerprints}
+        cached, taken = self._cache.get(f"fingerprint {name}" for name in new) if new else {}, {}
+        for name, file in new.items():
+            if (found := cached.get(key := f"fingerprint {name}")) is None:
+                with suppress(PhotoError):
+                    if is_inside(file, self.path):
+                        found = taken[key] = fingerprint(file)
+            if found:
+                self._fingerprints[name] = Fingerprint(found)
+        self._cache.put(taken)
+        return {file: self._fingerprints.get(name, Fingerprint()) for file, name in names.items()}
+
+    def _is_in_place(self, photo: ReviewPhoto, now: Fingerprint) -> bool:
+        if self.by_file.get(photo.file) is not photo:
+            return False
+        if photo.fingerprint:
+            return photo.fingerprint.digest == now.digest
+        return bool(now) or os.path.lexists(photo.file)
+
+    def scan(self) -> None:
+        """List the folder, and let each photo follow its picture."""
+        files, self.left_out = _list_photos(self.path)
+        known = {p: (p.file, p.fingerprint) for p in self.photos if p.fingerprint}
+        places = self.find(known, files)
+        free = dict.fromkeys(files)
+        for file in places.values():
+            free.pop(file, None)
+        # Nobody has seen the picture of a photo that was never read, so any file will do for it.
+        unread = [photo for photo in self.photos if not photo.fingerprint]
+        for photo in sorted(unread, key=lambda photo: photo.file not in free):
+            if free:
+                places[photo] = photo.file if photo.file in free else next(iter(free))
+                del free[places[photo]]
+        for file in free:
+            places[self._append(file)] = file
+
+        earlier, self.by_file = self.by_file, {}
+        now = self.fingerprints([places[photo] for photo in known if photo in places])
+        for photo in self.photos:
+            if photo not in places or self.by_file.setdefault(places[photo], photo) is not photo:
+                self._set_missing(photo, self._why_unread(photo.file))
                 continue
-            if is_inside(photo.file, self.path):
-                due[photo] = record
+            if places[photo] != photo.file:
+                photo.file, photo.stamp = places[photo], None
+                photo.name = self.name_of(photo.file)
+                self.touch(photo)
+            if photo.fingerprint and photo.fingerprint.digest != now[photo.file].digest:
+                photo.fingerprint = now[photo.file]  # it has been retouched
+            if earlier.get(photo.file) is not photo:
+                self._set_missing(photo, "")
+        self.scans += 1
+
+    def _append(self, file: str) -> ReviewPhoto:
+        index, photo_id = len(self.photos), _digest(file)
+        if photo_id in self.by_id:
+            photo_id = _digest(f"{file}\n{index}")
+        photo = self.by_id[photo_id] = ReviewPhoto(photo_id, index, file, self.name_of(file), index)
+        self.photos.append(photo)
+        self.touch(photo)
+        return photo
+
+    def _set_missing(self, photo: ReviewPhoto, cause: str) -> None:
+        if cause != photo.missing:
+            photo.missing = cause
+            self.touch(photo)
+
+    def _why_unread(self, file: str) -> str:
+        if not is_inside(file, self.path):
+            return _OUTSIDE
+        if not os.path.exists(file):
+            return "no such file"
+        try:
+            fingerprint(file)
+        except PhotoError as error:
+            return str(error)
+        return "another picture now has its name"
+
+
+def _saved(file: str, stored: StoredPhoto | None) -> Saved:
+    joined, in_file, size, damage = stored or StoredPhoto(file, BLANK), BLANK, 0, ""
+    try:
+        size = os.path.getsize(file)
+        joined = with_file(joined, in_file := read_metadata(Path(file)))
+    except (PhotoError, OSError) as error:
+        damage = str(error)
+    return Saved(joined.metadata, in_file, joined.rejected, stored is not None, size, damage)
+
+
+def cache_name(file: str, stamp: str | None) -> str:
+    """For what is known of the file itself. After its first space, a stamp is of the sidecars."""
+    return f"{file}\n{(stamp or '').partition(' ')[0]}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
+
+
+def _list_photos(root: str) -> tuple[list[str], list[Failure]]:
+    """The photos under a folder given by its real path, and what had to be left out."""
+    files, left_out = [], []
+    for folder in walk(root):
+        if folder.error:
+            left_out.append(Failure(folder.relative or root, f"cannot be read: {folder.error}"))
+        elif folder.photos and not is_inside(folder.path, root):
+            left_out.append(Failure(folder.relative, _OUTSIDE))
+            continue
+        for name in folder.photos:
+            file = os.path.join(folder.path, name)
+            if os.path.islink(file) and not is_inside(file, root):
+                left_out.append(Failure(os.path.join(folder.relative, name), _OUTSIDE))
             else:
-                self._put(photo, Failure(photo.name, OUTSIDE), record.stamp)
-        if not due:
-            return
-        if rewritten:
-            self._cache.put({_name(r): _packed(p.analysed) for p, r in due.items() if p.analysed})
-        cached = self._cache.get(map(_name, due.values()))
-        known = [self._unpacked(cached.get(_name(record))) for record in due.values()]
-        records = (
-            replace(r, vector=k.vector if k else None)
-            for r, k in zip(due.values(), known, strict=True)
-        )
-        results = look_all(self._workspace, records)
-        encoded = {}
-        for (photo, record), old, result in zip(due.items(), known, results, strict=True):
-            if isinstance(result, Photo) and old:
-                result = replace(result, pixel_digest=old.pixel_digest)
-            elif isinstance(result, Photo):
-                encoded[_name(record)] = _packed(result)
-            self._put(photo, result, record.stamp)
-            self._on_analysed(photo, not old)
-        self._cache.put(encoded)
-
-    def _unpacked(self, value: bytes | None) -> Photo | None:
-        if value is None:
-            return None
-        row = row_type(self._workspace.encoder.dimensions)
-        vector = unpack(np.frombuffer(value, row, count=1))[0]
-        return Photo(vector, pixel_digest=value[row.itemsize :] or None)
-
-    def _put(self, photo: ReviewPhoto, result: Photo | Failure, stamp: str) -> None:
-        with self._lock:
-            if isinstance(result, Failure):
-                photo.analysed, photo.problem = None, result.cause
-            else:
-                self.look_alikes.put(photo.index, result.vector)
-                photo.analysed, photo.problem = result, ""
-            photo.stamp = stamp
-            self._touch(photo)
-            self._extend_groups()
-
-    def _extend_groups(self) -> None:
-        """In the folder's order, so that the groups do not depend on where the user has been."""
-        while self._grouped < len(self.photos) and not self.photos[self._grouped].waiting:
-            photo = self.photos[self._grouped]
-            if (group := self.look_alikes.join_group(photo.index)) != photo.group:
-                photo.group = group
-                self._touch(photo)
-            self._grouped += 1
-
-    def _touch(self, photo: ReviewPhoto) -> None:
-        self._revision += 1
-        photo.revision = self._revision
-
-
-def _name(record: Record) -> str:
-    """In the cache. After its first space, a stamp is of the sidecars."""
-    return f"{record.file}\n{record.stamp.partition(' ')[0]}"
-
-
-def _packed(photo: Photo) -> bytes:
-    return pack(photo.vector).tobytes() + (photo.pixel_digest or b"")
+                files.append(file)
+        if len(files) > MAX_PHOTOS:
+            raise TagkinError(f"{root} has over {MAX_PHOTOS:,} photos. Review one part at a time.")
+    return files, left_out

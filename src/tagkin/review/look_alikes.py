@@ -15,9 +15,14 @@ _LOOK_BACK = 300  # photos; a scene that returns later than that starts a group 
 class LookAlikes:
     """Photos are known by their index in the review."""
 
-    def __init__(self, photos: int, dimensions: int) -> None:
-        self._vectors = np.zeros((photos, dimensions), np.float32)
-        self._starts_group = np.zeros(photos, bool)
+    def __init__(self, dimensions: int) -> None:
+        self._vectors = np.zeros((0, dimensions), np.float32)
+        self._starts_group = np.zeros(0, bool)
+
+    def make_room(self, photos: int) -> None:
+        if more := photos - len(self._vectors):
+            self._vectors = np.pad(self._vectors, [(0, more), (0, 0)])
+            self._starts_group = np.pad(self._starts_group, (0, more))
 
     def put(self, index: int, vector: Floats) -> None:
         self._vectors[index] = vector
@@ -34,8 +39,8 @@ class LookAlikes:
         self._starts_group[index] = True
         return index
 
-    def nearest(self, index: int, among: Sequence[int], k: int) -> list[int]:
-        """Up to `k` of these photos that are related to this one, the most alike first."""
+    def nearest(self, index: int, among: Sequence[int], k: int) -> dict[int, float]:
+        """Up to `k` of these photos that are related to this one, with how alike, best first."""
         alike = self._vectors[: max(among, default=0) + 1] @ self._vectors[index]
         found = (among[position] for position in best(alike[[*among]], k).tolist())
-        return [other for other in found if alike[other] >= _RELATED]
+        return {other: float(alike[other]) for other in found if alike[other] >= _RELATED}

@@ -4,95 +4,126 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from tagkin.errors import PhotoError, TagkinError
+from cachetools import LRUCache
+
+from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
-from tagkin.export.library_photos import Outgoing, export_outgoing, located
+from tagkin.export.library_photos import Outgoing, export_outgoing
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo
+from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
+from tagkin.query.public import public_photos
 from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, shoot_of
 from tagkin.ranking.methods import Options
-from tagkin.records import Keyword, Origin, PathLike
+from tagkin.records import Failure, Keyword, Origin, PathLike, Record
+from tagkin.review.analysis import Analysis, as_query
 from tagkin.review.background import BackgroundAnalysis
-from tagkin.review.draft import BLANK, Change
+from tagkin.review.change import Change
+from tagkin.review.client import Client
+from tagkin.review.draft import BLANK
 from tagkin.review.draft_store import DraftStore
-from tagkin.review.edits import Edits
+from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder
 from tagkin.review.photos import ReviewPhoto
-from tagkin.review.save import SaveReport, save, undo_save
+from tagkin.review.save import Saver, SaveReport
 from tagkin.review.sheet import Sheet, sheet_of
-from tagkin.sources.files import Locator
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import has_batch
 
 _COMPANIONS = 8  # edited photos whose ticks help the suggestions for another
+_CLIENTS = 64  # whose edits can be undone
 
 OnePhoto = ReviewPhoto | PathLike
 Photos = OnePhoto | Iterable[OnePhoto]
+
+
+@dataclass(frozen=True)
+class Voter:
+    """A photo of the library or of the review that has a word."""
+
+    file: str
+    similarity: float | None  # None for one of the library that is struck out
+    keywords: Sequence[str]  # less the private ones
+    photo: ReviewPhoto | None  # if it is in the review
+    struck: bool
 
 
 class Review:
     """Get one from `Library.review`, and close it. Threads may share it.
 
     Edits are on disk at once, but no photo file changes until `save`. A photo is given as an entry
-    of `photos`, or by its name in the folder.
+    of `photos`, or by its name in the folder. Each `client`, such as a browser tab, has its own
+    steps to undo, and its edits count against the sheets that it was last given.
     """
 
     def __init__(self, workspace: Workspace, folder: PathLike, progress: OnProgress) -> None:
         if not os.path.isdir(folder):
             raise TagkinError(f"{os.fspath(folder)}: no such folder")
         self._workspace, self._progress = workspace, progress
-        self._folder = Folder(workspace, folder, self._follow_move)
-        self.folder, self.photos = self._folder.path, self._folder.photos
-        self.left_out = self._folder.left_out  # links out of the folder, and unreadable subfolders
-        self._by_id = {photo.id: photo for photo in self.photos}
+        self._folder = Folder(workspace, folder)
         self._store = DraftStore(workspace.path)
-        self._edits = Edits(self._store, self._folder)
+        self._drafts = Drafts(self._store, self._folder)
+        self._analysis = Analysis(workspace, self._folder, self._drafts)
+        self._saver = Saver(workspace, self._folder, self._drafts, self._analysis)
         self._background = BackgroundAnalysis(
-            workspace.encoder,
-            len(self.photos),
-            lambda indexes: self._folder.analyse([self.photos[index] for index in indexes]),
+            workspace.encoder, self._folder.photos, self._analysis.analyse
         )
+        self._clients = LRUCache[str, Client](_CLIENTS)
         self._expects_words = False
-        self._edits.catch_up()
+        self.folder = self._folder.path
+        self._drafts.refresh()
+        self._drafts.adopt_old(self._analysis.pixel_digest)
 
     # Reading
 
+    @property
+    def photos(self) -> list[ReviewPhoto]:
+        """The folder's photos, with what their files held when they were last read."""
+        self._drafts.refresh([p for p in self._folder.photos if p.stamp is None and not p.missing])
+        return [*self._folder.photos]
+
+    @property
+    def left_out(self) -> list[Failure]:
+        """Links that lead out of the folder, and subfolders that cannot be read."""
+        return self._folder.left_out
+
     def photo(self, name: OnePhoto) -> ReviewPhoto:
-        """The photo with this name in the folder, or this absolute one."""
-        if isinstance(name, ReviewPhoto):
-            return name
-        if photo := self._folder.by_file.get(os.path.abspath(os.path.join(self.folder, name))):
-            return photo
-        raise TagkinError(f"{os.fspath(name)} is not among the photos of {self.folder}.")
+        """The photo with this name in the folder, or this absolute one, read afresh."""
+        (photo,) = self._selection(name)
+        self._drafts.refresh([photo])
+        return photo
 
     def find(self, photo_id: str) -> ReviewPhoto | None:
         """The photo with this id, if there is one."""
-        return self._by_id.get(photo_id)
+        return self._folder.by_id.get(photo_id)
 
     def changed_since(self, revision: int) -> tuple[int, list[ReviewPhoto]]:
         """The present revision, and the photos that have changed since an earlier one, or 0."""
-        self._edits.catch_up()
-        return self._folder.changed_since(revision)
+        with self._folder.lock:
+            self._drafts.refresh()
+            return self._folder.revision, [p for p in self._folder.photos if p.revision > revision]
 
-    def sheet(self, photos: Photos) -> Sheet:
+    def sheet(self, photos: Photos, *, client: str = "") -> Sheet:
         """The keywords, title and description of one photo or several, as they would be saved."""
         selection = self._selection(photos)
-        with suppress(TagkinError):  # without the model, words can still be typed and kept
-            self._analysed(selection[0])
-        return sheet_of(self._workspace.policy().including(self._marked()), selection)
+        self._drafts.refresh(selection)
+        return self._sheet(selection, client)
 
     def analysed(self, photo: OnePhoto) -> Photo:
         """The photo's embedding and metadata, as from `Library.look`."""
-        photo = self.photo(photo)
+        (photo,) = self._selection(photo)
         self._background.continue_from(photo.index)
-        return self._analysed(photo)
+        if photo.waiting and self.error:  # rather than wait for a download that keeps failing
+            raise TagkinError("This photo cannot be analysed yet.")
+        self._analysis.analyse([photo])
+        return as_query(photo)
 
     def suggest(
         self,
@@ -107,76 +138,127 @@ class Review:
         **options: Any,
     ) -> Suggestions:
         """As `Library.suggest`, given the edits of this photo and of those most like it."""
-        photo = self.photo(photo)
-        analysed, draft = self.analysed(photo), photo.draft
-        edited = [
-            p.index for p in self.photos if p.draft is not BLANK and p.analysed and p != photo
-        ]
-        alike = self._folder.look_alikes.nearest(photo.index, edited, _COMPANIONS)
+        (photo,) = self._selection(photo)
+        analysed = self.analysed(photo)
+        struck = frozenset([*photo.draft.without, *without])
         companions = [
-            (other.analysed, other.draft.feedback(other.saved))
-            for other in map(self.photos.__getitem__, alike)
-            if other.analysed
+            (as_query(p), p.draft.feedback(p.saved)) for p in self._most_alike(photo, struck)
         ]
-        known = Feedback() if ignore_existing else draft.feedback(photo.saved)
+        known = Feedback() if ignore_existing else photo.draft.feedback(photo.saved)
         query = Query(
             analysed,
             # The library would add the keywords of its own copy of the photo, removed ones too.
             Options(n=n, ignore_existing=True, **options),
             known.then(feedback or Feedback()),
             shoot_of(self._workspace, [*companions, *shoot], self._marked()),
-            frozenset([*draft.without, *without]),
+            struck,
         )
         return Suggestions(self._workspace, query, earlier)
 
+    def voters(self, photo: OnePhoto, word: str, suggestions: Suggestions) -> list[Voter]:
+        """The photos behind a word of its `suggestions`, best first, and those struck out."""
+        (photo,) = self._selection(photo)
+        struck, by_file = photo.draft.without, self._folder.by_file
+        found: dict[str, tuple[float | None, Sequence[str]]] = {
+            other.file: (None, other.keywords)
+            for other in public_photos(self._workspace, struck, "", os.path.basename)
+        }
+        found |= {v.file: (v.similarity, v.keywords) for v in suggestions.voters(word)}
+        alike = self._most_alike(photo, frozenset(struck)) | self._most_alike(photo, frozenset())
+        for other, similarity in alike.items():
+            if other.draft.touched or other.file not in found:
+                withheld = self._policy().screen(other.metadata)
+                found[other.file] = (
+                    similarity,
+                    [k.text for k in other.keywords if k not in withheld],
+                )
+        key = self._workspace.collection().lexicon.key
+        voters = [
+            Voter(file, similarity, keywords, by_file.get(file), file in struck)
+            for file, (similarity, keywords) in found.items()
+            if key(word) in map(key, keywords)
+        ]
+        return sorted(voters, key=lambda voter: -(voter.similarity or 0))
+
     # Editing
 
-    def edit(self, photos: Photos, **change: Any) -> Sheet:
+    def edit(self, photos: Photos, *, client: str = "", **change: Any) -> Sheet:
         """Change one photo or several, as one step. The arguments are the fields of `Change`."""
         selection = self._selection(photos)
-        self._edits.edit(selection, Change(**change))
-        return self.sheet(selection)
+        cleaned, skipped = Change(**change).cleaned()
+        with self._folder.lock:
+            editor = self._client(client)
+            if len(selection) == 1 and selection[0].stamp is not None:
+                editor.seen.setdefault(selection[0], selection[0].saved)
+        self._drafts.refresh(selection)
+        with self._folder.lock:
+            editor.edit(selection, cleaned)
+        skipped += [Failure(p.name, p.problem) for p in selection if not p.fingerprint]
+        return replace(self._sheet(selection, client), skipped=skipped)
 
-    def undo_edit(self) -> list[ReviewPhoto]:
-        """Take back the last edit since the last save. Returns the photos that it had changed."""
-        return self._edits.undo()
+    def undo_edit(self, *, client: str = "") -> list[ReviewPhoto]:
+        """Take back the client's last edit since the last save. Returns its photos."""
+        with self._folder.lock:
+            return self._client(client).undo()
 
-    @property
-    def can_undo_edit(self) -> bool:
-        return self._edits.can_undo
+    def redo_edit(self, *, client: str = "") -> list[ReviewPhoto]:
+        """Make the edit again that was last taken back. Returns the photos that it changed."""
+        with self._folder.lock:
+            return self._client(client).redo()
+
+    def steps(self, *, client: str = "") -> tuple[int, int]:
+        """How many edits can be undone, and how many redone."""
+        with self._folder.lock:
+            editor = self._client(client)
+            return len(editor.undo_steps), len(editor.redo_steps)
 
     # Saving and exporting
 
     def save(self, *, progress: OnProgress | None = None) -> SaveReport:
         """Write the unsaved photos as one batch, and add them to the library.
 
-        A photo that fails is in the report, and keeps its edits.
+        A photo that fails is in the report, and keeps its edits. So does one with a conflict, whose
+        keywords are written all the same.
         """
-        return save(self._workspace, self._folder, self._edits, progress or self._progress)
+        report, written = self._saver.save(progress or self._progress)
+        with self._folder.lock:
+            for editor in self._clients.values() if report.photos else ():
+                editor.forget_steps()
+                for photo in written.keys() & editor.seen.keys():
+                    editor.seen[photo] = written[photo].applied_to(editor.seen[photo])
+        return report
 
     def undo_save(self, *, progress: OnProgress | None = None) -> SaveReport:
         """Put files and library back as before the last save, whose edits are then unsaved."""
-        return undo_save(self._workspace, self._folder, self._edits, progress or self._progress)
+        report = self._saver.undo(progress or self._progress)
+        with self._folder.lock:
+            self._clients.clear()
+        return report
 
     @property
     def can_undo_save(self) -> bool:
         return has_batch(self._workspace.path, self.folder)
 
     def export(self, agency: str | Profile, photos: Photos | None = None) -> Export:
-        """As `Library.export` with the unsaved edits, by default of all photos with keywords."""
+        """As `Library.export` with the unsaved edits, by default of all photos with keywords.
+
+        A photo that cannot be read is among the export's problems, since it may have some.
+        """
         profile = find_profile(agency) if isinstance(agency, str) else agency
-        chosen = self.photos if photos is None else self._selection(photos)
-        self._edits.catch_up()
-        self._folder.analyse(chosen)
-        locator, outgoing = Locator(), []
+        everything = self.photos  # all are read, since any may mark a name that the others carry
+        chosen = everything if photos is None else self._selection(photos)
+        self._analysis.analyse(chosen)
+        outgoing, failures = [], [*self.left_out] if photos is None else []
         for photo in chosen:
-            ticks = [Keyword(keyword.path, Origin.TICK) for keyword in photo.keywords]
-            if ticks or photos is not None:
-                record = located(photo.file, photo.name, locator)
-                record = replace(record, vector=photo.analysed.vector if photo.analysed else None)
-                outgoing.append(Outgoing([record], ticks, True, *photo.draft.captions(photo.saved)))
+            ticks = [replace(keyword, origin=Origin.TICK) for keyword in photo.keywords]
+            if cause := photo.problem or photo.saved.damage:
+                failures.append(Failure(photo.name, cause))
+            elif ticks or photos is not None:
+                vector = photo.embedding.vector if photo.embedding else None
+                record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
+                outgoing.append(Outgoing([record], ticks, True, photo.title, photo.description))
         return export_outgoing(
-            self._workspace, outgoing, [], profile, self._progress, self._marked()
+            self._workspace, outgoing, failures, profile, self._progress, self._marked()
         )
 
     # Working ahead of the user
@@ -212,24 +294,49 @@ class Review:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _marked(self) -> frozenset[Keyword]:
-        """A name that one photo of the folder marks is private on all of them."""
-        return frozenset[Keyword]().union(*(photo.marked for photo in self.photos))
-
     def _selection(self, photos: Photos) -> list[ReviewPhoto]:
         named = [photos] if isinstance(photos, ReviewPhoto | str | os.PathLike) else photos
-        if not (selection := [*dict.fromkeys(map(self.photo, named))]):
+        selection = [one if isinstance(one, ReviewPhoto) else self._named(one) for one in named]
+        if not selection:
             raise TagkinError("Name at least one photo.")
-        return selection
+        return [*dict.fromkeys(selection)]
 
-    def _analysed(self, photo: ReviewPhoto) -> Photo:
-        if photo.waiting and self.error:  # rather than wait for a download that keeps failing
-            raise TagkinError("This photo cannot be analysed yet.")
-        self._folder.analyse([photo])
-        if photo.analysed is None:
-            raise PhotoError(photo.problem)
-        return photo.analysed
+    def _named(self, name: PathLike) -> ReviewPhoto:
+        """The photo that has this name now."""
+        file, folder = os.path.abspath(os.path.join(self.folder, name)), self._folder
+        with folder.lock:
+            if photo := folder.by_file.get(file):
+                folder.identify([photo])
+            else:
+                folder.scan()
+            if photo := folder.by_file.get(file):
+                return photo
+        raise TagkinError(f"{os.fspath(name)} is not among the photos of {self.folder}.")
 
-    def _follow_move(self, photo: ReviewPhoto, encoded: bool) -> None:
-        with suppress(TagkinError):  # the next edit will say what is wrong with the database
-            self._edits.follow_move(photo, encoded)
+    def _marked(self) -> frozenset[Keyword]:
+        """A name that one photo of the folder marks is private on all of them."""
+        return frozenset[Keyword]().union(*(photo.marked for photo in self._folder.photos))
+
+    def _policy(self) -> Policy:
+        return self._workspace.policy().including(self._marked())
+
+    def _client(self, name: str) -> Client:
+        return self._clients.get(name) or self._clients.setdefault(name, Client(self._drafts))
+
+    def _sheet(self, photos: Sequence[ReviewPhoto], client: str) -> Sheet:
+        with self._folder.lock:
+            self._client(client).seen |= {photo: photo.saved for photo in photos}
+            shown = [replace(photo) for photo in photos]
+        return sheet_of(self._policy(), shown)
+
+    def _most_alike(self, photo: ReviewPhoto, without: frozenset[str]) -> dict[ReviewPhoto, float]:
+        """The edited photos whose ticks help this one, with how alike they are."""
+        photos = self._folder.photos
+        edited = [
+            other.index
+            for other in photos
+            if other.draft is not BLANK and other.embedding and not other.problem
+            if other is not photo and other.file not in without
+        ]
+        nearest = self._analysis.look_alikes.nearest(photo.index, edited, _COMPANIONS)
+        return {photos[index]: similarity for index, similarity in nearest.items()}

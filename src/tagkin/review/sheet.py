@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tagkin.privacy import EXPLANATIONS, Policy
-from tagkin.records import Keyword
+from tagkin.records import Failure, Keyword
+from tagkin.review.draft import CAPTIONS
 from tagkin.review.photos import ReviewPhoto
-from tagkin.vocabulary import identity
+from tagkin.vocabulary import identity, word_key
+
+_EXPORTED = ("", "possible name")  # verdicts of the privacy policy
 
 
 @dataclass(frozen=True)
@@ -17,34 +20,66 @@ class SheetKeyword:
     photos: int  # how many of the selection have it
     private: bool  # it is saved, but never exported
     why: str  # why it is private, or that it looks like a name; else empty
+    repeats: bool  # an export merges it with an earlier one, as "trees" with "tree"
+
+
+@dataclass(frozen=True)
+class Conflict:
+    photo: str  # its id
+    name: str
+    field: str  # "title" or "description"
+    mine: str
+    theirs: str  # what another program has put in the file
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The keywords are all the photos', and the rest is the first photo's."""
+    """The keywords and the conflicts are all the photos', and the rest is the first photo's."""
 
     keywords: list[SheetKeyword]
     own: int  # how many of the keywords, from the first, are the first photo's
     rejected: list[str]
-    without: list[str]  # the files of neighbours that were struck out
+    without: list[str]  # the files of photos that were struck out
     title: str
     description: str
+    mixed: list[str]  # "title" and "description", if the photos differ in them
+    conflicts: list[Conflict]
+    skipped: Sequence[Failure] = ()  # what the edit that gave this sheet could not take
 
 
 def sheet_of(policy: Policy, photos: Sequence[ReviewPhoto]) -> Sheet:
-    draft, saved = photos[0].draft, photos[0].saved
+    first = photos[0]
     counts: Counter[str] = Counter()
-    keywords: dict[str, Keyword] = {}
+    by_word: dict[str, dict[Keyword, None]] = {}
     for photo in photos:
-        for keyword in photo.keywords:
-            counts[key := identity(keyword.text)] += 1
-            keywords.setdefault(key, keyword)
-    known = replace(saved, keywords=(*saved.keywords, *keywords.values()))
+        keywords = [(identity(keyword.text), keyword) for keyword in photo.keywords]
+        counts.update({key for key, _ in keywords})
+        for key, keyword in keywords:
+            by_word.setdefault(key, {})[keyword] = None
+    every = [keyword for keywords in by_word.values() for keyword in keywords]
+    known = replace(first.saved.metadata, keywords=(*first.saved.metadata.keywords, *every))
     verdicts = policy.screen(known)
-    listed = []
-    for key, keyword in keywords.items():
+    listed, exported = [], set()
+    for key, paths in by_word.items():
+        # Of a word's paths, the one that keeps it from being exported is shown.
+        keyword = min(paths, key=lambda path: verdicts.get(path, "") in _EXPORTED)
         reason = verdicts.get(keyword, "")
-        private, why = reason not in ("", "possible name"), EXPLANATIONS.get(reason, "")
-        listed.append(SheetKeyword(keyword.text, keyword.path, counts[key], private, why))
-    own = len(draft.keywords(saved))
-    return Sheet(listed, own, [*draft.rejected], [*draft.without], *draft.captions(saved))
+        private, why = reason not in _EXPORTED, EXPLANATIONS.get(reason, "")
+        repeats = not private and word_key(keyword.text) in exported
+        listed.append(SheetKeyword(keyword.text, keyword.path, counts[key], private, why, repeats))
+        if not private:
+            exported.add(word_key(keyword.text))
+    return Sheet(
+        keywords=listed,
+        own=first.keyword_count,
+        rejected=first.draft.rejections(first.saved),
+        without=[*first.draft.without],
+        title=first.title,
+        description=first.description,
+        mixed=[name for name in CAPTIONS if len({getattr(photo, name) for photo in photos}) > 1],
+        conflicts=[
+            Conflict(p.id, p.name, name, getattr(p, name), getattr(p.saved.in_file, name))
+            for p in photos
+            for name in p.draft.conflicts(p.saved)
+        ],
+    )

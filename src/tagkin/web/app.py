@@ -18,10 +18,9 @@ from tagkin.web.api.library_routes import library_routes
 from tagkin.web.api.photo_routes import photo_routes
 from tagkin.web.api.review_routes import review_routes
 from tagkin.web.api.service import Service
-from tagkin.web.guard import Guard
+from tagkin.web.guard import STATIC, Guard
 from tagkin.web.problems import EXPECTED, MEANINGS, Problem, problem
 
-_STATIC = Path(__file__).with_name("static")
 # Windows' registry can call any of these plain text, which browsers then refuse to use.
 _TYPES = {
     ".js": "text/javascript",
@@ -85,13 +84,13 @@ def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
-        return FileResponse(_STATIC / ("review.html" if service.review else "docs.html"))
+        return FileResponse(STATIC / ("review.html" if service.review else "docs.html"))
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> FileResponse:
-        return FileResponse(_STATIC / "docs.html")
+        return FileResponse(STATIC / "docs.html")
 
     for suffix, kind in _TYPES.items():
         mimetypes.add_type(kind, suffix)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/static", StaticFiles(directory=STATIC))
     return app

@@ -7,18 +7,21 @@ import hmac
 import ipaddress
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse
+from starlette.responses import FileResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tagkin.web import limits
 from tagkin.web.listener import entrance_path
 from tagkin.web.problems import problem
 
+STATIC = Path(__file__).with_name("static")
 _PUBLIC = re.compile(r"/health|/docs|/openapi\.json|/static/.*")  # nothing of the user's
+_PAGES = re.compile(r"/|/enter/.*")  # where a person is reading the answer
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -64,6 +67,8 @@ class Guard:
             _check_length(int(request.headers.get("content-length", 0)), most)
         except HTTPException as refusal:
             response = await problem(request, refusal)
+            if refusal.status_code == 401 and _PAGES.fullmatch(scope["path"]):
+                response = FileResponse(STATIC / "expired.html", 401, refusal.headers)
             return await response(scope, receive, send_guarded)
         return await self._app(scope, _bounded(receive, most), send_guarded)
 

@@ -6,5 +6,6 @@ JSON_BYTES = 4 * 10**6
 SILENT_SECONDS = 30  # in the middle of a request's body
 WAITING = 64  # requests of one kind
 REMEMBERED_UPLOADS = 2000
+PASTE_LENGTH = 10**6
 TITLE_LENGTH = 2000
 DESCRIPTION_LENGTH = 10_000

@@ -17,6 +17,12 @@ def shown_name(file: str) -> str:
     return os.path.basename(file)
 
 
+def shown_path(file: str, folder: str) -> str:
+    """A file's path from a folder that the client knows. Of any other, only its name."""
+    path = file.removeprefix(os.path.join(folder, "")).rstrip(os.sep)
+    return shown_name(file.rstrip(os.sep)) if os.path.isabs(path) or not path else path
+
+
 def readable(text: str) -> str:
     """File names need not be valid Unicode, and JSON must be."""
     return text.encode(errors="replace").decode()

@@ -32,10 +32,12 @@ class Previews:
         self._thumbnails = WorkQueue("thumbnails", 2)
         self._pictures = WorkQueue("previews", 2)
 
+    def queue(self, size: Size) -> WorkQueue:
+        return self._thumbnails if size == "small" else self._pictures
+
     async def response(self, file: str, size: Size) -> Response:
-        queue = self._thumbnails if size == "small" else self._pictures
         try:
-            jpeg = await queue.run(lambda: self._cached[size](*locate(file), size))
+            jpeg = await self.queue(size).run(lambda: self._cached[size](*locate(file), size))
         except PhotoError as error:
             raise HTTPException(404, f"There is no preview: {error}.") from error
         return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")

@@ -81,8 +81,9 @@ def library_routes(service: Service) -> APIRouter:
 
         def add() -> schemas.Added:
             report = library.add(_source_under(service.roots, location.path))
+            folder = os.path.join(service.roots[0], location.path)
             library.wait_for_refresh()
-            failures = schemas.LeftOut.all_of(report.failures)
+            failures = schemas.LeftOut.all_of(report.failures, folder)
             return schemas.Added.model_validate(vars(report) | {"failures": failures})
 
         return await service.long_jobs.run(add)

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Header, Query, Response
 from starlette.exceptions import HTTPException
 
 from tagkin.errors import TagkinError
@@ -20,6 +21,15 @@ from tagkin.web.api.service import Service
 from tagkin.web.names import shown_name
 from tagkin.web.previews import JPEG, Size
 
+Client = Annotated[
+    str,
+    Header(
+        alias="Tagkin-Client",
+        max_length=64,
+        description="Any name for the tab or program. Each undoes only its own edits.",
+    ),
+]
+
 
 def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     router = APIRouter(prefix="/shoot", tags=["The folder under review"])
@@ -32,24 +42,35 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
         return photos
 
     def shown(sheet: Sheet) -> schemas.Sheet:
-        struck = filter(None, map(library.photo, sheet.without))
-        without = [schemas.Struck(id=photo.id, name=shown_name(photo.file)) for photo in struck]
-        return schemas.Sheet.model_validate(vars(sheet) | {"without": without})
+        without = []
+        for file in sheet.without:
+            if stored := library.photo(file):
+                without.append(schemas.Struck(id=stored.id, name=shown_name(file)))
+            else:
+                with suppress(TagkinError):  # it is neither in the library nor here any more
+                    photo = review.photo(file)
+                    without.append(schemas.Struck(id=photo.id, name=photo.name))
+        skipped = [LeftOut(name=item.file, cause=item.cause) for item in sheet.skipped]
+        return schemas.Sheet.model_validate(vars(sheet) | {"without": without, "skipped": skipped})
 
     @router.get("")
-    async def state(since: Annotated[int, Query(ge=0)] = 0) -> schemas.ReviewState:
+    async def state(
+        since: Annotated[int, Query(ge=0)] = 0, client: Client = ""
+    ) -> schemas.ReviewState:
         """The folder's photos and jobs. A photo's id also serves for suggestions."""
 
         def read() -> schemas.ReviewState:
             latest = [*jobs.latest.values()]  # first, so a finished job's changes are all here
             revision, changed = review.changed_since(since)
+            to_undo, to_redo = review.steps(client=client)
             return schemas.ReviewState(
                 name=shown_name(review.folder) or os.sep,
                 revision=revision,
                 photos=[*map(schemas.Tile.model_validate, changed)],
-                left_out=[] if since else LeftOut.all_of(review.left_out),
+                left_out=[] if since else LeftOut.all_of(review.left_out, review.folder),
                 jobs=latest,
-                can_step_back=review.can_undo_edit,
+                can_step_back=to_undo > 0,
+                can_redo=to_redo > 0,
                 can_undo_save=review.can_undo_save,
                 error=review.error,
             )
@@ -59,19 +80,22 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     @router.get("/photos/{photo}/preview", response_class=Response, responses=JPEG)
     async def preview(photo: PhotoId, size: Size = "small") -> Response:
         """A JPEG without metadata, also of a RAW or HEIC file."""
-        file = photos_of([photo])[0].file
-        if not is_inside(file, review.folder):
-            raise HTTPException(403, "There is no preview: it is a link out of the folder.")
-        return await service.previews.response(file, size)
+        (found,) = photos_of([photo])
+        # Reading it tells the review which picture the user sees under this id.
+        await service.previews.queue(size).run(lambda: review.photo(found))
+        if found.missing:
+            status = 404 if is_inside(found.file, review.folder) else 403
+            raise HTTPException(status, f"There is no preview: {found.missing}.")
+        return await service.previews.response(found.file, size)
 
     @router.post("/sheet")
-    async def read_sheet(selection: schemas.Selection) -> schemas.Sheet:
+    async def read_sheet(selection: schemas.Selection, client: Client = "") -> schemas.Sheet:
         """The keywords of one photo or of many, as they would be saved."""
         photos = photos_of(selection.photos)
-        return await service.queue_for(photos[0].id).run(lambda: shown(review.sheet(photos)))
+        return await service.questions.run(lambda: shown(review.sheet(photos, client=client)))
 
     @router.post("/edits")
-    async def edit(change: schemas.Change) -> schemas.Sheet:
+    async def edit(change: schemas.Change, client: Client = "") -> schemas.Sheet:
         """Change the drafts of some photos. It is on disk at once, but no photo file changes."""
         photos = photos_of(change.photos)
 
@@ -79,14 +103,21 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             files = {
                 name: service.files_of(getattr(change, name)) for name in ("strike", "restore")
             }
-            return shown(review.edit(photos, **change.model_dump(exclude={"photos"}) | files))
+            return shown(
+                review.edit(photos, client=client, **change.model_dump(exclude={"photos"}) | files)
+            )
 
-        return await service.queue_for(photos[0].id).run(apply)
+        return await service.questions.run(apply)
 
     @router.delete("/edits/last")
-    async def step_back() -> list[str]:
-        """Take back the last edit since the last save. Returns the photos that it had changed."""
-        return [photo.id for photo in await service.questions.run(review.undo_edit)]
+    async def step_back(client: Client = "") -> list[str]:
+        """Take back the client's last edit since the last save. Returns the photos that change."""
+        return [p.id for p in await service.questions.run(lambda: review.undo_edit(client=client))]
+
+    @router.post("/edits/redo")
+    async def redo(client: Client = "") -> list[str]:
+        """Make the edit again that the client last took back. Returns the photos that change."""
+        return [p.id for p in await service.questions.run(lambda: review.redo_edit(client=client))]
 
     @router.post("/saves", status_code=202)
     async def start_save() -> schemas.JobState:
@@ -111,7 +142,12 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             photos = report.added + report.updated + report.renamed + report.unchanged
             return SaveReport(photos, report.failures)
 
-        return jobs.start("add", add)
+        return jobs.start("add", add, folder)
+
+    @router.delete("/additions/current", status_code=204)
+    async def cancel_adding() -> None:
+        """Stop adding a folder. The photos that were added so far stay."""
+        jobs.cancel_add()
 
     @router.get("/agencies")
     async def list_agencies() -> list[schemas.Agency]:

@@ -14,7 +14,6 @@ from tagkin.web.api.schemas import (
     RequestBody,
     ResponseBody,
     Shown,
-    Text,
     Words,
 )
 
@@ -32,12 +31,18 @@ class Change(Selection):
     remove: Words = Field(default=[])
     """Taken off the photos, and no longer rejected."""
     order: Words | None = None
-    title: Annotated[Text, Field(max_length=limits.TITLE_LENGTH)] | None = None
-    description: Annotated[Text, Field(max_length=limits.DESCRIPTION_LENGTH)] | None = None
-    strike: list[LibraryId] = Field(default=[], max_length=100)
-    """Neighbours that may no longer vote."""
-    restore: list[LibraryId] = Field(default=[], max_length=1000)
+    text: Shown = Field(default="", max_length=limits.PASTE_LENGTH)
+    """A typed or pasted list of more keywords to accept. What cannot be one is skipped."""
+    title: Annotated[Shown, Field(max_length=limits.TITLE_LENGTH)] | None = None
+    description: Annotated[Shown, Field(max_length=limits.DESCRIPTION_LENGTH)] | None = None
+    strike: list[LibraryId | PhotoId] = Field(default=[], max_length=100)
+    """Photos of the library or of the folder that may no longer vote."""
+    restore: list[LibraryId | PhotoId] = Field(default=[], max_length=1000)
     done: bool | None = None
+    settle: Literal["mine", "theirs"] | None = None
+    """Which side of the photos' conflicts stays."""
+    discard: bool = False
+    """First forget the photos' unsaved edits."""
 
 
 class SheetKeyword(ResponseBody):
@@ -49,15 +54,26 @@ class SheetKeyword(ResponseBody):
     """It is saved, but never exported."""
     why: str
     """Why it is private, or that it looks like a name. Otherwise empty."""
+    repeats: bool
+    """An export merges it with an earlier keyword."""
+
+
+class Conflict(ResponseBody):
+    photo: str
+    name: Shown
+    field: str
+    mine: Shown
+    theirs: Shown
+    """What another program has put in the file."""
 
 
 class Struck(ResponseBody):
-    id: int
+    id: int | str
     name: Shown
 
 
 class Sheet(ResponseBody):
-    """The keywords of a selection. All else is its first photo's."""
+    """The keywords and conflicts of a selection. All else is its first photo's."""
 
     keywords: list[SheetKeyword]
     own: int
@@ -66,6 +82,11 @@ class Sheet(ResponseBody):
     without: list[Struck]
     title: Shown
     description: Shown
+    mixed: list[str]
+    """`title` and `description`, if the photos differ in them."""
+    conflicts: list[Conflict]
+    skipped: list[LeftOut]
+    """What the edit could not take."""
 
 
 class Tile(ResponseBody):
@@ -79,12 +100,14 @@ class Tile(ResponseBody):
     keywords: int = Field(validation_alias="keyword_count")
     done: bool
     unsaved: bool
+    conflict: bool
 
 
 class JobState(ResponseBody):
     number: int
     kind: Kind
     running: bool = True
+    cancelled: bool = False
     unit: str = ""
     done: int = 0
     total: int | None = None
@@ -102,6 +125,7 @@ class ReviewState(ResponseBody):
     left_out: list[LeftOut]
     jobs: list[JobState]
     can_step_back: bool
+    can_redo: bool
     can_undo_save: bool
     error: Shown
     """Why photos cannot be encoded. It is tried again every 15 seconds."""

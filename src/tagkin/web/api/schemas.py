@@ -1,6 +1,5 @@
 """What the API takes and gives."""
 
-import os
 import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Literal
@@ -8,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tagkin.library import Feedback
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure
-from tagkin.web.names import readable, shown_name
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure, levels
+from tagkin.web.names import readable, shown_path
 
 
 def _plain(text: str) -> str:
@@ -21,10 +20,9 @@ def _plain(text: str) -> str:
 
 
 def _keyword(text: str) -> str:
-    levels = [" ".join(level.split()) for level in text.split("|")]
-    if not any(levels):
+    if not (path := levels(" ".join(text.split()))):
         raise ValueError("a keyword cannot be blank")
-    return "|".join(filter(None, levels))
+    return "|".join(path)
 
 
 Shown = Annotated[str, BeforeValidator(readable)]
@@ -121,15 +119,29 @@ class Match(ResponseBody):
     """Less the private ones."""
 
 
+class Voter(ResponseBody):
+    id: int | None
+    """The photo's number, if it is in the library."""
+    photo: str | None = None
+    """Its id, if it is in the folder under review."""
+    name: Shown
+    score: Score | None
+    """How alike the photos are."""
+    keywords: list[Shown]
+    """Less the private ones."""
+
+
 class Answer(ResponseBody):
     photo: str
     """The id to ask further questions with."""
     keywords: list[Suggested]
     """The accepted words, then suggestions from the best down."""
-    voters: list[Match]
+    voters: list[Voter]
     """The neighbours that carry the word named in `why`, the best first."""
     withheld: list[Withheld]
     """The words that would have been suggested, and why they are not."""
+    struck: list[Voter]
+    """In a review, the photos that carry it and were struck out."""
 
 
 class NewPhoto(RequestBody):
@@ -157,8 +169,9 @@ class LeftOut(ResponseBody):
     cause: Shown
 
     @staticmethod
-    def all_of(failures: Iterable[Failure]) -> "list[LeftOut]":
-        return [LeftOut(name=shown_name(f.file.rstrip(os.sep)), cause=f.cause) for f in failures]
+    def all_of(failures: Iterable[Failure], folder: str = "") -> "list[LeftOut]":
+        """Files go by their paths from `folder`, or else by their bare names."""
+        return [LeftOut(name=shown_path(f.file, folder), cause=f.cause) for f in failures]
 
 
 class Added(ResponseBody):

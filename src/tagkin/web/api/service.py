@@ -18,7 +18,9 @@ from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
 from tagkin.privacy import MASK, PRIVATE_REASONS
 from tagkin.records import MAX_KEYWORDS, Origin, levels
+from tagkin.review import Voter
 from tagkin.web import limits
+from tagkin.web.api import schemas
 from tagkin.web.api.schemas import Answer, Match, Question, Suggested, Withheld
 from tagkin.web.names import shown_name
 from tagkin.web.previews import Previews
@@ -73,7 +75,7 @@ class Service:
     def queue_for(self, photo_id: str) -> WorkQueue:
         """A question about a photo that has yet to be encoded must not hold up the others."""
         photo = self.review and self.review.find(photo_id)
-        return self.encoding if photo and not photo.analysed else self.questions
+        return self.encoding if photo and photo.waiting else self.questions
 
     def answer(self, photo_id: str, question: Question) -> Answer:
         """One round of suggestions."""
@@ -88,11 +90,16 @@ class Service:
             "without": self.files_of(question.without),
             "earlier": earlier,
         }
+        word = question.why and levels(question.why)[-1]
+        voters, struck = [], []
         if self.review and (reviewed := self.review.find(photo_id)):
             suggestions = self.review.suggest(
                 reviewed, feedback=feedback, ignore_existing=question.ignore_existing, **arguments
             )
             withheld = suggestions.withheld
+            found = self.review.voters(reviewed, word, suggestions) if word else []
+            voters = [self._shown(voter) for voter in found[:_MOST_VOTERS] if not voter.struck]
+            struck = [self._shown(voter) for voter in found if voter.struck]
         else:
             photo = self.upload(photo_id)
             if not question.ignore_existing:
@@ -102,14 +109,17 @@ class Service:
                 photo, feedback=feedback, ignore_existing=True, **arguments
             )
             withheld = [*dict.fromkeys(replace(w, keyword=MASK) for w in suggestions.withheld)]
+            neighbours = suggestions.voters(word)[:_MOST_VOTERS] if word else []
+            matches = self.matches({other.file: other.similarity for other in neighbours})
+            voters = [*map(schemas.Voter.model_validate, matches)]
         with self._lock:
             self._rounds[key] = suggestions
-        voters = suggestions.voters(levels(question.why)[-1]) if question.why else []
         return Answer(
             photo=photo_id,
             keywords=[*map(Suggested.model_validate, suggestions.keywords)],
-            voters=self.matches({voter.file: voter.similarity for voter in voters[:_MOST_VOTERS]}),
             withheld=[*map(Withheld.model_validate, withheld)],
+            voters=voters,
+            struck=struck,
         )
 
     def _own_keywords(self, upload: Photo) -> Feedback:
@@ -126,6 +136,18 @@ class Service:
             for p in self.library.public_photos([*scores], query, shown_name)
         ]
 
-    def files_of(self, ids: Sequence[int]) -> list[str]:
-        """For those of the ids that the library has."""
-        return [photo.file for photo in self.library.photos_by_id(ids).values()]
+    def files_of(self, ids: Sequence[int | str]) -> list[str]:
+        """For those that are numbers of the library's photos, or ids of the review's."""
+        stored = self.library.photos_by_id([one for one in ids if isinstance(one, int)]).values()
+        reviewed = (self.review.find(one) for one in ids if self.review and isinstance(one, str))
+        return [*(photo.file for photo in stored), *(photo.file for photo in reviewed if photo)]
+
+    def _shown(self, voter: Voter) -> schemas.Voter:
+        stored = next(iter(self.library.public_photos([voter.file], "", shown_name)), None)
+        return schemas.Voter(
+            id=stored.id if stored else None,
+            photo=voter.photo.id if voter.photo else None,
+            name=voter.photo.name if voter.photo else stored.name if stored else "",
+            score=voter.similarity,
+            keywords=[*voter.keywords] if voter.photo or not stored else stored.keywords,
+        )

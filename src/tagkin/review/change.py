@@ -1,0 +1,87 @@
+"""One edit as a user asks for it, and the keywords in a text that they type or paste."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from tagkin.errors import TagkinError
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure, levels
+
+_SEPARATORS = ",;\t\n\r\v\f\x1c-\x1f\x85\u2028\u2029，；、"
+# Quotes count only around a whole item, so an inch mark stays. Two inside stand for one.
+_ITEM = re.compile(
+    rf"""[ \xa0]*+(?:["“„]((?:[^"“”\n]|"")*+)["”“][ \xa0]*+|([^{_SEPARATORS}]*+))"""
+    rf"(?:[{_SEPARATORS}]+|\Z)"
+)
+_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BREAKS = re.compile("[\v\f\x1c-\x1f\x85]")
+
+
+@dataclass(frozen=True)
+class Change:
+    """A bar in a keyword parts levels, and None changes nothing."""
+
+    accept: Sequence[str] = ()
+    text: str = ""  # a typed or pasted list of more keywords to accept
+    reject: Sequence[str] = ()  # taken off the photos, and never suggested for them
+    remove: Sequence[str] = ()  # taken off the photos, and no longer rejected
+    order: Sequence[str] | None = None
+    title: str | None = None
+    description: str | None = None
+    strike: Sequence[str] = ()  # the files of photos that may no longer vote
+    restore: Sequence[str] = ()  # and of those that may again
+    done: bool | None = None
+    settle: Literal["mine", "theirs"] | None = None  # which side of a conflict stays
+    discard: bool = False  # first forget the unsaved edits
+
+    def cleaned(self) -> tuple[Self, list[Failure]]:
+        """The change as files can hold it, and the items of `text` that had to be skipped."""
+        if self.settle not in ("mine", "theirs", None):
+            raise TagkinError(f"settle must be mine or theirs, not {self.settle!r}.")
+        typed, skipped = keywords_in(self.text)
+        change = replace(
+            self,
+            accept=(*_checked(self.accept), *typed),
+            text="",
+            reject=_checked(self.reject),
+            remove=_checked(self.remove),
+            order=self.order and _checked(self.order),
+            strike=tuple(self.strike),
+            restore=tuple(self.restore),
+            title=self.title and _printable(self.title),
+            description=self.description and _printable(self.description),
+        )
+        return change, skipped
+
+
+def keywords_in(text: str) -> tuple[list[str], list[Failure]]:
+    """The items of a list from a spreadsheet, a web page or another program, and those left out."""
+    items = (quoted.replace('""', '"') or bare for quoted, bare in _ITEM.findall(text))
+    keywords: list[str] = []
+    skipped: list[Failure] = []
+    for keyword in dict.fromkeys(filter(None, map(_tidy, items))):
+        if len(keywords) == MAX_KEYWORDS:
+            cause = f"it and the rest come after {MAX_KEYWORDS:,} keywords, the most for a photo"
+            return keywords, [*skipped[:MAX_KEYWORDS], Failure(keyword[:40], cause)]
+        if len(keyword) > MAX_KEYWORD_LENGTH:
+            cause = f"a keyword can have at most {MAX_KEYWORD_LENGTH} characters"
+            skipped.append(Failure(f"{keyword[:40]}…", cause))
+        else:
+            keywords.append(keyword)
+    return keywords, skipped[:MAX_KEYWORDS]
+
+
+def _checked(words: Sequence[str]) -> tuple[str, ...]:
+    tidy = tuple(map(_tidy, [words] if isinstance(words, str) else words))
+    if not all(0 < len(word) <= MAX_KEYWORD_LENGTH for word in tidy):
+        raise TagkinError(f"A keyword must have from 1 to {MAX_KEYWORD_LENGTH} characters.")
+    return tidy
+
+
+def _tidy(word: str) -> str:
+    return "|".join(levels(" ".join(_printable(word).split())))
+
+
+def _printable(text: str) -> str:
+    return _BREAKS.sub(" ", _UNPRINTABLE.sub("", text))
