@@ -48,6 +48,7 @@ class Identifier:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._locator = workspace, Locator()
         self._drives: Drives | None = None
+        self._changed: dict[str, dict[bytes, list[str]]] = {}  # files by folder and digest
         self._all_in_place: set[bytes | None] = set()  # pictures none of whose copies has moved
 
     def stored(self, file: str) -> StoredPhoto | None:
@@ -73,7 +74,7 @@ class Identifier:
         if seen and not _differ(photo, seen):
             return photo.file
         with self._workspace.store.reading() as reader:
-            if renamed := _renamed(reader, photo):
+            if renamed := self._renamed(reader, photo):
                 return renamed
             stays = not seen or looks_the_same(reader, photo, seen)
         return photo.file if stays else aside(photo)
@@ -98,7 +99,9 @@ class Identifier:
             self._all_in_place.add(digest)
         if moved:
             return min(moved, key=lambda photo: _name(photo.file) != _name(file))
-        retouched = named and looks_the_same(reader, named, seen) and not _renamed(reader, named)
+        retouched = (
+            named and looks_the_same(reader, named, seen) and not self._renamed(reader, named)
+        )
         return named if retouched else None
 
     def has_left(self, reader: Reader, photo: StoredPhoto) -> bool:
@@ -107,6 +110,24 @@ class Identifier:
             return stamp != photo.stamp and _differ(photo, self._read(photo.file, photo, False))
         self._drives = self._drives or Drives(reader.drives())
         return is_set_aside(photo.file) or self._drives.is_deleted(photo)
+
+    def _renamed(self, reader: Reader, photo: StoredPhoto) -> str | None:
+        """A file in the photo's folder that has its very picture, and no record of it."""
+        if not (known := photo.fingerprint):
+            return None
+        if (folder := os.path.dirname(photo.file)) not in self._changed:
+            self._changed[folder] = changed = defaultdict(list)
+            with suppress(OSError):  # the folder may be gone
+                names = sorted(filter(is_photo, os.listdir(folder)))
+                now = dict(self._locator.locate(os.path.join(folder, name)) for name in names)
+                stored = reader.stamps([*now])
+                for file, stamp in now.items():
+                    if stored.get(file) != (stamp, True):
+                        changed[_digest(file, stamp)].append(file)
+        if not (files := self._changed[folder].get(known.digest)):
+            return None
+        held = {copy.file for copy in reader.photos_with_fingerprint(known)}
+        return next((file for file in files if file not in held), None)
 
     def _read(self, file: str, expected: StoredPhoto | None, sketch: bool = True) -> Evidence:
         """The file is decoded only if its digest cannot show that it is the `expected` photo."""
@@ -203,23 +224,8 @@ def _equal_digests(photo: StoredPhoto, seen: Evidence) -> list[bool]:
     return [one == other for one, other in pairs if one and other]
 
 
-def _renamed(reader: Reader, photo: StoredPhoto) -> str | None:
-    """A file in the photo's folder that has its very picture, and no record of it."""
-    folder = os.path.dirname(photo.file)
-    with suppress(OSError):
-        if known := photo.fingerprint:
-            files = _digests(folder, os.stat(folder).st_mtime_ns).get(known.digest, [])
-            held = {copy.file for copy in reader.photos_with_fingerprint(known)}
-            return next((file for file in files if file not in held), None)
-    return None
-
-
-@lru_cache(maxsize=8)
-def _digests(folder: str, modified: int) -> dict[bytes, list[str]]:
-    """The files of each picture in a folder. Renaming one changes when the folder was modified."""
-    files = defaultdict(list)
-    for name in sorted(filter(is_photo, os.listdir(folder))):
-        file = os.path.join(folder, name)
-        with suppress(PhotoError):
-            files[fingerprint(file).digest].append(file)
-    return files
+@lru_cache(maxsize=1 << 14)
+def _digest(file: str, stamp: str) -> bytes:
+    with suppress(PhotoError):
+        return fingerprint(file).digest
+    return b""

@@ -83,15 +83,17 @@ def unpack(packed: Packed) -> Floats:
 
 def products(packed: Packed, vectors: Floats) -> Floats:
     """`vectors @ unpack(packed).T`, without unpacking more than the processor's cache holds."""
-    codes, vectors = packed["codes"], vectors.astype(np.float32)
+    codes, scales, vectors = packed["codes"], packed["scale"], np.asarray(vectors, np.float32)
     found = np.empty((len(vectors), len(packed)), np.float32)
+    pairs = [*zip(vectors, found, strict=True)]
     for at in range(0, len(packed), _BLOCK):
         block = codes[at : at + _BLOCK].astype(np.float32)
-        for vector, own in zip(vectors, found, strict=True):
+        for vector, own in pairs:
             block.dot(vector, own[at : at + _BLOCK])
-    if axes := _LARGE_AXES.get(codes.shape[-1]):
-        found += (_SHRINK - 1) * vectors[:, axes] @ codes[:, axes].T * (packed["scale"] < 0)
-    found *= np.abs(packed["scale"])
+    missing = (scales < 0) * np.float32(_SHRINK - 1)
+    for axis in _LARGE_AXES.get(codes.shape[-1], ()):
+        found += vectors[:, axis, None] * (codes[:, axis] * missing)
+    found *= np.abs(scales)
     return found
 
 
