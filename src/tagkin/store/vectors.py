@@ -83,16 +83,19 @@ def unpack(packed: Packed) -> Floats:
 
 def products(packed: Packed, vectors: Floats) -> Floats:
     """`vectors @ unpack(packed).T`, without unpacking more than the processor's cache holds."""
-    codes, scales, vectors = packed["codes"], packed["scale"], np.asarray(vectors, np.float32)
+    codes, scales, vectors = packed["codes"], packed["scale"].copy(), np.array(vectors, np.float32)
+    shrunk = np.count_nonzero(scales < 0)
+    axes = _LARGE_AXES.get(codes.shape[-1], []) if shrunk else []
+    for axis in axes:
+        vectors[:, axis] *= _SHRINK
     found = np.empty((len(vectors), len(packed)), np.float32)
     pairs = [*zip(vectors, found, strict=True)]
     for at in range(0, len(packed), _BLOCK):
         block = codes[at : at + _BLOCK].astype(np.float32)
         for vector, own in pairs:
             block.dot(vector, own[at : at + _BLOCK])
-    missing = (scales < 0) * np.float32(_SHRINK - 1)
-    for axis in _LARGE_AXES.get(codes.shape[-1], ()):
-        found += vectors[:, axis, None] * (codes[:, axis] * missing)
+    if 0 < shrunk < len(packed):  # the other rows have been given too much
+        found -= vectors[:, axes] * (1 - 1 / _SHRINK) @ codes[:, axes].T * (scales >= 0)
     found *= np.abs(scales)
     return found
 
