@@ -20,6 +20,7 @@ import shutil
 import sys
 import threading
 import time
+import traceback
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -74,10 +75,14 @@ def _work(job: Job, first: int, pipe: Connection, largest_file: int | None) -> N
     if largest_file is not None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
     pipe.send(first)
-    for number in range(first, job.steps):
-        if not job.step(number):
-            break
-        pipe.send(number + 1)
+    try:
+        for number in range(first, job.steps):
+            if not job.step(number):
+                break
+            pipe.send(number + 1)
+    except BaseException:
+        print(*printed, traceback.format_exc(), sep="", file=sys.__stderr__, flush=True)
+        raise
     pipe.send("".join(printed))
     os._exit(0)
 
