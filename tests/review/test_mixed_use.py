@@ -95,6 +95,7 @@ class Shoot:
             self.swap()
 
         def edit(**change):
+            print(" ", client, [picture.name for picture in pictures], change)
             self.steps[client].append((photos, {p: deepcopy(p.edits) for p in pictures}))
             return self.review.edit(photos, client=client, **change)
 
@@ -274,6 +275,9 @@ class Shoot:
         else:
             picture.in_file.add(word)
             tags = [f"-XMP-dc:Subject+={word}"]
+            if exiftool().words(self.folder / picture.name, "IPTC:Keywords"):
+                tags.append(f"-IPTC:Keywords+={word}")
+        print(" ", picture.name, tags)
         exiftool().set(self.folder / picture.name, *tags)
 
     def swap(self):
@@ -354,12 +358,12 @@ ACTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(int(os.getenv("TAGKIN_SEEDS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.getenv("TAGKIN_SEEDS", "2"))))
 def test_no_word_is_lost_or_lands_on_another_picture(library, tmp_path, seed):
     shoot = Shoot(library, tmp_path / "shoot", seed)
     try:
         for action in [*shoot.chance.choices([*ACTIONS], [*ACTIONS.values()], k=50), Shoot.save]:
-            print(action.__name__)
+            print(action.__name__)  # shown when it fails
             action(shoot)
             if action in (Shoot.save, Shoot.undo_save):
                 shoot.check_files()

@@ -31,7 +31,7 @@ from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import Written
 from tagkin.writeback.undo import undo
-from tagkin.writeback.undo_log import last_batch, set_payload
+from tagkin.writeback.undo_log import last_batch, open_undo_log, set_payload
 from tagkin.writeback.write import write
 
 
@@ -86,15 +86,7 @@ class Saver:
             drafts = {photo: Draft(**payload["drafts"][name]) for photo, name in names.items()}
             # Before the files lose them, so that at every moment the ticks are somewhere.
             self._drafts.update(drafts, lambda photo: drafts[photo].then(photo.draft))
-            results = undo(workspace, batch.id, False, progress)
-            failures = [result for result in results if isinstance(result, Failure)]
-            # A failure has the name that was logged, and a success the name that the file has now.
-            failed, written = (
-                {r.file for r in results if isinstance(r, kind)} for kind in (Failure, Written)
-            )
-            undone = [
-                p for p in names if p.file in written or failed.isdisjoint((p.file, names[p]))
-            ]
+            results, undone = self._undo_files(batch.id, names, progress)
 
             self._analysis.note_write(undone)
             rejected = {photo: payload["rejected"].get(names[photo]) for photo in undone}
@@ -105,6 +97,7 @@ class Saver:
 
             # What failed stays for another try, unless the photo has left the folder.
             self._keep_in_payload(batch.id, payload, [names[p] for p in names.keys() - {*undone}])
+            failures = [result for result in results if isinstance(result, Failure)]
             notes = [Failure(r.file, r.note) for r in results if isinstance(r, Written) and r.note]
             return SaveReport(len(undone), self._named(failures), self._named(notes))
 
@@ -147,6 +140,34 @@ class Saver:
         notes = [Failure(result.file, result.note) for result in written.values() if result.note]
         report = SaveReport(len(written), self._named(failures), self._named(notes))
         return report, {photo: drafts[photo] for photo in written if not photo.conflict}
+
+    def _undo_files(
+        self, batch: int, names: Mapping[ReviewPhoto, str], progress: OnProgress
+    ) -> tuple[list[Written | Failure], list[ReviewPhoto]]:
+        """Also returns those of the photos that have nothing left to undo."""
+        results = undo(self._workspace, batch, False, progress)
+        failed = {result.file for result in results if isinstance(result, Failure)}
+        # The undo log takes a renamed file that no longer shows the save for a backup of the photo.
+        moved = {
+            p.fingerprint.digest: p.file
+            for p in names
+            if p.fingerprint and names[p] in failed and names[p] != p.file
+        }
+        if moved:
+            with open_undo_log(self._workspace.path) as log:
+                log.follow(
+                    lambda of, entry: moved.get(entry.fingerprint.digest) if of == batch else None
+                )
+            results[:] = [result for result in results if isinstance(result, Written)]
+            results += undo(self._workspace, batch, False, progress)
+        # A failure has the name that was logged, and a success the name that the file has now.
+        failed, written = (
+            {result.file for result in results if isinstance(result, kind)}
+            for kind in (Failure, Written)
+        )
+        return results, [
+            p for p in names if p.file in written or failed.isdisjoint((p.file, names[p]))
+        ]
 
     def _photos_of(self, payload: Mapping[str, Any]) -> dict[ReviewPhoto, str]:
         """Those photos of a save that are still here, with the files that they were in."""
