@@ -21,7 +21,7 @@ class Peer:
     def __init__(self, scratch: Path, threads: int = 1):
         path = scratch / "peer.onnx"
         if not path.exists():
-            model, vector = photo_tower(DEFAULT_CHECKPOINT, Graph(path), Tuning())
+            model, vector, *_ = photo_tower(DEFAULT_CHECKPOINT, Graph(path), Tuning())
             model.graph.save(vector)
         runtime = import_runtime()
         options = runtime.SessionOptions()

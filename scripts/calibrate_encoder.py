@@ -125,7 +125,7 @@ def raise_to(values: np.ndarray, quantile: float) -> np.ndarray:
 
 
 def calibrate(kind: str, inputs: list[np.ndarray], scratch: Path) -> dict[str, Grid]:
-    model, _ = TOWERS[kind](DEFAULT_CHECKPOINT, Graph(scratch), Tuning())
+    model, *_ = TOWERS[kind](DEFAULT_CHECKPOINT, Graph(scratch), Tuning())
     model.graph.save(*(value for value, _ in model.sites.values()))
     sites = {
         name: Site(name, np.concatenate([layer.weight for layer in layers]))
@@ -148,7 +148,7 @@ def calibrate(kind: str, inputs: list[np.ndarray], scratch: Path) -> dict[str, G
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tower", choices=TOWERS)
+    parser.add_argument("tower", choices=SAMPLES)
     parser.add_argument("sources", nargs="+", type=Path)
     options = parser.parse_args()
     if options.tower == "photo":

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,6 +31,13 @@ VIDEO_SUFFIXES = frozenset({
 # These endings are never keywords themselves, so the comma before one is part of a name.
 LIST_COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 _ONE_PHRASE = re.compile(r"\d,\d{3}\b|, (and|&) ")
+
+
+class Regions(NamedTuple):
+    """The parts of a photo that the model tells apart, in the same space as photos and words."""
+
+    vectors: Floats  # a unit vector for each
+    areas: Floats  # the share of the photo that each covers; they add up to one
 
 
 class Origin(IntEnum):

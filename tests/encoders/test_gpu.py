@@ -68,7 +68,7 @@ class PretendGpu:
         def run(values):
             self.calls += is_gpu
             self.now += self._seconds if is_gpu else 1
-            return self._fault(tower(values)) if is_gpu else tower(values)
+            return [*map(self._fault, tower(values))] if is_gpu else tower(values)
 
         return run
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from tagkin.calibration import Calibration
-from tagkin.records import Floats
+from tagkin.records import Floats, Regions
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,6 +40,9 @@ class Encoder(Protocol):
 
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
         """One unit vector for each prepared photo."""
+
+    def encode_with_regions(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Regions]:
+        """The vector of one prepared photo, and those of its parts. Only if it `reads_words`."""
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
         """One unit vector for each text, in the photos' space."""

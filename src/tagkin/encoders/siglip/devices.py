@@ -69,4 +69,4 @@ def _defeat(gpu: Tower, cpu: Tower, sample: NDArray[Any], cores: int) -> str:
 def _timed(tower: Tower, sample: NDArray[Any]) -> tuple[Floats, float]:
     tower(sample)  # the first call compiles shaders
     started = time.perf_counter()
-    return tower(sample), time.perf_counter() - started
+    return tower(sample)[0], time.perf_counter() - started

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tagkin.calibration import SIGLIP_2
 from tagkin.encoders.siglip.checkpoint import DEFAULT_CHECKPOINT, Checkpoint
-from tagkin.records import Floats
+from tagkin.records import Floats, Regions
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,6 +58,7 @@ class SiglipEncoder:
         self.streams = _usable_cores()
         self._checkpoint = checkpoint
         self._photo_tower = _Lazy(partial(self._load_tower, "photo"))
+        self._region_tower = _Lazy(self._load_region_tower)
         self._word_tower = _Lazy(partial(self._load_tower, "word"))
         self._tokeniser = _Lazy(self._load_tokeniser)
 
@@ -71,7 +72,12 @@ class SiglipEncoder:
         return np.asarray(photo.convert("RGB").resize(size, self._checkpoint.resampling, box))
 
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
-        return self._unit_rows(self._photo_tower()(photo) for photo in pixels)
+        return self._unit_rows(self._photo_tower()(photo)[0] for photo in pixels)
+
+    def encode_with_regions(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Regions]:
+        vector, tokens, (areas,) = self._photo_tower()(pixels)
+        regions = self._unit_rows(self._region_tower()(tokens)[0])
+        return self._unit_rows(vector)[0], Regions(regions, areas)
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
         if not texts:
@@ -79,7 +85,7 @@ class SiglipEncoder:
         with ThreadPoolExecutor(self.streams) as pool:
             loading = pool.submit(self._tokeniser)
             tower, tokeniser = self._word_tower(), loading.result()
-            return self._unit_rows(pool.map(lambda text: tower(tokeniser.embed(text)), texts))
+            return self._unit_rows(pool.map(lambda text: tower(tokeniser.embed(text))[0], texts))
 
     def _unit_rows(self, vectors: Iterable[Floats]) -> Floats:
         import numpy as np
@@ -102,6 +108,14 @@ class SiglipEncoder:
             for name in (kind, f"plain-{kind}")
         )
         return best_tower(tuned, plain, partial(self._sample, kind), self.streams)
+
+    def _load_region_tower(self) -> Tower:
+        """It is too small for a GPU to pay."""
+        from tagkin.encoders.siglip.cache import CachedTower
+        from tagkin.encoders.siglip.sessions import open_on_cpu
+
+        write = partial(self._write_tower, "region", False)
+        return CachedTower("region", self.identity, write).load(open_on_cpu)
 
     def _write_tower(self, kind: str, tuned: bool, path: Path) -> None:
         from tagkin.encoders.siglip.towers import write_tower

@@ -17,7 +17,7 @@ from tagkin.records import Floats
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Tower: TypeAlias = "Callable[[NDArray[Any]], Floats]"
+Tower: TypeAlias = "Callable[[NDArray[Any]], list[Floats]]"  # the vectors come first
 
 WEBGPU = "WebGpuExecutionProvider"  # the gpu extra's plug-in
 # These come with builds of the runtime that a user installs in place of the usual one.
@@ -41,7 +41,7 @@ def open_session(path: Path) -> Any:
 
 def open_on_cpu(path: Path) -> Tower:
     session = open_session(path)
-    return lambda values: session.run(None, {"input": values})[0]
+    return lambda values: session.run(None, {"input": values})
 
 
 def gpu_providers() -> list[str]:
@@ -64,15 +64,15 @@ def open_on_gpu(provider: str, path: Path) -> Tower:
     if provider not in session.get_providers():
         raise TagkinError("its libraries or its driver did not load")
 
-    def run(values: NDArray[Any]) -> Floats:
+    def run(values: NDArray[Any]) -> list[Floats]:
         try:
             with _gpu_turn:
-                vector: Floats = session.run(None, {"input": values})[0]
+                outputs: list[Floats] = session.run(None, {"input": values})
         except Exception as error:  # the runtime's errors have no closer base class
             raise TagkinError(
                 f"The GPU failed: {error}\nSet {DEVICE_VARIABLE}=cpu to do without it."
             ) from error
-        return vector
+        return outputs
 
     return run
 

@@ -46,6 +46,10 @@ class Merger:
         self.log_sizes = op("Log", self._sizes)
         return op("MatMul", shares, x)
 
+    def areas(self) -> str:
+        """The share of the photo that each token stands for, as (1, count)."""
+        return self._model.graph.op("Div", self._sizes, float(self._patches))
+
     def _importance(self, block: int, normal: str, attention: str) -> str:
         """The attention that each token draws, as (1, count); one for an average patch."""
         op = self._model.graph.op

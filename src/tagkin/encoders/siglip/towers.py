@@ -1,4 +1,4 @@
-"""The photo tower and the word tower, as ONNX graphs that take one input at a time."""
+"""The towers for photos, their regions and words, as ONNX graphs that take one input at a time."""
 
 from __future__ import annotations
 
@@ -22,6 +22,9 @@ from tagkin.records import Floats
 
 # The blocks that merge tokens, and the tolerance of each.
 _TOLERANCES = {5: 0.22, 6: 0.21, 7: 0.3, 8: 0.31, 10: 0.32, 11: 0.5}
+_HEAD = "vision_model.head"
+
+Written = tuple[Transformer, *tuple[str, ...]]  # a tower, then its outputs
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,19 +40,19 @@ def grids_file(kind: str) -> Path:
 
 
 def write_tower(kind: str, checkpoint: Checkpoint, path: Path, tuned: bool) -> None:
-    """Write the "photo" or "word" tower. Only the model that was calibrated can be tuned."""
+    """Write one of `TOWERS`. Only the model that was calibrated can be tuned."""
     tuning = Tuning()
     if tuned and checkpoint.identity == DEFAULT_IDENTITY:
         tuning = Tuning(load_grids(grids_file(kind)), _TOLERANCES)
     try:
-        model, vector = TOWERS[kind](checkpoint, Graph(path), tuning)
+        model, *outputs = TOWERS[kind](checkpoint, Graph(path), tuning)
     except ValueError as error:
         raise TagkinError(f"{checkpoint.name} does not fit its config.json: {error}") from error
-    model.graph.save(vector)
+    model.graph.save(*outputs)
 
 
-def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> tuple[Transformer, str]:
-    """From a photo's bytes, (side, side, 3), to its vector, (1, dimensions)."""
+def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
+    """From a photo's bytes, (side, side, 3), to its vector, its last tokens and their areas."""
     weights = Weights(checkpoint.file(WEIGHTS))
     model = Transformer(graph, weights, "vision_model", checkpoint.photos, tuning.grids)
     x, patches = _embed_patches(model, checkpoint)
@@ -61,10 +64,23 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> tuple[T
             x = merger.merge(block, x, attention, tuning.tolerances[block])
         x = model.feed_forward(block, x)
     x = model.normalise(x)
-    return model, _project(model, graph.op("MatMul", merger.pooling_attention(x), x), values)
+    averages = graph.op("MatMul", merger.pooling_attention(x), x)
+    return model, _head_output(model, _attended(model, averages, values)), x, merger.areas()
 
 
-def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> tuple[Transformer, str]:
+def region_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
+    """From a photo's last tokens to a vector for each: the pooling head, shown that token alone."""
+    weights = Weights(checkpoint.file(WEIGHTS))
+    model = Transformer(graph, weights, "vision_model", checkpoint.photos, {})
+    _, values = _pooling_head(model)
+    # With nothing to choose between, attention leaves two linear layers in a row.
+    out = Linear.read(weights, f"{_HEAD}.attention.out_proj")
+    both = Linear(out.weight @ values.weight, out.weight @ values.bias + out.bias)
+    tokens = graph.input("input", np.float32, [None, checkpoint.photos.width])
+    return model, _head_output(model, both.apply(graph, tokens))
+
+
+def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
     """From a padded text's token embeddings, (positions, width), to its vector."""
     weights, depth = Weights(checkpoint.file(WEIGHTS)), checkpoint.words.depth
     model = Transformer(graph, weights, "text_model", checkpoint.words, tuning.grids)
@@ -80,7 +96,7 @@ def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> tuple[Tr
     return model, head.apply(graph, model.normalise(x))
 
 
-TOWERS = {"photo": photo_tower, "word": word_tower}
+TOWERS = {"photo": photo_tower, "region": region_tower, "word": word_tower}
 
 
 def _positions(model: Transformer, name: str, count: int | None = None) -> Floats:
@@ -118,7 +134,7 @@ def _pooling_head(model: Transformer) -> tuple[Floats, Linear]:
     The head's one query is a constant, so it folds into the layer that makes keys; and values can
     be made after averaging. No token then needs a key or a value of its own.
     """
-    weights, name = model.weights, "vision_model.head"
+    weights, name = model.weights, _HEAD
     heads, width = model.tower.heads, model.tower.width
     qkv = Linear(*(weights[f"{name}.attention.in_proj_{part}"] for part in ("weight", "bias")))
     query = qkv.weight[:width] @ weights[f"{name}.probe"].ravel() + qkv.bias[:width]
@@ -128,14 +144,18 @@ def _pooling_head(model: Transformer) -> tuple[Floats, Linear]:
     return probes, kv.outputs(slice(width, None))
 
 
-def _project(model: Transformer, averages: str, values: Linear) -> str:
-    """The rest of the pooling head, given each head's weighted average of the tokens."""
-    graph, weights, name = model.graph, model.weights, "vision_model.head"
-    heads, width = model.tower.heads, model.tower.width
+def _attended(model: Transformer, averages: str, values: Linear) -> str:
+    """The pooling head's attention layer, given each head's weighted average of the tokens."""
+    graph, heads, width = model.graph, model.tower.heads, model.tower.width
     by_head = values.weight.reshape(heads, -1, width).transpose(0, 2, 1)
     x = graph.op("MatMul", graph.op("Unsqueeze", averages, [1]), by_head)
     x = graph.op("Add", graph.op("Reshape", x, [1, width]), values.bias)
-    x = Linear.read(weights, f"{name}.attention.out_proj").apply(graph, x)
-    up = Linear.read(weights, f"{name}.mlp.fc1").after_norm(weights, f"{name}.layernorm")
+    return Linear.read(model.weights, f"{_HEAD}.attention.out_proj").apply(graph, x)
+
+
+def _head_output(model: Transformer, x: str) -> str:
+    """The pooling head's feed-forward layer."""
+    graph, weights = model.graph, model.weights
+    up = Linear.read(weights, f"{_HEAD}.mlp.fc1").after_norm(weights, f"{_HEAD}.layernorm")
     hidden = model.gelu(up.apply(graph, model.normalise(x)))
-    return graph.op("Add", x, Linear.read(weights, f"{name}.mlp.fc2").apply(graph, hidden))
+    return graph.op("Add", x, Linear.read(weights, f"{_HEAD}.mlp.fc2").apply(graph, hidden))
