@@ -1,6 +1,6 @@
 """Measure the grids on which the default model's towers compute in 8 bits.
 
-    python scripts/calibrate_encoder.py photo MANIFEST.csv... FOLDER...
+    python scripts/calibrate_encoder.py photo|region MANIFEST.csv... FOLDER...
     python scripts/calibrate_encoder.py word MANIFEST.csv... TAGS.jsonl...
 
 A manifest gives its photos or its keywords, and a folder gives crops of its JPEGs. The result
@@ -30,11 +30,11 @@ from tagkin.encoders.siglip.quantisation import (
     mix,
     save_grids,
 )
-from tagkin.encoders.siglip.sessions import open_session
+from tagkin.encoders.siglip.sessions import open_on_cpu, open_session
 from tagkin.encoders.siglip.tokens import Tokeniser
-from tagkin.encoders.siglip.towers import TOWERS, Tuning, grids_file
+from tagkin.encoders.siglip.towers import TOWERS, Tuning, grids_file, write_tower
 
-SAMPLES = {"photo": 96, "word": 240}
+SAMPLES = {"photo": 96, "region": 180, "word": 240}
 # Hidden layers are sparse in late blocks, where mixing would cost time and gain nothing.
 MIXED_HIDDEN_BLOCKS = 4
 WILD = 6  # times the median neuron's largest effect
@@ -146,18 +146,27 @@ def calibrate(kind: str, inputs: list[np.ndarray], scratch: Path) -> dict[str, G
     return {name: site.grid() for name, site in sites.items()}
 
 
+def last_tokens(photos: list[np.ndarray], scratch: Path) -> list[np.ndarray]:
+    """What the photo tower hands to the region tower."""
+    write_tower("photo", DEFAULT_CHECKPOINT, scratch, tuned=True)
+    tower = open_on_cpu(scratch)
+    return [tower(photo)[1] for photo in photos]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tower", choices=SAMPLES)
+    parser.add_argument("tower", choices=TOWERS)
     parser.add_argument("sources", nargs="+", type=Path)
     options = parser.parse_args()
-    if options.tower == "photo":
-        sample, prepare = sample_photos, open_encoder().prepare
-    else:
+    if options.tower == "word":
         sample, prepare = sample_texts, Tokeniser(DEFAULT_CHECKPOINT).embed
+    else:
+        sample, prepare = sample_photos, open_encoder().prepare
     count, chance = SAMPLES[options.tower] // len(options.sources), random.Random(0)
     inputs = [prepare(item) for path in options.sources for item in sample(path, count, chance)]
     with TemporaryDirectory() as scratch:
+        if options.tower == "region":
+            inputs = last_tokens(inputs, Path(scratch, "photo.onnx"))
         grids = calibrate(options.tower, inputs, Path(scratch, "tower.onnx"))
     save_grids(grids_file(options.tower), grids)
 

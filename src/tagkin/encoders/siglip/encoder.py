@@ -114,7 +114,7 @@ class SiglipEncoder:
         from tagkin.encoders.siglip.cache import CachedTower
         from tagkin.encoders.siglip.sessions import open_on_cpu
 
-        write = partial(self._write_tower, "region", False)
+        write = partial(self._write_tower, "region", True)
         return CachedTower("region", self.identity, write).load(open_on_cpu)
 
     def _write_tower(self, kind: str, tuned: bool, path: Path) -> None:

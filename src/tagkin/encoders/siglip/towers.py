@@ -65,19 +65,22 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
         x = model.feed_forward(block, x)
     x = model.normalise(x)
     averages = graph.op("MatMul", merger.pooling_attention(x), x)
-    return model, _head_output(model, _attended(model, averages, values)), x, merger.areas()
+    vector = _head_output(model, _attended(model, averages, values))
+    return model, vector, x, merger.areas()
 
 
 def region_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
     """From a photo's last tokens to a vector for each: the pooling head, shown that token alone."""
     weights = Weights(checkpoint.file(WEIGHTS))
-    model = Transformer(graph, weights, "vision_model", checkpoint.photos, {})
+    model = Transformer(graph, weights, "vision_model", checkpoint.photos, tuning.grids)
     _, values = _pooling_head(model)
     # With nothing to choose between, attention leaves two linear layers in a row.
     out = Linear.read(weights, f"{_HEAD}.attention.out_proj")
     both = Linear(out.weight @ values.weight, out.weight @ values.bias + out.bias)
     tokens = graph.input("input", np.float32, [None, checkpoint.photos.width])
-    return model, _head_output(model, both.apply(graph, tokens))
+    block = checkpoint.photos.depth  # the head counts as one more
+    (x,) = model.normalise_and_apply(f"{block}.out", [both], tokens)
+    return model, model.feed_through(block, *_head_layers(weights), x)
 
 
 def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
@@ -154,8 +157,12 @@ def _attended(model: Transformer, averages: str, values: Linear) -> str:
 
 
 def _head_output(model: Transformer, x: str) -> str:
-    """The pooling head's feed-forward layer."""
-    graph, weights = model.graph, model.weights
-    up = Linear.read(weights, f"{_HEAD}.mlp.fc1").after_norm(weights, f"{_HEAD}.layernorm")
+    """The pooling head's feed-forward step, in float32."""
+    graph, (up, down) = model.graph, _head_layers(model.weights)
     hidden = model.gelu(up.apply(graph, model.normalise(x)))
-    return graph.op("Add", x, Linear.read(weights, f"{_HEAD}.mlp.fc2").apply(graph, hidden))
+    return graph.op("Add", x, down.apply(graph, hidden))
+
+
+def _head_layers(weights: Weights) -> tuple[Linear, Linear]:
+    up = Linear.read(weights, f"{_HEAD}.mlp.fc1").after_norm(weights, f"{_HEAD}.layernorm")
+    return up, Linear.read(weights, f"{_HEAD}.mlp.fc2")

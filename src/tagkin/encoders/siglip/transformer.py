@@ -49,7 +49,7 @@ class Transformer:
             # Attention averages values, so it hands them on in whatever units they come.
             layers[2] = grid.fold_into(layers[2])
         # Standard operators, which any GPU runs. For the CPU the runtime fuses the transposes.
-        parts = self._normalise_and_apply(f"{block}.qkv", layers, x)
+        parts = self.normalise_and_apply(f"{block}.qkv", layers, x)
         query, key, value = (
             graph.op("Transpose", graph.op("Reshape", part, [-1, heads, width // heads]), perm=axes)
             for part, axes in zip(parts, ([1, 0, 2], [1, 2, 0], [1, 0, 2]), strict=True)
@@ -67,15 +67,19 @@ class Transformer:
         return graph.op("Add", x, change), attention
 
     def feed_forward(self, block: int, x: str) -> str:
-        graph, grid = self.graph, self._grids.get(f"{block}.down")
         up, down = self._layer(block, "mlp.fc1", "layer_norm2"), self._layer(block, "mlp.fc2")
+        return self.feed_through(block, up, down, x)
+
+    def feed_through(self, block: int, up: Linear, down: Linear, x: str) -> str:
+        """`feed_forward` with these two layers."""
+        graph, grid = self.graph, self._grids.get(f"{block}.down")
         if not grid:
-            (hidden,) = self._normalise_and_apply(f"{block}.up", [up], x)
+            (hidden,) = self.normalise_and_apply(f"{block}.up", [up], x)
             (change,) = self._apply_in_float(f"{block}.down", [down], self.gelu(hidden))
             return graph.op("Add", x, change)
 
         wild, grid = grid.step == 0, grid.without_wild_channels()
-        (hidden,) = self._normalise_and_apply(f"{block}.up", [up.outputs(~wild)], x)
+        (hidden,) = self.normalise_and_apply(f"{block}.up", [up.outputs(~wild)], x)
         codes = grid.mix_and_round(graph, graph.op("Mul", self.gelu(hidden), 1 / grid.step))
         change = grid.apply(graph, Linear(down.weight.compress(~wild, 1), down.bias), codes)
         if wild.any():
@@ -88,7 +92,7 @@ class Transformer:
         layer = Linear.read(self.weights, f"{prefix}.{name}")
         return layer.after_norm(self.weights, f"{prefix}.{norm}") if norm else layer
 
-    def _normalise_and_apply(self, site: str, layers: list[Linear], x: str) -> list[str]:
+    def normalise_and_apply(self, site: str, layers: list[Linear], x: str) -> list[str]:
         graph, grid = self.graph, self._grids.get(site)
         if not grid:
             return self._apply_in_float(site, layers, self.normalise(x))
