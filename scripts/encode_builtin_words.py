@@ -1,4 +1,4 @@
-"""Encode the built-in words, so that no user has to wait for them.
+"""Compile the outlines in `vocabulary/words` and encode them, so that no user has to wait.
 
     python scripts/encode_builtin_words.py [LIBRARY...]
 
@@ -14,6 +14,8 @@ from tagkin.cli.console import ProgressDisplay
 from tagkin.encoders import open_encoder
 from tagkin.library import Library
 from tagkin.vocabulary import builtin_words, identity
+from tagkin.vocabulary.outlines import read_outlines
+from tagkin.vocabulary.taxonomy import COMPILED, as_bytes
 from tagkin.workspace.word_embeddings import SHIPPED, WordEmbeddings
 
 
@@ -25,10 +27,13 @@ def mean_photo(folder: str) -> np.ndarray:
 def main(libraries: list[str]) -> None:
     encoder = WordEmbeddings(open_encoder())
     centre = np.mean([*map(mean_photo, libraries)], axis=0) if libraries else encoder.usual_centre
-    words = [identity(word.text) for word in builtin_words()]
+    taxonomy = read_outlines()
+    taxonomy.save(COMPILED)
+    texts = [*(word.text for word in builtin_words()), *filter(None, taxonomy.phrases)]
+    words = [*dict.fromkeys(map(identity, texts))]
     vectors = encoder.encode_unshipped(words, ProgressDisplay())
-    arrays = {"words": np.array(words), "vectors": vectors, "centre": centre}
-    np.savez_compressed(Path(str(SHIPPED)), **arrays)
+    # Not compressed: the wheel is, and every `suggest` would spend a tenth of a second unpacking.
+    np.savez(Path(str(SHIPPED)), words=as_bytes(words), vectors=vectors, centre=centre)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from tagkin.progress import OnProgress, Progress, silent
 from tagkin.records import Floats
 from tagkin.store.vectors import Packed, pack, row_type, unpack
 from tagkin.vocabulary import identity
+from tagkin.vocabulary.taxonomy import as_lines
 from tagkin.workspace.disk_cache import DiskCache
 
 PROMPT = "a photo of {}."
@@ -33,7 +34,7 @@ class _Shipped:
 @cache
 def _shipped() -> _Shipped:
     with SHIPPED.open("rb") as file, np.load(file) as arrays:
-        rows = {word: row for row, word in enumerate(arrays["words"].tolist())}
+        rows = {word: row for row, word in enumerate(as_lines(arrays["words"]))}
         return _Shipped(rows, arrays["vectors"], arrays["centre"])
 
 
