@@ -18,11 +18,13 @@ from tagkin.feedback import Feedback
 from tagkin.ranking.blend import fit
 from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.fit import Examples, HeldOutPhoto
-from tagkin.ranking.blend.model import SHIPPED, logistic
+from tagkin.ranking.blend.model import SHIPPED
 from tagkin.ranking.blend.signals import Evidence, columns
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import RankingContext
+from tagkin.ranking.matrices import logistic
 from tagkin.ranking.methods import Options
+from tagkin.ranking.recognition.words import verdicts_of
 from tagkin.records import Keyword, Metadata, Record
 from tagkin.store.nearest import best
 from tagkin.vocabulary import builtin_words
@@ -58,7 +60,7 @@ def cut_records(library: Library, size: int, in_shoots: bool, scrambled: bool) -
     texts = collection.lexicon.texts
     if scrambled:
         texts = np.resize(random.permutation([word.text for word in builtin_words()]), len(texts))
-    carried = collection.lexicon.pool(snapshot.rows(ids).terms).tolil().rows
+    carried = collection.lexicon.pool(snapshot.rows(ids).keywords).tolil().rows
     listed = (Metadata(tuple(Keyword((str(texts[word]),)) for word in row)) for row in carried)
     photos = zip(map(str, ids), listed, snapshot.vectors(ids), strict=True)
     return [Record(name, name, listed=said, vector=vector) for name, said, vector in photos]
@@ -94,7 +96,7 @@ def tick_examples(
             context = RankingContext(collection, held_out.photo, Options(), feedback)
             if is_new:  # as if the library had never seen the word
                 vars(context).update(judged=(typed[:0], log_odds[:0]), unknown=feedback.grades)
-            named = feedback_features(context, evidence, log_odds)
+            named = feedback_features(context, evidence, log_odds, verdicts_of(context))
             features = np.array([*named.values()], np.float32)
             unjudged = used & ~np.isin(np.arange(len(used)), places)
             chosen, weight = fit.sampled(logistic(log_odds + features[1:].sum(0)), unjudged, right)

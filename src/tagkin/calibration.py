@@ -13,12 +13,6 @@ class Calibration:
     home: tuple[float, float]  # over this one, they come to leave no need of other words
     even_vote: float  # here, a word of one photo has an even chance on the other
 
-    # Between a photo and a word: the log-odds that the word fits
-    base: float  # for a word that is level with the best built-in ones
-    behind_best: float  # for each unit of cosine that it trails them by
-    above_usual: float  # for each unit that it has above its cosine to photos at large
-    faint: float  # if even the best words are below this cosine, as in noise, leading means little
-
     # Between a photo and a word: whether the word is visible in it, whatever its time and place
     visible: float  # the least cosine, for a word that is about level with the best built-in one
     word_margin: float  # "about level"
@@ -35,10 +29,6 @@ SIGLIP_2 = Calibration(
     reach=(0.12, 0.42),
     home=(0.25, 0.5),
     even_vote=0.68,
-    base=-2.4,
-    behind_best=62.0,
-    above_usual=14.0,
-    faint=0.07,
     visible=0.09,
     word_margin=-0.02,
     name_margin=0.005,

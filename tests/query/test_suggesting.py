@@ -36,12 +36,13 @@ def test_a_photo_gets_the_words_of_its_kin(scenes, method):
         assert scene in found.neighbours[0].file
 
 
-def test_a_path_bytes_an_image_and_a_vector_give_one_answer(scenes, tmp_path):
+def test_a_path_bytes_and_an_image_give_one_answer(scenes, tmp_path):
     sample("chelsea").save(tmp_path / "cat.png")
     by_path = scenes.suggest(tmp_path / "cat.png")
-    forms = (tmp_path / "cat.png").read_bytes(), sample("chelsea"), by_path.photo.vector.tolist()
+    forms = (tmp_path / "cat.png").read_bytes(), sample("chelsea"), by_path.photo
     for form in forms:
         assert scenes.suggest(form).keywords == by_path.keywords
+    assert "cat" in words(scenes.suggest(by_path.photo.vector.tolist()), 3)  # it has no regions
     for wrong in (tmp_path / "nowhere.jpg", b"text", [1.0, 2.0], object()):
         with pytest.raises(PhotoError):
             scenes.suggest(wrong)

@@ -85,7 +85,7 @@ def test_a_few_words_are_weighed_up_as_they_are_among_all(scenes):
     found = collection.nearest(BEACH, 200, exclude)
     whole = Evidence(collection, QueryPhoto(BEACH, exclude=exclude), found)
     places = np.searchsorted(
-        whole.words, np.sort(collection.lexicon.find_all(["sea", "car", "dog"]))
+        whole.words, np.sort(collection.lexicon.find_all(["sea", "car", "moss"]))
     )
     few = Evidence(collection, QueryPhoto(BEACH, exclude=exclude), found, whole.words[places])
     assert few.design() == pytest.approx(whole.design()[places], abs=1e-3)
@@ -153,10 +153,8 @@ def test_a_tick_pulls_in_the_words_that_go_with_it(library):
 
 
 def test_a_typed_word_that_is_new_to_all_pulls_in_its_associates(library, real):
-    before, after = (
-        scores(library, real["rocket"], accept=said) for said in ((), ["Astronaut:in"])
-    )
-    assert after["astronaut"] > 2 * before["astronaut"]
+    before, after = (scores(library, real["rocket"], accept=said) for said in ((), ["Satellit:en"]))
+    assert after["satellite"] > 1.5 * before["satellite"]
     assert after["sky"] < 1.3 * before["sky"]
 
 

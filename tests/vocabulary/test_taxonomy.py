@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from tagkin.encoders import open_encoder
+from tagkin.privacy import why_withheld
 from tagkin.records import Keyword
-from tagkin.vocabulary import builtin_words, needs_context, why_withheld
+from tagkin.vocabulary import builtin_words, needs_context
 from tagkin.vocabulary.outlines import read_outlines
 from tagkin.vocabulary.taxonomy import KINDS, taxonomy
 from tagkin.vocabulary.translations import LANGUAGES, in_english, translated

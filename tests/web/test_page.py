@@ -239,14 +239,17 @@ def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
     page, library, folder, monkeypatch
 ):
     monkeypatch.setattr("tagkin.review.background.RETRY_SECONDS", 0.2)
-    encode, missing = library.encoder.encode_photos, [TagkinError("Could not download the model.")]
+    encode, missing = (
+        library.encoder.encode_with_regions,
+        [TagkinError("Could not download the model.")],
+    )
 
     def fetching(pixels):
         for error in missing:
             raise error
         return encode(pixels)
 
-    monkeypatch.setattr(library.encoder, "encode_photos", fetching)
+    monkeypatch.setattr(library.encoder, "encode_with_regions", fetching)
     with reviewing(library, folder) as review:
         page.goto(review.url)
         expect(page.get_by_role("alert")).to_contain_text("Could not download the model.")

@@ -36,7 +36,9 @@ def test_a_restart_keeps_the_drafts_and_encodes_nothing(library, folder):
         review.encoded().edit("a.jpg", accept=["pet"], reject=["dog"], title="Chelsea")
         sheet = review.edit("a.jpg", order=["pet", "indoors", "cat"], done=True)
     with (
-        patch.object(library.encoder, "encode_photos", wraps=library.encoder.encode_photos) as spy,
+        patch.object(
+            library.encoder, "encode_with_regions", wraps=library.encoder.encode_with_regions
+        ) as spy,
         reviewing(library, folder) as review,
     ):
         assert review.encoded().sheet("a.jpg") == sheet

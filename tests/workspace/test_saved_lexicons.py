@@ -38,7 +38,7 @@ def test_a_small_change_counts_without_pooling_again(library, monkeypatch, raw):
     collection = Library(library.path).workspace.collection(raw)
     assert "keywords" not in vars(collection.snapshot)
     assert described(collection.lexicon) == described(
-        Lexicon(collection.snapshot.keywords, raw=raw)
+        Lexicon(collection.snapshot.keywords, raw=raw).with_taxonomy()
     )
     offered = words(library.suggest(LOOK, method="votes", vocabulary="library"), 3)
     assert sorted(offered) == ["Zébu", "trees", "zorbing"]

@@ -13,7 +13,7 @@ from tagkin.errors import PhotoError
 from tagkin.fingerprints import sketch_of
 from tagkin.photos import load_frames
 from tagkin.records import Floats
-from tagkin.store.vectors import as_stored
+from tagkin.store.vectors import as_stored, pack_regions
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,6 +27,7 @@ class Embedding:
     vector: Floats | None
     encoded: bool = False
     sketch: bytes = b""  # for its fingerprint
+    regions: bytes | None = None  # packed
 
 
 class Embedder(Protocol):
@@ -42,12 +43,18 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
-    """`cached` gives the vector of a pixel digest, if it knows one, which spares the encoder."""
+    """`cached` gives the vector of a pixel digest, if it knows one, which spares the encoder.
+
+    With `regions`, a photo that is encoded gets those too.
+    """
 
     def __init__(
-        self, encoder: Encoder, cached: Callable[[bytes], Floats | None] = lambda pixels: None
+        self,
+        encoder: Encoder,
+        cached: Callable[[bytes], Floats | None] = lambda pixels: None,
+        regions: bool = False,
     ) -> None:
-        self._encoder, self._cached = encoder, cached
+        self._encoder, self._cached, self._regions = encoder, cached, regions
         self.batch_size = encoder.batch_size
         self.read_ahead = 2 * (encoder.streams + 1)
 
@@ -65,7 +72,11 @@ class LocalEmbedder:
             digest = pixel_digest(frames)
             embeddings.append(embedding := Embedding(digest, self._cached(digest)))
             embedding.sketch = sketch_of(images[0])
-            if embedding.vector is None:
+            if embedding.vector is None and self._regions and len(frames) == 1:
+                vector, regions = encoder.encode_with_regions(frames[0])
+                embedding.regions = pack_regions(regions)
+                embedding.vector, embedding.encoded = as_stored(vector), True
+            elif embedding.vector is None:
                 new.append((embedding, frames))
         if new:
             vectors = encoder.encode_photos([frame for _, frames in new for frame in frames])

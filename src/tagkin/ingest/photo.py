@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from numpy.typing import ArrayLike
 from PIL.Image import Image
@@ -13,7 +13,7 @@ from PIL.Image import Image
 from tagkin.errors import PhotoError
 from tagkin.ingest.identify import Evidence, Identifier, copies_of
 from tagkin.ingest.merge import BLANK, with_file, with_listing
-from tagkin.ingest.scan import Scanner, ScanResult
+from tagkin.ingest.scan import Scanner, ScanResult, WithRegions
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
@@ -37,6 +37,7 @@ class Photo:
     size: int = 0
     encoder: str = ""  # the identity of the one that made the vector, where that is known
     fingerprint: Fingerprint | None = None
+    regions: bytes | None = field(default=None, repr=False)  # as `pack_regions` gives them
 
     @property
     def evidence(self) -> Evidence:
@@ -46,7 +47,7 @@ class Photo:
 Picture = Photo | PathLike | bytes | Image | ArrayLike
 
 
-def look(workspace: Workspace, photo: Picture) -> Photo:
+def look(workspace: Workspace, photo: Picture, regions: WithRegions = "none") -> Photo:
     """Read and encode one photo, unless it is a `Photo` or a vector already."""
     store, identity = workspace.store, workspace.encoder.identity
     if isinstance(photo, Photo):
@@ -55,21 +56,24 @@ def look(workspace: Workspace, photo: Picture) -> Photo:
             raise PhotoError(f"{name} was looked at with another encoder. Look at it again.")
         return photo
     if isinstance(photo, str | os.PathLike):
-        (result,) = look_all(workspace, PhotoSource(os.fspath(photo)))
+        (result,) = look_all(workspace, PhotoSource(os.fspath(photo)), regions=regions)
         if isinstance(result, Failure):
             raise PhotoError(f"{result.file}: {result.cause}")
         return result
-    scanner = Scanner(store, workspace.encoder)
+    scanner = Scanner(store, workspace.encoder, regions)
     if isinstance(photo, bytes | Image):
         return _photo_from(workspace, Identifier(workspace), scanner.scan_picture(photo))
     check_encoder(store, workspace.encoder)
     return Photo(as_stored(scanner.checked(photo)), encoder=identity)
 
 
-def look_all(workspace: Workspace, *sources: Locations) -> Iterator[Photo | Failure]:
+def look_all(
+    workspace: Workspace, *sources: Locations, regions: WithRegions = "none"
+) -> Iterator[Photo | Failure]:
     """Read and encode all the photos of `sources`, in order."""
     identifier = Identifier(workspace)
-    for scan in Scanner(workspace.store, workspace.encoder).scan_all(Stream(sources).records()):
+    scanner = Scanner(workspace.store, workspace.encoder, regions)
+    for scan in scanner.scan_all(Stream(sources).records()):
         yield scan if isinstance(scan, Failure) else _photo_from(workspace, identifier, scan)
 
 
@@ -104,6 +108,7 @@ def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) 
         scan.size or stored.size,
         workspace.encoder.identity,
         scan.fingerprint or stored.fingerprint,
+        scan.regions,
     )
 
 

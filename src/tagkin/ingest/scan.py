@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 _LOOKUP = 256  # records checked against the library at once, and the most that wait in the queue
 _MOST_THREADS = 4096  # one waits for each task on a cluster; they start only as needed
 
+# Which photos get regions: none, those that have to be encoded anyway, or all that have a file.
+WithRegions = Literal["none", "new", "all"]
+
 
 @dataclass(slots=True)
 class ScanResult:
@@ -40,6 +43,7 @@ class ScanResult:
     vector: Floats | None = None
     pixel_digest: bytes | None = None
     size: int = 0
+    regions: bytes | None = None
     encoded: bool = False
     damage: str | None = None  # why the metadata could not be read
     fingerprint: Fingerprint | None = None
@@ -47,10 +51,12 @@ class ScanResult:
 
 
 class Scanner:
-    def __init__(self, store: Store, encoder: Encoder) -> None:
+    def __init__(self, store: Store, encoder: Encoder, regions: WithRegions = "none") -> None:
         self._store = store
         self._encoder = encoder
-        self._embedder = LocalEmbedder(encoder, self._stored_vector)
+        has_regions = regions != "none" and encoder.reads_words
+        self._encodes_all = has_regions and regions == "all"  # the library stores no regions
+        self._embedder = LocalEmbedder(encoder, self._stored_vector, has_regions)
 
     def scan_all(
         self, records: Iterable[Record | Failure], ray: str | None = None
@@ -137,6 +143,8 @@ class Scanner:
             vector = None if record.vector is None else self.checked(record.vector)
         except PhotoError as error:
             return Failure(record.name, str(error))
+        if self._encodes_all and record.stamp and vector is None:
+            return ScanResult(record, Metadata())
         stored, identified = stamps.get(record.file) or (None, False)
         if (record.stamp and record.stamp != stored) or (stored is None and vector is None):
             return ScanResult(record, Metadata(), vector)
@@ -145,6 +153,8 @@ class Scanner:
         return ScanResult(record, None, vector)
 
     def _stored_vector(self, pixel_digest: bytes) -> Floats | None:
+        if self._encodes_all:
+            return None
         with self._store.reading() as reader:
             same = reader.photos_with_digest(pixel_digest, limit=1)
             return reader.vector(same[0].id) if same else None
@@ -193,7 +203,7 @@ def _finish(
         raise embedding
     if embedding:
         scan.pixel_digest, scan.vector = embedding.pixel_digest, embedding.vector
-        scan.encoded = embedding.encoded
+        scan.encoded, scan.regions = embedding.encoded, embedding.regions
     if isinstance(source, Path | bytes):
         try:
             sketch = embedding.sketch if embedding else b""

@@ -113,11 +113,11 @@ class Library:
 
     def look(self, photo: Picture) -> Photo:
         """Read and encode a path, bytes or a PIL image once, for any number of queries."""
-        return look(self.workspace, photo)
+        return look(self.workspace, photo, "all")
 
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
         """Like `look` for all the photos of folders and manifests, in order and at full speed."""
-        return look_all(self.workspace, *sources)
+        return look_all(self.workspace, *sources, regions="all")
 
     # Asking
 
@@ -174,7 +174,7 @@ class Library:
         Options(n=n)
         if like is None:
             return search_words(self.workspace, words, n)
-        return search_like(self.workspace, self.look(like), n)
+        return search_like(self.workspace, look(self.workspace, like), n)
 
     def complete(self, typed: str, n: int = 8) -> list[Completion]:
         """Up to `n` keywords with a word that starts as `typed`, the commonest first."""

@@ -45,7 +45,8 @@ def suggest_all(
 ) -> Iterator[Suggestions | Failure]:
     """A result for each photo, in order, after a failure for each line that names none of them."""
     records, by_file, unmatched = _matched(stream, lines)
-    reviewed = [photo for photo in look_all(workspace, records) if not isinstance(photo, Failure)]
+    looked_at = look_all(workspace, records, regions="all")
+    reviewed = [photo for photo in looked_at if not isinstance(photo, Failure)]
 
     def after(line: FeedbackLine, query: Query) -> Feedback:
         so_far = query.feedback
@@ -65,7 +66,7 @@ def suggest_all(
         shoot = shoot_of(workspace, shared.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
-    for seen in look_all(workspace, stream):
+    for seen in look_all(workspace, stream, regions="all"):
         if isinstance(seen, Failure):
             yield seen
         else:

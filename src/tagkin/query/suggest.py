@@ -100,7 +100,7 @@ def with_ticks(photo: Photo, feedback: Feedback) -> Metadata:
 def query_photo(photo: Photo, exclude: frozenset[int] = frozenset()) -> QueryPhoto:
     """What ranking may know of a photo. Its keywords reach ranking only as feedback."""
     metadata = replace(photo.metadata, keywords=())
-    return QueryPhoto(photo.vector, metadata, exclude, photo.file or photo)
+    return QueryPhoto(photo.vector, metadata, exclude, photo.file or photo, photo.regions)
 
 
 def _known(photo: Photo, copies: Sequence[StoredPhoto]) -> tuple[list[Keyword], Feedback]:
@@ -117,6 +117,7 @@ def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
         and one.photo.exclude == other.photo.exclude
         and one.photo.metadata.owner == other.photo.metadata.owner
         and np.array_equal(one.photo.vector, other.photo.vector)
+        and (one.photo.regions is None) == (other.photo.regions is None)
     )
 
 
@@ -166,9 +167,9 @@ def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
     offered = allowed.offered[scores.words]
     offered[scores.ticked] = [*map(allowed.could_offer, scores.words[scores.ticked].tolist())]
     (candidates,) = np.nonzero(offered)
-    taken = 0
+    keys, taken = scores.sort_keys()[candidates], 0
     while taken < len(candidates):  # sorts no more than is needed, in nearly every case once
-        order = best(scores.score[candidates], 4 * (taken + context.options.n))[taken:]
+        order = best(keys, 4 * (taken + context.options.n))[taken:]
         taken += len(order)
         for position in candidates[order].tolist():
             word, score = int(scores.words[position]), float(scores.score[position])

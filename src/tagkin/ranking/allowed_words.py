@@ -24,6 +24,7 @@ class AllowedWords:
         self._listed: dict[int, tuple[str, ...]] = {}
         self._paths: dict[int, tuple[str, ...]] = {}
         self.offered: Flags = lexicon.counts > 0
+        in_taxonomy = np.isin(np.arange(len(lexicon)), lexicon.taxonomy_words, kind="table")
         if isinstance(vocabulary, ControlledVocabulary):
             # Synonyms first, so that a word which is also an entry stands for itself.
             names = [(name, entry) for entry in vocabulary.words for name in entry.synonyms]
@@ -36,11 +37,12 @@ class AllowedWords:
             private = (e for e in vocabulary.words if why_withheld(e) in PRIVATE_REASONS)
             self.policy = self.policy.including(private)
         elif vocabulary == "open":
-            self.offered |= lexicon.commonness > 0
+            self.offered |= (lexicon.commonness > 0) | in_taxonomy
         self.allowed = {*lexicon.find_all(allow).tolist()} - {-1}
         self._blocked = {*map(lexicon.key, block)}
         self._built_in = np.zeros(len(lexicon), bool)
         self._built_in[lexicon.builtin] = True
+        self._is_no_name = self._built_in | (in_taxonomy & (lexicon.counts == 0))  # `Eiffel Tower`
 
     def could_offer(self, word: int | None) -> bool:
         """Whether a word, or None for a new one, is in the vocabulary once a photo has it."""
@@ -60,7 +62,9 @@ class AllowedWords:
         if lexicon.commonness[word] or (self._built_in[word] and not lexicon.counts[word]):
             return renamed  # every library has these words, so they give nothing away
         reason = policy.why(path)
-        return renamed if reason == "possible name" and self._built_in[word] else reason or renamed
+        if reason == "possible name" and self._is_no_name[word]:
+            return renamed
+        return reason or renamed
 
     def path(self, word: int) -> tuple[str, ...]:
         if word not in self._paths:

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from tagkin.calibration import Calibration
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.matrices import products
+from tagkin.ranking.senses import Senses
 from tagkin.records import Floats, Ints
 from tagkin.store import PhotoRows, Snapshot
 from tagkin.store.index.postings import IndexedPostings
@@ -109,6 +110,8 @@ class Collection:
     encode_words: EncodeWords | None  # None where the encoder has no text tower
     calibration: Calibration
     usual_centre: Floats  # the mean vector of photos at large; zero where it is unknown
+    builtin_senses: Callable[[], Senses]
+    listed: Ints  # the words of the keyword list that suggestions are limited to, if any
     cache: dict[Hashable, Any] = field(default_factory=dict)  # only for `cached`
 
     @cached_property

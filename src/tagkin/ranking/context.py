@@ -26,6 +26,7 @@ class QueryPhoto:
     metadata: Metadata = field(default_factory=Metadata)
     exclude: frozenset[int] = frozenset()  # library photos that may not vote: itself, for one
     identity: Hashable = None  # tells it from the other photos of its shoot
+    regions: bytes | None = None  # packed
 
 
 class Shoot:
@@ -112,3 +113,9 @@ class Scores:
     # What was accepted elsewhere in the shoot: positions among `words`, and other texts' scores.
     ticked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     typed: Mapping[str, float] = field(default_factory=dict)
+    precedence: Floats | None = None  # from 0 to 1; of equal scores, the higher comes first
+
+    def sort_keys(self) -> np.ndarray:
+        """The scores, with ties broken by less than float32 can tell."""
+        nudge = 0 if self.precedence is None else self.precedence.astype(np.float64) * 1e-8
+        return self.score * (1 + nudge)

@@ -19,6 +19,7 @@ from tagkin.store import Arrays, StoredKeyword
 from tagkin.store.keywords import pooled
 from tagkin.vocabulary import builtin_words, identity, word_key
 from tagkin.vocabulary.context import is_under_places
+from tagkin.vocabulary.taxonomy import taxonomy
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
 _SAVED = (*_BY_WORD, "builtin", "word_of_term", "marks", "muted", "flat_copies")
@@ -35,6 +36,9 @@ class Lexicon:
     A raw lexicon, which the papers' methods can run on, pools nothing but letter case and
     withholds nothing.
     """
+
+    # The word of each row of the taxonomy, or -1 for a heading. `with_taxonomy` fills it in.
+    taxonomy_words: Ints = np.empty(0, np.int64)
 
     def __init__(self, stored: Sequence[StoredKeyword], *, raw: bool = False) -> None:
         self.raw = raw
@@ -115,6 +119,15 @@ class Lexicon:
         wider = self._copy()
         for text in texts:
             wider._word(text)
+        wider._widen()
+        return wider
+
+    def with_taxonomy(self) -> Lexicon:
+        """This lexicon with the words of the taxonomy that it lacks at its end."""
+        wider, known = self._copy(), taxonomy()
+        keys = map(identity, known.texts) if self.raw else known.keys
+        rows = zip(known.texts, keys, known.grade.tolist(), strict=True)
+        wider.taxonomy_words = np.array([wider._word(t, key) if on else -1 for t, key, on in rows])
         wider._widen()
         return wider
 

@@ -39,3 +39,13 @@ def narrowed(carried: csr_array, words: Ints) -> csr_array:
     (kept,) = np.nonzero(np.append(words, -1)[columns] == carried.indices)
     parts = carried.data[kept], columns[kept], np.searchsorted(kept, carried.indptr)
     return csr_array(parts, (carried.shape[0], len(words)))
+
+
+def logistic(log_odds: Floats) -> Floats:
+    chance: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -60, 60)))
+    return chance
+
+
+def log_odds_of(chance: Floats) -> Floats:
+    chance = np.clip(chance, 1e-12, 1 - 1e-6)
+    return np.log(chance) - np.log1p(-chance)

@@ -17,6 +17,7 @@ from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder, cache_name
 from tagkin.review.look_alikes import LookAlikes
 from tagkin.review.photos import ReviewPhoto
+from tagkin.review.region_cache import RegionCache
 from tagkin.store.vectors import pack, row_type, unpack
 from tagkin.workspace.disk_cache import DiskCache
 from tagkin.workspace.workspace import Workspace
@@ -30,6 +31,7 @@ class Analysis:
 
     def __init__(self, workspace: Workspace, folder: Folder, drafts: Drafts) -> None:
         self.look_alikes = LookAlikes(workspace.encoder.dimensions)
+        self.regions = RegionCache(workspace)
         self._workspace, self._folder, self._drafts = workspace, folder, drafts
         self._cache = DiskCache(workspace.encoder)
         self._grouped = 0  # how many photos, from the first, have their group
@@ -81,7 +83,8 @@ class Analysis:
         names = {photo: cache_name(record.file, record.stamp) for photo, record in records.items()}
         cached = self._cache.get(names.values())
         new = [photo for photo in records if names[photo] not in cached]
-        results = dict(zip(new, look_all(self._workspace, [records[p] for p in new]), strict=True))
+        looked_at = look_all(self._workspace, [records[p] for p in new], regions="new")
+        results = dict(zip(new, map(self.regions.taken_from, looked_at), strict=True))
         self._drafts.refresh(new)
         encoded = {}
         for photo, name in names.items():

@@ -139,7 +139,7 @@ class Review:
     ) -> Suggestions:
         """As `Library.suggest`, given the edits of this photo and of those most like it."""
         (photo,) = self._selection(photo)
-        analysed = self.analysed(photo)
+        analysed = self._analysis.regions.added_to(self.analysed(photo))
         struck = frozenset([*photo.draft.without, *without])
         companions = [
             (as_query(p), p.draft.feedback(p.saved)) for p in self._most_alike(photo, struck)

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tagkin.records import Flags, Floats, Ints
+from tagkin.records import Flags, Floats, Ints, Regions
 from tagkin.store.damage import Damaged
 
 Packed = NDArray[Any]
@@ -98,6 +98,18 @@ def products(packed: Packed, vectors: Floats) -> Floats:
         found -= vectors[:, axes] * (1 - 1 / _SHRINK) @ codes[:, axes].T * (scales >= 0)
     found *= np.abs(scales)
     return found
+
+
+def pack_regions(regions: Regions) -> bytes:
+    """A quarter of the size, which is still some 50 kB."""
+    return pack(regions.vectors).tobytes() + regions.areas.astype("<f4").tobytes()
+
+
+def unpack_regions(packed: bytes, dimensions: int) -> Regions:
+    row = row_type(dimensions)
+    count = len(packed) // (row.itemsize + 4)
+    areas = np.frombuffer(packed, "<f4", offset=count * row.itemsize)
+    return Regions(unpack(np.frombuffer(packed, row, count)), areas)
 
 
 def weighted_sum(packed: Packed, ids: Ints, weights: Floats) -> np.ndarray:

@@ -45,7 +45,7 @@ class CollectionCache:
                 self._snapshot = Snapshot(self._store, self._words.usual_centre)
                 self._collections = {}
             if raw not in self._collections:
-                lexicon = self._lexicons.of(self._snapshot, raw)
+                lexicon = self._lexicons.of(self._snapshot, raw).with_taxonomy()
                 self._collections[raw] = self.collect(self._snapshot, lexicon, [])
             return self._collections[raw]
 
@@ -96,6 +96,8 @@ class CollectionCache:
             encode,
             self._encoder.calibration,
             self._words.usual_centre,
+            self._words.senses,
+            lexicon.find_all(extra),
         )
         if self._encoder.name == CLASSIC_ENCODER:
             from tagkin.encoders.classic.layout import split

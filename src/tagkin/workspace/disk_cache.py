@@ -18,15 +18,20 @@ CREATE INDEX IF NOT EXISTS cache_by_age ON cache (made);
 
 
 class DiskCache:
-    """One encoder's results by name. A cache that cannot be used costs time and nothing else."""
+    """One encoder's results by name. A cache that cannot be used costs time and nothing else.
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    Beyond `most` results in the file, the oldest make way.
+    """
+
+    def __init__(
+        self, encoder: Encoder, file: str = "embeddings.sqlite", most: int = 2**62
+    ) -> None:
+        self._encoder, self._file, self._most = encoder, file, most
 
     def get(self, names: Iterable[str]) -> dict[str, bytes]:
         """The values of those names that are cached."""
         found, query = {}, "SELECT value FROM cache WHERE key = ?"
-        with suppress(OSError, sqlite3.Error), _transaction() as database:
+        with suppress(OSError, sqlite3.Error), _transaction(self._file) as database:
             for name in names:
                 for (value,) in database.execute(query, (self._key(name),)):
                     found[name] = value
@@ -35,9 +40,11 @@ class DiskCache:
     def put(self, values: Mapping[str, bytes]) -> None:
         now = int(time.time())
         if rows := [(self._key(name), value, now) for name, value in values.items()]:
-            with suppress(OSError, sqlite3.Error), _transaction() as database:
+            with suppress(OSError, sqlite3.Error), _transaction(self._file) as database:
                 database.execute("DELETE FROM cache WHERE made < ?", (now - _KEPT_SECONDS,))
                 database.executemany("REPLACE INTO cache VALUES (?, ?, ?)", rows)
+                newest = "SELECT max(rowid) FROM cache"
+                database.execute(f"DELETE FROM cache WHERE rowid <= ({newest}) - ?", (self._most,))
 
     def _key(self, name: str) -> bytes:
         """A digest, so that the cache lists nobody's keywords or files."""
@@ -45,8 +52,8 @@ class DiskCache:
 
 
 @contextmanager
-def _transaction() -> Iterator[sqlite3.Connection]:
+def _transaction(file: str) -> Iterator[sqlite3.Connection]:
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(cache_folder() / "embeddings.sqlite")) as database, database:
+    with closing(sqlite3.connect(cache_folder() / file)) as database, database:
         database.executescript(_SCHEMA)
         yield database

@@ -106,8 +106,11 @@ def _encode_words(workspace: Workspace, progress: OnProgress) -> None:
     collection = workspace.collection()
     lexicon = collection.lexicon
     counts = np.where(lexicon.private, 0, lexicon.counts)
-    wanted = (lexicon.texts[word] for word in commonest(counts, MAX_ENCODED_WORDS))
-    texts = [text for text in wanted if not workspace.words.is_shipped(text)]
+    texts = [
+        lexicon.texts[word]
+        for word in commonest(counts, MAX_ENCODED_WORDS)
+        if not (lexicon.commonness[word] and workspace.words.is_shipped(lexicon.texts[word]))
+    ]
     stored = collection.snapshot.derived("words")
     have = dict(zip(stored["texts"].tolist(), stored["vectors"], strict=True)) if stored else {}
     if have.keys() != set(texts):

@@ -9,10 +9,11 @@ import numpy as np
 
 from tagkin.encoders import DEFAULT_IDENTITY, Encoder
 from tagkin.progress import OnProgress, Progress, silent
+from tagkin.ranking.senses import EVERYDAY, Senses
 from tagkin.records import Floats
 from tagkin.store.vectors import Packed, pack, row_type, unpack
 from tagkin.vocabulary import identity
-from tagkin.vocabulary.taxonomy import as_lines
+from tagkin.vocabulary.taxonomy import as_lines, taxonomy
 from tagkin.workspace.disk_cache import DiskCache
 
 PROMPT = "a photo of {}."
@@ -44,6 +45,7 @@ class WordEmbeddings:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._row = row_type(encoder.dimensions)
+        self._senses: Senses | None = None
 
     @property
     def usual_centre(self) -> Floats:
@@ -64,7 +66,17 @@ class WordEmbeddings:
     def is_shipped(self, word: str) -> bool:
         return identity(word) in self._shipped_rows
 
+    def senses(self) -> Senses:
+        """The taxonomy with its embeddings. Another model would take too long for the rare ones."""
+        if self._senses is None:
+            lowest_grade = 1 if self._shipped_rows else EVERYDAY
+            self._senses = Senses.of(taxonomy(), self._packed, lowest_grade)
+        return self._senses
+
     def encode(self, words: Sequence[str], progress: OnProgress = silent) -> Floats:
+        return unpack(self._packed(words, progress))
+
+    def _packed(self, words: Sequence[str], progress: OnProgress = silent) -> Packed:
         packed = np.empty(len(words), self._row)
         rows = np.array([self._shipped_rows.get(identity(word), -1) for word in words], np.int64)
         (others,) = np.nonzero(rows < 0)
@@ -74,7 +86,7 @@ class WordEmbeddings:
             packed[others] = self.encode_unshipped(
                 [words[other] for other in others.tolist()], progress
             )
-        return unpack(packed)
+        return packed
 
     def encode_unshipped(self, words: Sequence[str], progress: OnProgress) -> Packed:
         prompts = [*map(prompt, words)]

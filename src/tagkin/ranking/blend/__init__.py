@@ -1,48 +1,99 @@
 """The default method: the chance that the user would give this photo each word."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from tagkin.ranking.blend.familiarity import familiarity, likeness, vote_weights
 from tagkin.ranking.blend.feedback_features import feedback_features
-from tagkin.ranking.blend.model import log_odds_of, logistic, model_of, shipped_weights
+from tagkin.ranking.blend.model import model_of, shipped_weights
 from tagkin.ranking.blend.neighbour_groups import with_group_weights
 from tagkin.ranking.blend.signals import Evidence, columns
-from tagkin.ranking.blend.zero_shot import familiarity, likeness, vote_weights, zero_shot_chances
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
-from tagkin.records import Floats
+from tagkin.ranking.matrices import log_odds_of, logistic
+from tagkin.ranking.recognition.words import Seen, seen_words, verdicts_of
+from tagkin.records import Flags, Floats
 
 _DAMPING = 0.8  # one fit for all words is too sure at the top where keywording is erratic
 _CLOSEST = 30  # neighbours that vote directly in a tiny library
 _TINY_LIBRARY = 40  # photos at which those votes count for half
 _NEW_AT_HOME = 0.1  # on a familiar photo, how often a fitting word that was never used is wanted
+_SMALL_LIBRARY = 400  # photos at which a subject that the library would not name keeps half
+_PLAINLY_THERE = 0.7  # the prominence from which a word counts fully as the subject
 _SHOOT_WEIGHT = 2  # a verdict given just now, on the same shoot, outweighs an old keyword
 _HOUR = 3600
 
 
+class _FromLibrary(NamedTuple):
+    """The library's view of its own words, before feedback."""
+
+    evidence: Evidence
+    parts: dict[str, Floats]  # log-odds, as if the photo were like the library's
+    reach: float  # how far they apply to it
+    home: float  # how far they leave no need of other words
+
+
 def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
     """Score every word. The parts are log-odds, and add up to the log-odds of the score."""
-    evidence, parts = _before_feedback(context, neighbours)
-    log_odds = np.sum([*parts.values()], axis=0)
-    if context.feedback.grades:
-        features = feedback_features(context, evidence, log_odds)
-        weights = shipped_weights("ticks", tuple(features))
-        parts = parts | {"ticks": weights @ np.array([*features.values()], np.float32)}
-        log_odds = log_odds + parts["ticks"]
-    scores = Scores(evidence.words, logistic(log_odds), parts)
+    library, seen = _from_library(context, neighbours), _seen_at_first(context)
+    verdicts = verdicts_of(context) if context.feedback.grades else None
+    seen_now = seen if verdicts is None else seen_words(context, verdicts)
+    evidence = library.evidence
+    words = np.union1d(evidence.words, seen_now.words)
+    places = np.searchsorted(words, evidence.words)
+    used = np.zeros(len(words), bool)
+    used[places] = evidence.counts > 0
+
+    def spread(values: Floats) -> Floats:
+        """From the library's words to all, with nothing for those that it has not used."""
+        wide = np.zeros(len(words), np.float32)
+        wide[places] = values
+        return wide * used
+
+    # On an unfamiliar photo the library's words fade, and what the model sees takes their place.
+    parts = {name: spread(part) for name, part in library.parts.items()}
+    familiar = np.sum([*parts.values()], axis=0)
+    from_library = logistic(familiar) * used * max(library.reach, 0.02)
+
+    def with_model(view: Seen) -> Floats:
+        chance, prominence, _ = view.of(words)
+        from_model = chance * _wanted(context, library.home, used, prominence)
+        return log_odds_of(from_library + from_model * (1 - from_library))
+
+    log_odds = with_model(seen)
+    parts["novelty"] = (log_odds - familiar) * used
+    parts["text"] += log_odds * ~used
+    if verdicts is not None:
+        features = feedback_features(context, evidence, log_odds[places], verdicts)
+        taught = shipped_weights("ticks", tuple(features)) @ np.array([*features.values()])
+        first, log_odds = log_odds, with_model(seen_now) + spread(taught)
+        parts["ticks"] = log_odds - first
+    scores = Scores(words, logistic(log_odds), parts, precedence=seen_now.of(words)[2])
     return _with_shoot(context, scores) if context.shoot else scores
 
 
+_seen_at_first = cached(seen_words)
+
+
+def _wanted(context: RankingContext, home: float, used: Flags, prominence: Floats) -> Floats:
+    """The chance that the owner wants a word that fits, although the library does not say so."""
+    asked_for = context.options.vocabulary not in ("open", "library")
+    habit = np.where(used, 1, 0 if asked_for else 1 - _NEW_AT_HOME).astype(np.float32)
+    wanted: Floats = 1 - home * habit
+    # A small library has had few occasions to name this subject, so its silence means little.
+    small = 1 / (1 + (context.collection.snapshot.voters / _SMALL_LIBRARY) ** 2)
+    return wanted.clip(np.minimum(prominence / _PLAINLY_THERE, 1) * small)
+
+
 @cached
-def _before_feedback(
-    context: RankingContext, neighbours: Neighbours
-) -> tuple[Evidence, dict[str, Floats]]:
+def _from_library(context: RankingContext, neighbours: Neighbours) -> _FromLibrary:
     collection = context.collection
     evidence = Evidence(collection, context.photo, neighbours)
     parts = evidence.parts(model_of(collection).weights(columns()))
     damping = np.where(np.sum([*parts.values()], axis=0) > 0, _DAMPING, 1).astype(np.float32)
     parts = {name: part * damping for name, part in parts.items()}
-    used = evidence.counts > 0
     steps = {"learned": logistic(np.sum([*parts.values()], axis=0))}
 
     # A tiny library cannot fit weights, but a close photo in it still has its vote.
@@ -53,20 +104,10 @@ def _before_feedback(
     steps["neighbours"] = np.maximum(steps["learned"], direct / (1 + (voters / _TINY_LIBRARY) ** 2))
     steps["crowds"] = with_group_weights(context, neighbours, evidence.carried, steps["neighbours"])
 
-    # On an unfamiliar photo the library's words fade, and what the model sees takes their place.
-    reach, home = familiarity(context, alike)
-    asked_for = context.options.vocabulary not in ("open", "library")
-    wanted = 1 - home * np.where(used, 1, 0 if asked_for else 1 - _NEW_AT_HOME).astype(np.float32)
-    from_library = steps["crowds"] * used * max(reach, 0.02)
-    from_model = zero_shot_chances(context, evidence) * wanted
-    steps["novelty"] = from_library + from_model * (1 - from_library)
-
     log_odds = log_odds_of(np.stack([*steps.values()]))
     for name, change in zip([*steps][1:], np.diff(log_odds, axis=0), strict=True):
         parts[name] = parts.get(name, 0) + change
-    parts = {name: part * used for name, part in parts.items()}
-    parts["text"] += log_odds[-1] * ~used
-    return evidence, parts
+    return _FromLibrary(evidence, parts, *familiarity(context, alike))
 
 
 def _with_shoot(context: RankingContext, alone: Scores) -> Scores:
@@ -90,4 +131,4 @@ def _with_shoot(context: RankingContext, alone: Scores) -> Scores:
         texts[other]: float(votes[other] / (1 + total[other]))
         for other in np.flatnonzero(~scored & (votes > 0)).tolist()
     }
-    return Scores(alone.words, chance, parts, places[votes[scored] > 0], typed)
+    return Scores(alone.words, chance, parts, places[votes[scored] > 0], typed, alone.precedence)

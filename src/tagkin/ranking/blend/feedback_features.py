@@ -5,21 +5,21 @@ A verdict teaches as much as it surprises: ticking a word that scored 0.99 says 
 
 import numpy as np
 
-from tagkin.privacy import why_withheld
-from tagkin.ranking.blend.model import logistic
 from tagkin.ranking.blend.signals import Evidence, closeness
 from tagkin.ranking.context import RankingContext
-from tagkin.ranking.matrices import picked
-from tagkin.records import Floats, Ints, Keyword
+from tagkin.ranking.matrices import logistic, picked
+from tagkin.ranking.recognition.ticks import Verdicts
+from tagkin.ranking.recognition.words import new_to_library
+from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
 
 _MOST_JUDGED = 100
-_MOST_ENCODED = 3  # accepted words that are looked up in the text tower
+_MOST_COMPARED = 3  # accepted words whose meanings are compared with all others
 _WELL_KNOWN = 10  # carriers at which a word's use says as much as its text
 
 
 def feedback_features(
-    context: RankingContext, evidence: Evidence, log_odds: Floats
+    context: RankingContext, evidence: Evidence, log_odds: Floats, verdicts: Verdicts
 ) -> dict[str, Floats]:
     """Each feature's value for each word, by name. `log_odds` are the scores before feedback."""
     words, (judged, grades) = evidence.words, context.judged
@@ -39,6 +39,9 @@ def feedback_features(
         in_library = evidence.library.conditioned(places, surprise / np.sqrt(doubt + 0.02))
         among_neighbours = _among_neighbours(evidence, places, surprise)
     vectors, strength = _accepted_vectors(context, evidence, places, surprise)
+    if context.collection.encode_words:
+        new, novelty = new_to_library(context, verdicts, _MOST_COMPARED)
+        vectors, strength = np.vstack([vectors, new]), np.concatenate([strength, novelty])
     if len(vectors):
         collection = context.collection
         likeness = collection.space.likeness(vectors) - collection.calibration.unrelated
@@ -68,19 +71,8 @@ def _accepted_vectors(
     context: RankingContext, evidence: Evidence, places: Ints, surprise: Floats
 ) -> tuple[Floats, Floats]:
     """Vectors for the accepted words that the library knows least of, and a weight for each."""
-    collection = context.collection
-    space = collection.space
+    space = context.collection.space
     rows = evidence.library.text_rows[places]
     strength = np.maximum(surprise, 0) * (rows >= 0) / (1 + evidence.counts[places] / _WELL_KNOWN)
-    chosen = best(strength, min(_MOST_ENCODED, int(np.count_nonzero(strength > 0.05))))
-    vectors, strength = space.vectors[rows[chosen]], strength[chosen]
-    typed = [
-        (text, grade)
-        for text, grade in context.unknown.items()
-        if grade and not why_withheld(Keyword((text,)))
-    ][-_MOST_ENCODED:]
-    if typed and collection.encode_words:
-        texts, grades = zip(*typed, strict=True)
-        vectors = np.vstack([vectors, collection.encode_words(texts)])
-        strength = np.concatenate([strength, np.array(grades, np.float32)])
-    return vectors, strength
+    chosen = best(strength, min(_MOST_COMPARED, int(np.count_nonzero(strength > 0.05))))
+    return space.vectors[rows[chosen]], strength[chosen]

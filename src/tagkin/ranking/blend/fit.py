@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagkin.ranking.blend.model import logistic, model_of
+from tagkin.ranking.blend.model import model_of
 from tagkin.ranking.blend.signals import NEIGHBOURS, Evidence, closeness
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import QueryPhoto
-from tagkin.ranking.matrices import narrowed
+from tagkin.ranking.matrices import logistic, narrowed
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.nearest import commonest
 

@@ -54,7 +54,8 @@ class Model:
         # Where each word is in the profile and among the word vectors, or -1.
         self.columns = _places(collection.lexicon.find_all(self.profile.texts.tolist()), collection)
         self.text_rows = _places(collection.space.words, collection)
-        self._knows = (self.columns >= 0) | (self.text_rows >= 0)
+        in_use = collection.lexicon.counts > 0
+        self._knows = ((self.columns >= 0) | (self.text_rows >= 0)) & in_use
         self._known = np.flatnonzero(self._knows)
 
     def weights(self, names: tuple[str, ...]) -> Floats:
@@ -64,7 +65,7 @@ class Model:
         return np.array([self._fitted[name] for name in names], np.float32)
 
     def candidates(self, neighbours: Neighbours) -> Ints:
-        """The words that the profile, the text tower or a neighbour has a view on, ascending."""
+        """The library's words that the profile, the text tower or a neighbour knows, ascending."""
         carried = neighbours.words.indices
         further = np.unique(carried[~self._knows[carried]])
         return np.insert(self._known, np.searchsorted(self._known, further), further)
@@ -81,13 +82,3 @@ def _places(words: Ints, collection: Collection) -> Ints:
     places = np.full(len(collection.lexicon), -1)
     places[words[words >= 0]] = np.flatnonzero(words >= 0)
     return places
-
-
-def logistic(log_odds: Floats) -> Floats:
-    chance: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -60, 60)))
-    return chance
-
-
-def log_odds_of(chance: Floats) -> Floats:
-    chance = np.clip(chance, 1e-12, 1 - 1e-6)
-    return np.log(chance) - np.log1p(-chance)

@@ -1,39 +1,14 @@
-"""What the model sees for itself, and how far to trust the library instead."""
+"""How like a photo the library's are, and so how far to trust their words."""
 
 import numpy as np
 
-from tagkin.ranking.blend.model import logistic
-from tagkin.ranking.blend.signals import Evidence
-from tagkin.ranking.cache import cached
-from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import RankingContext
-from tagkin.ranking.matrices import picked, products
+from tagkin.ranking.matrices import products
 from tagkin.records import Floats
 from tagkin.store.nearest import spread
 from tagkin.store.vectors import unit
 
-_COMMONNESS = np.array([0, 0, 0.9, 2], np.float32)  # the user's words, then the built-in grades
 _ESTABLISHED = 15  # photos at which a library's habits count for half
-
-
-def zero_shot_chances(context: RankingContext, evidence: Evidence) -> Floats:
-    """The chance that each word fits, by its text alone."""
-    collection, cosine, rows = context.collection, evidence.view.cosine, evidence.library.text_rows
-    if not len(collection.space.words):
-        return np.zeros(len(cosine), np.float32)
-    scale, commonness = collection.calibration, collection.lexicon.commonness[evidence.words]
-    above_usual = cosine - picked(_usual_cosines(collection), rows)
-    above_usual /= np.linalg.norm(context.photo.vector - collection.usual_centre)
-    leaders = np.partition(cosine[commonness > 0], -5)[-5:].mean()
-    log_odds = scale.behind_best * (cosine - leaders) + scale.above_usual * above_usual
-    log_odds += scale.base + _COMMONNESS[commonness] + 60 * min(leaders - scale.faint, 0)
-    chance: Floats = 0.95 * logistic(log_odds) * (rows >= 0)
-    return chance
-
-
-@cached
-def _usual_cosines(collection: Collection) -> Floats:
-    return collection.space.vectors @ collection.usual_centre
 
 
 def likeness(context: RankingContext, vectors: Floats) -> Floats:

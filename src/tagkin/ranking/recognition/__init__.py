@@ -1,0 +1,1 @@
+"""What the model sees in a photo for itself. docs/reference/recognition.md explains the steps."""
