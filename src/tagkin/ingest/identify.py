@@ -116,7 +116,8 @@ class Identifier:
         if not (known := photo.fingerprint):
             return None
         if (folder := os.path.dirname(photo.file)) not in self._changed:
-            self._changed[folder] = changed = defaultdict(list)
+            changed: dict[bytes, list[str]] = defaultdict(list)
+            self._changed[folder] = changed
             with suppress(OSError):  # the folder may be gone
                 names = sorted(filter(is_photo, os.listdir(folder)))
                 now = dict(self._locator.locate(os.path.join(folder, name)) for name in names)
