@@ -26,7 +26,7 @@ _MODULES = {
     "serve": ["review", "serve"],
     "settings": ["info", "settings"],
     "suggest": ["suggest"],
-    "write": ["undo", "write"],
+    "write": ["confirm", "undo", "write"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 _FAILED, _READER_GONE = 2, 141

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, find_profile, fit
@@ -19,6 +20,7 @@ from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
+from tagkin.metadata.edits import TEXTS
 from tagkin.photos import is_raw, is_video, photo_size
 from tagkin.privacy import marked_on
 from tagkin.progress import OnProgress, Progress
@@ -201,15 +203,29 @@ def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metad
     people += (name for metadata in all_metadata for name in metadata.people)
     rejected = {identity(text) for stored in merged.values() for text in stored.rejected}
     kept = [] if photo.whole else [k for k in saved if identity(k.text) not in rejected]
-    title = next(filter(None, (metadata.title for metadata in all_metadata)), "")
-    description = next(filter(None, (metadata.description for metadata in all_metadata)), "")
+    title, description = (_text(name, photo, all_metadata) for name in TEXTS)
     chosen = replace(
         all_metadata[0],
         keywords=(*kept, *photo.ticks),
-        title=title if photo.title is None else photo.title,
-        description=description if photo.description is None else photo.description,
+        title=title.text,
+        description=description.text,
+        guessed=tuple(found.name for found in (title, description) if found.is_guess),
     )
     return Metadata((*saved, *photo.ticks), people=tuple(people)), chosen
+
+
+class _Text(NamedTuple):
+    is_guess: bool
+    name: str
+    text: str
+
+
+def _text(name: str, photo: Outgoing, saved: list[Metadata]) -> _Text:
+    """The unsaved text, else the first that a person has saved, else a draft."""
+    if (unsaved := getattr(photo, name)) is not None:
+        return _Text(False, name, unsaved)
+    found = (_Text(name in m.guessed, name, text) for m in saved if (text := getattr(m, name)))
+    return min(found, key=lambda one: one.is_guess, default=_Text(False, name, ""))
 
 
 def _megapixels(record: Record, profile: Profile) -> float | None:

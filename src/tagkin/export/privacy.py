@@ -45,7 +45,10 @@ def filled(row: ExportRow, chosen: Metadata, known: Metadata, policy: Policy) ->
 
     captions = {"title": chosen.title, "description": chosen.description}
     for field, text in captions.items():
-        if names := policy.names_in(text, known):
+        if field in chosen.guessed:
+            notes["guesses are left out until you confirm them"].append(f"its {field}")
+            captions[field] = ""
+        elif names := policy.names_in(text, known):
             notes[f"its {field} is left out, as it holds a private name"] = names
             captions[field] = ""
     stem = os.path.splitext(row.name)[0]
@@ -61,7 +64,7 @@ def filled(row: ExportRow, chosen: Metadata, known: Metadata, policy: Policy) ->
         cause = f"rename it, as there is a private name in its file name: {', '.join(names)}"
         findings.append(("omitted", cause))
     secret = known.people or not PRIVATE_REASONS.isdisjoint(verdicts.values())
-    cut = [*captions.values()] != [chosen.title, chosen.description]
+    cut = any(policy.names_in(text, known) for text in (chosen.title, chosen.description))
     return replace(
         row.with_findings(*findings),
         keywords=tuple(keywords),

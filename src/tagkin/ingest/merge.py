@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
 from itertools import compress
 from operator import attrgetter, ne
+from typing import Any
 
 from tagkin.errors import PhotoError
 from tagkin.records import Keyword, Metadata, Origin, Record
@@ -27,7 +28,7 @@ def with_file(photo: StoredPhoto, read: Metadata) -> StoredPhoto:
     """Take in what the file says now. A listing's title or time outranks the file's."""
     keywords = _replacing(photo.metadata.keywords, {Origin.FILE, Origin.GUESS}, read.keywords)
     listed = {name: getattr(photo.metadata, name) for name in photo.listed}
-    return replace(photo, metadata=replace(read, keywords=keywords, **listed))
+    return replace(photo, metadata=_with_facts(read, keywords, listed))
 
 
 def newly_listed(file: str, listed: Metadata, pixel_digest: bytes | None) -> StoredPhoto:
@@ -58,7 +59,7 @@ def with_listing(photo: StoredPhoto, record: Record, *, again: bool) -> StoredPh
     if again:
         _check(keywords)
     emptied = {n: getattr(BLANK, n) for n in photo.listed if n in covered and n not in stated}
-    metadata = replace(photo.metadata, keywords=keywords, **stated, **emptied)
+    metadata = _with_facts(photo.metadata, keywords, stated | emptied)
     names = tuple(name for name in dict.fromkeys((*photo.listed, *stated)) if name not in emptied)
     return replace(photo, metadata=metadata, listed=names, overruled=overruled)
 
@@ -98,7 +99,7 @@ def without_write(
     if len(overruled) == len(photo.overruled):
         return photo
     merged = _replacing(photo.metadata.keywords, set(), tuple(keywords))
-    metadata = replace(photo.metadata, keywords=merged, **stated)
+    metadata = _with_facts(photo.metadata, merged, stated)
     listed = tuple(dict.fromkeys((*photo.listed, *stated)))
     return replace(photo, metadata=metadata, listed=listed, overruled=tuple(overruled))
 
@@ -148,6 +149,14 @@ def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
         listed=(*kept.listed, *listed),
         rejected=(*kept.rejected, *rejected),
     )
+
+
+def _with_facts(old: Metadata, keywords: tuple[Keyword, ...], facts: dict[str, Any]) -> Metadata:
+    """A text that a listing puts in the place of a draft is no guess."""
+    if old.guessed:
+        kept = (n for n in old.guessed if n not in facts or facts[n] == getattr(old, n))
+        facts = {"guessed": tuple(kept)} | facts
+    return replace(old, keywords=keywords, **facts)
 
 
 def _claim(name: str, value: object) -> str:

@@ -50,7 +50,7 @@ from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import Batch
 from tagkin.writeback.undo import undo
-from tagkin.writeback.write import Target, write
+from tagkin.writeback.write import Target, confirmations, write
 
 
 class Library:
@@ -216,6 +216,13 @@ class Library:
         """
         progress = progress or self.progress
         return write(self.workspace, edits, placement, dry_run, keep_mtime, None, None, progress)
+
+    def confirm_guesses(self, *photos: PathLike, **options: Any) -> Batch:
+        """Make the guessed keywords and drafted texts of photos and folders the owner's.
+
+        It is one write, with the options and the result of `write`.
+        """
+        return self.write(confirmations(photos), **options)
 
     def undo(
         self,

@@ -37,7 +37,8 @@ class Edit:
     origin is `GUESS` is marked as unreviewed, unless the photo already has it confirmed; adding a
     marked word in any other way confirms it. A word in `remove` goes wherever it stands in the
     hierarchy, while `A|B` takes away that one path. With `replace`, `add` is the whole new list.
-    A title or description of None stays as it is, and an empty one is cleared.
+    A title or description of None stays as it is, and an empty one is cleared. One that `guessed`
+    names is marked as unreviewed, and replaces only an earlier guess; any other is confirmed.
 
     The keywords in `order` come first, and all others follow. `rename` respells a keyword in its
     place, under its ancestors unless the new name has its own, and adds it if the old is not there.
@@ -53,6 +54,7 @@ class Edit:
     title: str | None = None
     description: str | None = None
     _: KW_ONLY
+    guessed: Sequence[str] = ()
     order: Sequence[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict, hash=False)
     seen: Sequence[Keyword | str] | None = None
@@ -83,6 +85,16 @@ class Edit:
         """The edit less the texts that are in conflict."""
         unset: dict[str, Any] = {conflict.field: None for conflict in conflicts}
         return replace(self, **unset)
+
+    def sparing(self, now: Metadata) -> Self:
+        """The edit less the guessed texts that are blank, or would replace what a person wrote."""
+        unset: dict[str, Any] = {
+            name: None
+            for name in TEXTS
+            if name in self.guessed
+            and ((getattr(now, name) and name not in now.guessed) or not _text(self, name).strip())
+        }
+        return replace(self, **unset) if unset else self
 
     def check(self, present: Sequence[Keyword]) -> None:
         """Raise PhotoError for what no file could hold."""
@@ -211,6 +223,19 @@ def _parsed(words: Iterable[Keyword | str]) -> list[Keyword]:
     return [keyword for keyword in parted if keyword.path]
 
 
+def _text(holder: Edit | Metadata, name: str) -> str:
+    return getattr(holder, name) or ""
+
+
+def confirming(now: Metadata) -> Edit:
+    """The edit that makes a photo's guesses its owner's, unless they have changed by then."""
+    words = [keyword for keyword in now.keywords if keyword.origin == Origin.GUESS]
+    texts: dict[str, Any] = {
+        field: _text(now, name) for name in now.guessed for field in (name, f"old_{name}")
+    }
+    return Edit([Keyword(keyword.path, Origin.TICK) for keyword in words], **texts)
+
+
 def inverse(before: Metadata, after: Metadata, now: Metadata) -> Edit:
     """The edit that takes back the step from `before` to `after`, and nothing done since."""
     old, new, current = (
@@ -236,10 +261,12 @@ def inverse(before: Metadata, after: Metadata, now: Metadata) -> Edit:
     # The old order can come back only if nobody has touched the list.
     untouched = [*map(state, current.values())] == [*map(state, new.values())]
     order = [key[-1] for key in old] if untouched and [*old] != [*new] else []
+
+    def text(metadata: Metadata, name: str) -> object:
+        return _text(metadata, name), name in metadata.guessed
+
     title, description = (
-        getattr(before, name)
-        if getattr(before, name) != getattr(after, name) == getattr(now, name)
-        else None
+        _text(before, name) if text(before, name) != text(after, name) == text(now, name) else None
         for name in TEXTS
     )
-    return Edit(add, remove, False, title, description, order=order)
+    return Edit(add, remove, False, title, description, order=order, guessed=before.guessed)

@@ -1,5 +1,6 @@
 """The fields of one file, a photo or a sidecar, with XMP, IPTC and EXIF reconciled."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -18,6 +19,8 @@ from tagkin.records import MAX_KEYWORDS, levels
 FLAT = "dc:subject"
 OWNER = "photoshop:SidecarForExtension"  # in a sidecar: which kind of file it belongs to
 GUESSES = "tagkin:guesses"  # words that nobody has reviewed
+DRAFTS = "tagkin:drafts"  # the `draft_mark` of each text that nobody has reviewed
+CONFIRMED = "tagkin:confirmed"  # in a sidecar: such marks inside the photo that no longer count
 PRIVATE = "tagkin:private"  # words that a catalogue marks as people or as not for export
 SUPERSEDED = "tagkin:superseded"  # in a sidecar: keywords inside the photo that no longer count
 CLEARED = "tagkin:cleared"  # in a sidecar: text fields inside the photo that no longer count
@@ -41,6 +44,12 @@ TITLE = TextField("dc:title", iptc.TITLE, "XPTitle")
 DESCRIPTION = TextField("dc:description", iptc.DESCRIPTION, "ImageDescription")
 CREATOR = TextField("dc:creator", iptc.CREATOR, "Artist")
 COPYRIGHT = TextField("dc:rights", iptc.COPYRIGHT, "Copyright")
+
+
+def draft_mark(name: str, text: str) -> str:
+    """It fits this one text, so a draft that a person rewrites in any program is theirs."""
+    digest = hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()
+    return f"{name} {digest[:16]}"
 
 
 class FileMetadata:

@@ -12,7 +12,16 @@ from tagkin.metadata.containers import UNKNOWN, Blocks
 from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import TEXTS, Conflict, Edit
-from tagkin.metadata.fields import CLEARED, DESCRIPTION, GUESSES, SUPERSEDED, TITLE, FileMetadata
+from tagkin.metadata.fields import (
+    CLEARED,
+    CONFIRMED,
+    DESCRIPTION,
+    DRAFTS,
+    GUESSES,
+    SUPERSEDED,
+    TITLE,
+    FileMetadata,
+)
 from tagkin.metadata.hierarchy import ancestors, merge_keywords, path_key
 from tagkin.metadata.new_sidecar import first_content
 from tagkin.metadata.read import caption, combine
@@ -50,6 +59,8 @@ def plan_write(
     placement: Placement = "auto",
     naming: Naming = "lightroom",
     listed: Metadata | None = None,
+    *,
+    is_undo: bool = False,
 ) -> WritePlan:
     """Work out an edit, and check that the files would read back as asked.
 
@@ -58,10 +69,12 @@ def plan_write(
     "embed" those are an error, and with "sidecar" the photo is never modified.
 
     `listed` is what a catalogue or manifest says of the photo. A new sidecar takes that too.
+    Only an undo may put a guessed text in the place of a person's.
     """
-    plan = _plan(photo, edit, placement, naming, Metadata())
+    edit = edit.sparing(listed) if listed else edit
+    plan = _plan(photo, edit, placement, naming, Metadata(), is_undo)
     if listed and any(change.status is None for change in plan.changes):
-        return _plan(photo, edit, placement, naming, listed)
+        return _plan(photo, edit, placement, naming, listed, is_undo)
     return plan
 
 
@@ -78,7 +91,7 @@ def plan_restore(reversal: Reversal) -> tuple[FileChange | None, bool]:
 
 
 def _plan(
-    photo: Path, edit: Edit, placement: Placement, naming: Naming, listed: Metadata
+    photo: Path, edit: Edit, placement: Placement, naming: Naming, listed: Metadata, is_undo: bool
 ) -> WritePlan:
     changes: list[FileChange | None] = []
     note = ""
@@ -88,6 +101,7 @@ def _plan(
         sidecars = [read_sidecar(path) for path in paths]
         embedded = FileMetadata(Blocks() if photo in paths else original.container.blocks)
         before = combine(sidecars, embedded)
+        edit = edit if is_undo else edit.sparing(before)
         edit.check(before.keywords)
         conflicts = edit.conflicts(before)
         edit, marks = _resolved(edit, before, listed, [*sidecars, embedded])
@@ -131,14 +145,15 @@ def _resolved(
     flat = (path_key(keyword.path) for keyword in before.keywords if len(keyword.path) == 1)
     copies = {key[0] for key in flat if key not in top_level} & ancestors(k.path for k in present)
     texts = {name: getattr(edit, name) for name in TEXTS}
-    texts |= {
-        name: xml_safe(getattr(listed, name)) or None for name in TEXTS if texts[name] is None
-    }
+    guessed = [name for name in edit.guessed if texts.get(name) is not None]
+    for name in [name for name in TEXTS if texts[name] is None]:
+        texts[name] = xml_safe(getattr(listed, name)) or None
+        guessed += [name] * (name in before.guessed and texts[name] == getattr(before, name))
     texts |= {conflict.field: None for conflict in edit.conflicts(before)}
     edit = edit.resolved(present, copies)
     held = set(before.keywords)
     carried = [k for k in present if not (k in held or edit.replace or edit.removes(k.path))]
-    edit = replace(edit, add=[*carried, *edit.add], **texts)
+    edit = replace(edit, add=[*carried, *edit.add], guessed=guessed, **texts)
     origins = {fold(k.text): k.origin for k in (*before.keywords, *edit.keywords)}
     guesses = {word for word, origin in origins.items() if origin == Origin.GUESS}
     private = {fold(k.text) for k in before.keywords if k.private}
@@ -213,6 +228,9 @@ def _rewrite_sidecar(
             if not text.strip() and caption([embedded], field):
                 cleared.add(field.xmp)
     rewriter.set_list(CLEARED, sorted(cleared))
+    written = tuple(name for name in TEXTS if getattr(edit, name) is not None)
+    outdated = {mark for mark in embedded.texts(DRAFTS) if mark.startswith(written)}
+    rewriter.set_list(CONFIRMED, sorted(outdated.union(held.texts(CONFIRMED))))
     return rewriter
 
 
@@ -229,9 +247,11 @@ def _satisfies(found: Metadata, edit: Edit, marks: KeywordMarks, before: Metadat
         ranks = [edit.rank(keyword.text) for keyword in found.keywords]
         listed &= ranks == sorted(ranks)
     return listed and all(
-        text == (old if new is None else new.strip())
-        for text, old, new in (
-            (found.title, before.title, edit.title),
-            (found.description, before.description, edit.description),
+        (getattr(found, name), name in found.guessed)
+        == (
+            (getattr(before, name), name in before.guessed)
+            if (new := getattr(edit, name)) is None
+            else (new.strip(), name in edit.guessed)
         )
+        for name in TEXTS
     )

@@ -10,14 +10,17 @@ from tagkin.metadata.containers import open_container
 from tagkin.metadata.content import open_content
 from tagkin.metadata.fields import (
     CLEARED,
+    CONFIRMED,
     CREATOR,
     DESCRIPTION,
+    DRAFTS,
     GUESSES,
     PRIVATE,
     SUPERSEDED,
     TITLE,
     FileMetadata,
     TextField,
+    draft_mark,
 )
 from tagkin.metadata.hierarchy import merge_paths
 from tagkin.metadata.outside import with_outside_facts
@@ -71,10 +74,14 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
         )
         for path in merge_paths(paths)
     )
+    texts = {"title": caption(files, TITLE), "description": caption(files, DESCRIPTION)}
+    drafts = embedded.words(DRAFTS).difference(*(file.words(CONFIRMED) for file in sidecars))
+    drafts = drafts.union(*(file.words(DRAFTS) for file in sidecars))
     return Metadata(
         keywords,
-        title=caption(files, TITLE),
-        description=caption(files, DESCRIPTION),
+        title=texts["title"],
+        description=texts["description"],
+        guessed=tuple(name for name in texts if drafts and draft_mark(name, texts[name]) in drafts),
         owner=caption(files, CREATOR),
         taken=_first(map(capture_time, files)),
         place=_first(map(capture_place, files)),

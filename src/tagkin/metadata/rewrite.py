@@ -15,6 +15,7 @@ from tagkin.metadata.fields import (
     COPYRIGHT,
     CREATOR,
     DESCRIPTION,
+    DRAFTS,
     FLAT,
     GUESSES,
     PRIVATE,
@@ -22,6 +23,7 @@ from tagkin.metadata.fields import (
     FieldValue,
     FileMetadata,
     TextField,
+    draft_mark,
 )
 from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, KeywordPath, ancestors, path_key
 from tagkin.metadata.iptc import Iptc
@@ -59,9 +61,13 @@ class Rewriter:
             self._set_trees(edit, new, marks.copies, trees)
             for name, marked in ((GUESSES, marks.guesses), (PRIVATE, marks.private)):
                 self.set_list(name, [word for word in _leaves(new) if fold(word) in marked])
-        for field, text in ((TITLE, edit.title), (DESCRIPTION, edit.description)):
-            if text is not None:
+        drafts = self._old.texts(DRAFTS)
+        for name, field in (("title", TITLE), ("description", DESCRIPTION)):
+            if (text := getattr(edit, name)) is not None:
                 self._set_caption(field, text.strip())
+                drafts = [mark for mark in drafts if not mark.startswith(name)]
+                drafts += [draft_mark(name, text)] * (name in edit.guessed)
+        self.set_list(DRAFTS, sorted(drafts))
 
     def set_list(self, name: str, texts: Sequence[str]) -> None:
         if list(texts) != self._old.texts(name):

@@ -256,7 +256,8 @@ class Review:
             elif ticks or photos is not None:
                 vector = photo.embedding.vector if photo.embedding else None
                 record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
-                outgoing.append(Outgoing([record], ticks, True, photo.title, photo.description))
+                typed = photo.draft.title, photo.draft.description
+                outgoing.append(Outgoing([record], ticks, True, *typed))
         return export_outgoing(
             self._workspace, outgoing, failures, profile, self._progress, self._marked()
         )

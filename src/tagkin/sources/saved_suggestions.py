@@ -3,11 +3,12 @@
 import os
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tagkin.fingerprints import find_photos
-from tagkin.records import Failure, Fingerprint, Keyword, Origin, Record, levels
+from tagkin.records import Failure, Fingerprint, Keyword, Metadata, Origin, Record, levels
 from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
 
 _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'
@@ -19,7 +20,8 @@ def read_suggestions(
     """Each photo with its accepted keywords. `path` may be "-" for standard input.
 
     With `min_score` or `top`, the other keywords that reach the score and stand among the first
-    `top` come too, as guesses. One bad line refuses the whole file.
+    `top` come too, as guesses. A drafted title and description are in the record's `listed`. One
+    bad line refuses the whole file.
 
     A photo that has been renamed since comes with its new name. One whose name another picture has
     taken, and that is not found, is a failure.
@@ -38,7 +40,7 @@ def read_suggestions(
     photos: list[Record | Failure] = [record for record, _, _ in rows]
     for n, (file, _) in known.items():
         if files.get(n, file) != file:
-            photos[n] = Record(files[n], files[n])
+            photos[n] = replace(rows[n][0], file=files[n], name=files[n])
         elif n not in files and os.path.exists(file):
             cause = "another picture has this name now, and the one that was meant is not found"
             photos[n] = Failure(rows[n][0].name, cause)
@@ -59,7 +61,11 @@ def _record(fields: dict[str, Any], folder: Path) -> Record:
     if not is_file_name(file):
         raise ValueError("no file can have this name")
     name = str(fields.get("file") or file)
-    return Record(file if os.path.lexists(file) else str(folder / file), name)
+    texts = {key: fields[key] for key in ("title", "description") if fields.get(key) is not None}
+    if not all(isinstance(text, str) for text in texts.values()):
+        raise ValueError('"title" and "description" must be texts')
+    drafted = Metadata(guessed=tuple(texts), **texts) if any(texts.values()) else None
+    return Record(file if os.path.lexists(file) else str(folder / file), name, listed=drafted)
 
 
 def _keywords(fields: dict[str, Any], min_score: float | None, top: int | None) -> list[Keyword]:

@@ -147,11 +147,12 @@ def overruled_by(edit: Edit, photo: StoredPhoto) -> Overruled:
     left = set(edit.applied_to(keyword.path for keyword in keywords))
     left |= {path[-1:] for path in left}
     gone = [k for k in keywords if k.path not in left and (edit.replace or edit.removes(k.path))]
+    written = [name for name in TEXTS if getattr(edit, name) is not None]
     return Overruled(
         [k.path for k in gone if k.origin == Origin.TICK],
         [word for word in photo.rejected if identity(word) in confirmed],
         [k.path for k in gone if k.origin == Origin.LISTING],
-        [name for name in TEXTS if name in photo.listed and getattr(edit, name) is not None],
+        [name for name in written if name in photo.listed and name not in edit.guessed],
     )
 
 

@@ -133,7 +133,7 @@ def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
         kept = [k for k in now.keywords if k.path not in left and not edit.removes(k.path)]
         edit = replace(edit, add=[*edit.add, *kept])
         placement: Placement = "auto" if photo in edited else "sidecar"
-        plan = plan_write(photo, edit, placement, settings.sidecars)
+        plan = plan_write(photo, edit, placement, settings.sidecars, is_undo=True)
         if is_partial or _words(plan.after) != _words(after):
             after = make(plan.changes)
     note = "another program has changed it since, and its changes stay" if edited else ""
@@ -148,4 +148,5 @@ def _result(name: str, outcome: Written | PhotoError | str) -> Written | Failure
 
 
 def _words(metadata: Metadata) -> object:
-    return [(k.path, k.origin) for k in metadata.keywords], metadata.title, metadata.description
+    keywords = [(keyword.path, keyword.origin) for keyword in metadata.keywords]
+    return keywords, metadata.title, metadata.description, metadata.guessed

@@ -81,6 +81,7 @@ def pack_entry(entry: UndoEntry) -> bytes:
         {
             "photo": str(entry.photo),
             "states": states,
+            "guessed": [entry.before.guessed, entry.after.guessed],
             "files": files,
             "keep_mtime": entry.keep_mtime,
             "fingerprint": entry.fingerprint.hex(),
@@ -95,14 +96,15 @@ def unpack_entry(packed: bytes) -> UndoEntry:
         Metadata(tuple(Keyword(tuple(path), Origin(origin)) for path, origin in keywords), *texts)
         for keywords, *texts in fields["states"]
     )
+    old, new = fields.get("guessed", ((), ()))
     files = tuple(
         Reversal(Path(path), tuple(Splice(a, b, b64decode(data)) for a, b, data in splices), *rest)
         for path, splices, *rest in fields["files"]
     )
     return UndoEntry(
         Path(fields["photo"]),
-        before,
-        after,
+        replace(before, guessed=tuple(old)),
+        replace(after, guessed=tuple(new)),
         files,
         fields["keep_mtime"],
         Fingerprint.fromhex(fields.get("fingerprint", "")),

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.fingerprints import find_photos
-from tagkin.metadata import Edit, Placement
+from tagkin.metadata import Edit, Placement, read_metadata
+from tagkin.metadata.edits import confirming
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
 from tagkin.metadata.sidecars import Naming
@@ -82,6 +83,18 @@ def write(
     if logged:
         update.finish()
     return results
+
+
+def confirmations(photos: Iterable[Target]) -> Iterator[tuple[Target, Edit]]:
+    """For `write`: the edit that confirms the guesses of each of these photos and folders."""
+    for record, nothing in _jobs((photo, Edit()) for photo in photos):
+        if isinstance(record, Failure):
+            yield record, nothing
+            continue
+        try:
+            yield record, confirming(read_metadata(Path(record.file)))
+        except PhotoError as error:
+            yield Failure(record.name, str(error)), nothing
 
 
 def _jobs(edits: Iterable[tuple[Target, Edit]]) -> Iterator[_Job]:

@@ -11,9 +11,10 @@ import typer
 from tagkin.cli.common import LibraryOption, argument, flag, opened, option, word_option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
-from tagkin.records import Failure, Keyword, Origin
+from tagkin.records import Failure, Keyword, Origin, Record
 
 if TYPE_CHECKING:
+    from tagkin.metadata import Edit
     from tagkin.writeback.results import Written
 
 
@@ -31,7 +32,7 @@ def write(
         typer.Option(
             "--from",
             metavar="FILE",
-            help="Write the accepted words of `suggest --format jsonl`; - is standard input.",
+            help="The accepted words and drafts of `suggest --format jsonl`; - is standard input.",
         ),
     ] = None,
     min_score: Annotated[
@@ -83,7 +84,7 @@ def write(
         chosen = read_suggestions(suggestions, min_score=min_score, top=top)
         # A photo for which nothing was chosen keeps its list, even with --replace.
         edits = [
-            (photo, replace(edit, add=words, replace=whole_list and bool(words)))
+            (photo, _drafted(replace(edit, add=words, replace=whole_list and bool(words)), photo))
             for photo, words in chosen
         ]
         if chosen and not any(words for _, words in chosen):
@@ -100,6 +101,34 @@ def write(
             raise
     if not results:
         raise TagkinError(f"Found no photos in {suggestions or ', '.join(photos or ())}.")
+    _print_changes(results, "Would change" if dry_run else "Changed")
+
+
+def _drafted(edit: Edit, photo: Record | Failure) -> Edit:
+    """With the photo's drafted texts, for the fields that the command line does not set."""
+    if isinstance(photo, Failure) or not (drafts := photo.listed):
+        return edit
+    names = [name for name in drafts.guessed if getattr(edit, name) is None]
+    return replace(edit, guessed=names, **{name: getattr(drafts, name) for name in names})
+
+
+def confirm(
+    photos: Annotated[list[str], argument("PHOTO", "Photos or folders.")],
+    keep_mtime: Annotated[
+        bool, flag("--keep-mtime", "Keep each file's modification time.")
+    ] = False,
+    dry_run: Annotated[bool, flag("--dry-run", "Only show the change.")] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Make guessed keywords and drafted titles your own. `tagkin undo` takes it back.
+
+    Example: tagkin confirm shoot/ --dry-run
+    Example: tagkin confirm shoot/a.jpg shoot/b.jpg
+    """
+    with opened(library) as keyworded:
+        results = keyworded.confirm_guesses(*photos, dry_run=dry_run, keep_mtime=keep_mtime)
+    if not results:
+        raise TagkinError(f"Found no photos in {', '.join(photos)}.")
     _print_changes(results, "Would change" if dry_run else "Changed")
 
 
@@ -151,8 +180,11 @@ def _lines(result: Written) -> Iterator[str]:
     if [path for path in new if path in old] != [path for path in old if path in new]:
         yield f"order: {', '.join(path[-1] for path in new)}"
     for name in ("title", "description"):
-        if getattr(before, name) != getattr(after, name):
-            yield f"{name}: {getattr(before, name)!r} -> {getattr(after, name)!r}"
+        was, text, is_guess = getattr(before, name), getattr(after, name), name in after.guessed
+        if was != text:
+            yield f"{name}: {was!r} -> {text!r}{' (guess)' * is_guess}"
+        elif is_guess != (name in before.guessed):
+            yield f"{name}: {text!r} ({'guess' if is_guess else 'confirmed'})"
 
 
 def _mark(keyword: Keyword, was_there: bool) -> str:

@@ -63,6 +63,9 @@ class Manifest:
                 yield Failure(self._table.path, f"{self._table.unit} {number}: {error}")
 
     def _record(self, row: dict[str, Any], locator: Locator, spellings: KeywordCache) -> Record:
+        # The drafts in the output of `suggest` must not outrank what the photo's file says.
+        if isinstance(drafts := row.get("guessed"), list):
+            row = {name: cell for name, cell in row.items() if name not in drafts}
         columns = find_columns(tuple(row))
         known = {role: row[name] for role, name in columns.named.items()}
         for role, other in columns.further:
