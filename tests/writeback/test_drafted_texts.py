@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tagged_photos import exiftool, photo
+from tagged_photos import exiftool, packet, photo
 
 from tagkin.metadata import Edit, read_metadata
 from tagkin.records import Keyword, Origin
@@ -24,7 +24,7 @@ def state(file):
 
 
 def exported(library, source):
-    (row,) = library.export(source, agency="pond5").rows
+    (row,) = library.export(source, agency="vecteezy").entries
     return row.title, row.description, row.keywords
 
 
@@ -39,7 +39,7 @@ def test_confirming_and_undoing_it(library, tmp_path, suffix, confirm_in, edited
     assert state(file) == (DRAFT.title, (), [])
     assert not library.confirm_guesses(file)[0].changed
     if edited_since:
-        exiftool("-overwrite_original", "-XMP:Rating=3", written.changed[0])
+        exiftool().set(written.changed[0], "-XMP:Rating=3")
     library.undo()
     assert state(file) == (DRAFT.title, BOTH, ["gull"])
 
@@ -56,7 +56,7 @@ def test_a_draft_replaces_only_a_draft(library, tmp_path):
 def test_a_draft_rewritten_in_another_program_is_the_persons(library, tmp_path):
     file = photo(tmp_path / "a.jpg")
     library.write({file: DRAFT})
-    exiftool("-overwrite_original", "-XMP-dc:Title=Herring gull", file)
+    exiftool().set(file, "-XMP-dc:Title=Herring gull")
     library.write({file: DRAFT})
     assert state(file)[:2] == ("Herring gull", ("description",))
 
@@ -64,7 +64,7 @@ def test_a_draft_rewritten_in_another_program_is_the_persons(library, tmp_path):
 def test_a_sidecar_that_copies_a_draft_does_not_confirm_it(library, tmp_path):
     file = photo(tmp_path / "a.jpg")
     library.write({file: DRAFT})
-    exiftool("-o", tmp_path / "a.jpg.xmp", f"-XMP-dc:Title={DRAFT.title}")
+    (tmp_path / "a.jpg.xmp").write_bytes(packet(f"<dc:title>{DRAFT.title}</dc:title>"))
     assert state(file)[:2] == (DRAFT.title, BOTH)
 
 
@@ -81,12 +81,12 @@ def test_a_catalogues_title_outranks_a_draft(library, tmp_path):
 def test_an_unattended_run_is_exported_only_once_confirmed(library, tagkin, tmp_path):
     file = photo(tmp_path / "a.jpg", "-XMP-dc:Subject=sea")
     line = {"file": str(file), "title": DRAFT.title, "description": DRAFT.description}
-    line |= {"keywords": [{"keyword": "gull", "score": 0.9}], "guessed": BOTH}
+    line |= {"keywords": [{"keyword": "gull", "score": 0.9, "accepted": False}], "guessed": BOTH}
     (saved := tmp_path / "words.jsonl").write_text(json.dumps(line))
     assert "'Gull by the sea' (guess)" in tagkin("write", "--from", saved, "--top", 5)[1]
     assert exported(library, file) == exported(library, saved) == ("", "", ("sea",))
     with library.review(tmp_path) as review:
-        assert review.export("pond5").rows[0].title == ""
+        assert review.export("vecteezy").entries[0].title == ""
     assert "Would change 1 photo" in tagkin("confirm", file, "--dry-run")[1]
     status, out, _ = tagkin("confirm", file, tmp_path / "gone.jpg")
     assert (status, out.count("(confirmed)")) == (1, 3)
