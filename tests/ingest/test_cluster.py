@@ -60,7 +60,7 @@ def busy_workers(cluster):
     found = []
     for node in cluster.list_all_nodes():
         raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
-        found += [child for child in raylet.children() if "_see_on_worker" in title(child)]
+        found += [child for child in raylet.children() if "_embed_on_worker" in title(child)]
     return found
 
 
