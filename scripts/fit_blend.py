@@ -8,6 +8,7 @@ Each library is used whole and in cuts of several sizes. Only their own photos t
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +19,8 @@ from tagkin.feedback import Feedback
 from tagkin.ranking.blend import fit
 from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.fit import Examples, HeldOutPhoto
-from tagkin.ranking.blend.model import SHIPPED
+from tagkin.ranking.blend.model import SHIPPED, model_of
+from tagkin.ranking.blend.region_features import region_features
 from tagkin.ranking.blend.signals import Evidence, columns
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import RankingContext
@@ -103,6 +105,27 @@ def tick_examples(
             yield Examples(features[:, chosen].T, right[chosen], weight), log_odds[chosen], [*named]
 
 
+def region_examples(library: Library) -> Iterator[tuple[Examples, np.ndarray, list[str]]]:
+    """The library's own weights come first, and the regions explain what they leave over."""
+    for collection, held_out in held_out_photos(library, PHOTOS):
+        (file,) = collection.snapshot.rows(np.array([held_out.id])).files
+        photo = replace(held_out.photo, regions=library.look(file).regions)
+        evidence = Evidence(collection, photo, held_out.neighbours)
+        log_odds = sum(evidence.parts(model_of(collection).weights(columns())).values())
+        chosen = best(np.where(evidence.counts > 0, log_odds, -np.inf), 60)
+        named = region_features(RankingContext(collection, photo, Options()), evidence)
+        right = np.isin(evidence.words[chosen], held_out.own)
+        features = np.array([*named.values()], np.float32)[:, chosen].T
+        yield Examples(features, right, np.ones(len(right))), log_odds[chosen], [*named]
+
+
+def fit_stage(cases: list[tuple[Examples, np.ndarray, list[str]]]) -> tuple[list[str], np.ndarray]:
+    """The names and weights of features that add to given log-odds."""
+    examples, offsets, names = zip(*cases, strict=True)
+    start = np.zeros(len(names[0]), np.float32)
+    return names[0], fit.fit(Examples.joined([*examples]), start, 3, np.concatenate(offsets))
+
+
 def main(folders: list[str]) -> None:
     refit.HELD_OUT_PHOTOS = 0  # the cuts need no weights of their own
     libraries = [*map(Library, folders)]
@@ -114,12 +137,13 @@ def main(folders: list[str]) -> None:
     for library, own in zip(libraries, examples, strict=True):
         adapted = fit.fit(Examples.joined(own[:PHOTOS]), weights, refit.REGULARISATION)
         ticks += tick_examples(library, adapted)
-    offsets = np.concatenate([offset for _, offset, _ in ticks])
-    joined = Examples.joined([example for example, _, _ in ticks])
-    features = ticks[0][2]
-    tick_weights = fit.fit(joined, np.zeros(len(features), np.float32), 3, offsets)
+    regions = [case for library in libraries for case in region_examples(library)]
 
-    stages = {"evidence": (columns(), weights), "ticks": (features, tick_weights)}
+    stages = {
+        "evidence": (columns(), weights),
+        "ticks": fit_stage(ticks),
+        "regions": fit_stage(regions),
+    }
     named = {
         stage: {name: round(float(weight), 4) for name, weight in zip(*pair, strict=True)}
         for stage, pair in stages.items()

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.vectors import Packed, pack, unpack
+from tagkin.vocabulary import word_key
 from tagkin.vocabulary.taxonomy import Taxonomy
 
 EVERYDAY = 3  # the grade from which a sense is looked for in every photo
@@ -82,6 +83,21 @@ class Senses:
         senses = np.unique(self.taxonomy.opposites)
         implies = self.among(self.taxonomy.broader, senses) + np.eye(len(senses), dtype=np.float32)
         return senses, implies @ self.among(self.taxonomy.opposites, senses) @ implies.T > 0
+
+    @cached_property
+    def settings(self) -> Ints:
+        """What many subjects imply without being a kind of it."""
+        return self._named("outdoors", "indoors", "interior", "urban")
+
+    @cached_property
+    def backgrounds(self) -> Ints:
+        """What is in most photos, and is rarely worth a keyword."""
+        return self._named("wall", "floor", "ceiling", "ground")
+
+    def _named(self, *texts: str) -> Ints:
+        keys = {*map(word_key, texts)}
+        (rows,) = np.nonzero(self.taxonomy.grade >= EVERYDAY)
+        return self.taxonomy.main[[row for row in rows.tolist() if self.taxonomy.keys[row] in keys]]
 
     def has_vector(self, senses: Ints) -> Flags:
         return np.isin(senses, np.concatenate([self.everyday, self.others]), kind="table")

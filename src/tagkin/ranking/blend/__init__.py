@@ -8,6 +8,7 @@ from tagkin.ranking.blend.familiarity import familiarity, likeness, vote_weights
 from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.model import model_of, shipped_weights
 from tagkin.ranking.blend.neighbour_groups import with_group_weights
+from tagkin.ranking.blend.region_features import region_features
 from tagkin.ranking.blend.signals import Evidence, columns
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Neighbours
@@ -67,7 +68,7 @@ def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
     parts["text"] += log_odds * ~used
     if verdicts is not None:
         features = feedback_features(context, evidence, log_odds[places], verdicts)
-        taught = shipped_weights("ticks", tuple(features)) @ np.array([*features.values()])
+        taught = _weighed("ticks", features)
         first, log_odds = log_odds, with_model(seen_now) + spread(taught)
         parts["ticks"] = log_odds - first
     scores = Scores(words, logistic(log_odds), parts, precedence=seen_now.of(words)[2])
@@ -75,6 +76,10 @@ def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
 
 
 _seen_at_first = cached(seen_words)
+
+
+def _weighed(stage: str, features: dict[str, Floats]) -> Floats:
+    return shipped_weights(stage, tuple(features)) @ np.array([*features.values()], np.float32)
 
 
 def _wanted(context: RankingContext, home: float, used: Flags, prominence: Floats) -> Floats:
@@ -92,6 +97,8 @@ def _from_library(context: RankingContext, neighbours: Neighbours) -> _FromLibra
     collection = context.collection
     evidence = Evidence(collection, context.photo, neighbours)
     parts = evidence.parts(model_of(collection).weights(columns()))
+    if features := region_features(context, evidence):
+        parts["regions"] = _weighed("regions", features)
     damping = np.where(np.sum([*parts.values()], axis=0) > 0, _DAMPING, 1).astype(np.float32)
     parts = {name: part * damping for name, part in parts.items()}
     steps = {"learned": logistic(np.sum([*parts.values()], axis=0))}

@@ -24,6 +24,7 @@ _LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the 
 class HeldOutPhoto:
     """A library photo seen as a new one."""
 
+    id: int
     photo: QueryPhoto  # it excludes itself and the rest of its shoot
     neighbours: Neighbours
     own: Ints  # the words that it carries
@@ -58,7 +59,7 @@ def leave_one_out(collection: Collection, ids: Ints) -> Iterator[HeldOutPhoto]:
             neighbours = found.take(np.flatnonzero(~mates)[:NEIGHBOURS])
             hidden = frozenset({photo_id, *found.photos.ids[mates].tolist()})
             photo = QueryPhoto(vector, exclude=hidden)
-            yield HeldOutPhoto(photo, neighbours, own, 1 / (1 + int(burst.sum())))
+            yield HeldOutPhoto(photo_id, photo, neighbours, own, 1 / (1 + int(burst.sum())))
 
 
 def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Floats]:

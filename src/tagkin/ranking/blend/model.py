@@ -30,7 +30,7 @@ _NAMES_1 = (
 
 @cache
 def shipped_weights(stage: str, names: tuple[str, ...]) -> Floats:
-    """Weights that suit libraries in general, for "evidence" or for "ticks". Unknown ones are 0."""
+    """Weights that suit all libraries, for a stage of `weights.json`. Unknown ones are 0."""
     shipped = json.loads(SHIPPED.read_text("utf-8"))[stage]
     return np.array([shipped.get(name, 0) for name in names], np.float32)
 

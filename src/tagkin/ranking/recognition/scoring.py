@@ -14,6 +14,7 @@ from tagkin.ranking.senses import Senses
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
 
+_KEPT = ("area won", "best regions", "average region", "whole", "usual")  # for the blend
 _LEADERS = 250
 _BEHIND_LEADERS = 0.7  # log-odds that a sense loses for not being among them
 
@@ -21,6 +22,7 @@ _BEHIND_LEADERS = 0.7  # log-odds that a sense loses for not being among them
 # under a lower ceiling: `outdoors` is surer than any subject, but nobody searches for it first.
 _SUBJECT_LEAD = 1.2
 _KNEE, _CEILING, _SUBJECT_CEILING = 0.73, 0.83, 0.99
+_BACKGROUND = 0.7  # the share of its chance that `wall` keeps, unless it is the subject
 
 
 class Recognition:
@@ -31,6 +33,7 @@ class Recognition:
         self.senses, self.shortlist, self._regions = senses, matches.senses, matches.regions
         self._weights = weights
         own = own_signals(senses, matches)
+        self.kept_signals = {name: own[name] for name in _KEPT}
         self.log_odds = weights.first_pass(own)  # of the shortlist
         leaders, signals = leading(senses, matches, own, self.log_odds, weights.axes)
         right, subject = weights.second_pass(signals)
@@ -40,7 +43,7 @@ class Recognition:
         self.prominence = np.zeros(len(senses), np.float32)
         self.prominence[matches.senses[leaders]] = subject / max(subject.max(), 0.05)
         self.own_chance = self._shown(self.log_odds)  # before narrower senses have had their say
-        self.chance = consistent(senses, self.own_chance)
+        self.chance = self._consistent(self.own_chance)
 
     def lesson(self, verdicts: Verdicts) -> Lesson:
         first = self.chance, self.prominence
@@ -52,7 +55,7 @@ class Recognition:
         chance = self._shown(self.log_odds + table(signals, weights.tick_names) @ weights.ticks)
         chance[self.shortlist] *= factor
         chance[verdicts.senses] = verdicts.grades
-        chance = np.minimum(consistent(self.senses, chance), _SUBJECT_CEILING)
+        chance = self._consistent(chance)
         chance[verdicts.senses[verdicts.grades == 0]] = 0  # which takes their synonyms along
         return chance
 
@@ -64,7 +67,14 @@ class Recognition:
         pressed = _KNEE + (raised - _KNEE) * (ceiling - _KNEE) / (1 - _KNEE)
         chance = np.zeros(len(self.senses), np.float32)
         chance[self.shortlist] = np.minimum(raised, pressed)
+        dull = self.senses.backgrounds
+        chance[dull] *= _BACKGROUND + (1 - _BACKGROUND) * self.prominence[dull]
         return chance
+
+    def _consistent(self, own: Floats) -> Floats:
+        chance, settings = consistent(self.senses, own), self.senses.settings
+        chance[settings] = chance[settings].clip(max=np.maximum(own[settings].max(), _CEILING))
+        return chance.clip(max=_SUBJECT_CEILING)
 
 
 def leading(

@@ -10,6 +10,7 @@ from tagkin.privacy import why_withheld
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import RankingContext
+from tagkin.ranking.matrices import picked
 from tagkin.ranking.recognition.matching import match
 from tagkin.ranking.recognition.scoring import Recognition
 from tagkin.ranking.recognition.ticks import Verdicts
@@ -19,7 +20,7 @@ from tagkin.records import Floats, Ints, Keyword
 from tagkin.store.nearest import best, commonest
 from tagkin.store.vectors import unpack_regions
 
-_MOST_WANTED = 500  # of a library's words, the commonest are looked for in every photo's regions
+_MOST_WANTED = 1000  # of a library's words, the commonest are looked for in every photo's regions
 _MOST_TYPED = 3  # accepted words that are looked up in the text tower
 # A synonym adds less than a new word, so it gets a share of its sense's chance.
 _SYNONYM, _RARE_SYNONYM, _MORE_FOR_SUBJECT = 0.7, 0.55, 0.15
@@ -96,6 +97,20 @@ def seen_words(context: RankingContext, verdicts: Verdicts | None = None) -> See
     for column, values in zip(columns, (chance, prominence, own), strict=True):
         np.maximum.at(column, places, values[some])
     return Seen(words, *columns)
+
+
+def own_signals_of(context: RankingContext, words: Ints) -> dict[str, Floats]:
+    """Some signals of each word's likeliest sense. All are 0 for one that was not "matched"."""
+    names, found = names_in(context.collection), recognition_of(context)
+    places = np.full(len(names.all), -1)
+    places[found.shortlist] = np.arange(len(found.shortlist))
+    (pairs,) = np.nonzero((places[names.senses] >= 0) & np.isin(names.words, words, kind="table"))
+    pairs = pairs[np.argsort(-found.log_odds[places[names.senses[pairs]]])]
+    matched, firsts = np.unique(names.words[pairs], return_index=True)
+    chosen = np.full(len(words), -1)
+    chosen[np.searchsorted(words, matched)] = places[names.senses[pairs[firsts]]]
+    signals = {name: picked(values, chosen) for name, values in found.kept_signals.items()}
+    return signals | {"matched": (chosen >= 0).astype(np.float32)}
 
 
 def verdicts_of(context: RankingContext) -> Verdicts:
