@@ -143,7 +143,7 @@ def assert_read_or_refused(path):
         assert source.count() in (len(items), None)
         for item in items:
             if not isinstance(item, Failure) and item.listed:
-                to_row(StoredPhoto(item.file, item.listed), 0, True, b"")
+                to_row(StoredPhoto(item.file, item.listed), 0, True, b"", 0)
                 assert all("".join(word.path).encode() for word in item.listed.keywords)
 
 
