@@ -84,6 +84,15 @@ class Metadata:
     guessed: tuple[str, ...] = ()  # the names of the text fields that nobody has reviewed
 
 
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """What a picture's pixels say without a model."""
+
+    aspect: float  # its width over its height, when upright
+    colours: dict[str, float]  # the share of it in each, by English name
+    chroma: float  # of its most colourful pixels, from 0 to 1
+
+
 class Fingerprint(bytes):
     """What a picture is known by, whatever its name and metadata. It is stored as it is.
 

@@ -48,12 +48,13 @@ def evaluate(
     judgements: Iterable[PathLike] = (),
     sample: int | None = None,
     seed: int = 0,
+    split: str = "auto",
     **options: Any,
 ) -> Report:
     """Measure `methods` on photos held out of the library, or on the photos of `queries`.
 
     Without `methods`, the default one is set beside the plain ones. The commonest words are
-    always measured too. `options` are those of `Library.suggest`.
+    always measured too. `split` is as in `open_trial`, and `options` as in `Library.suggest`.
     """
     methods = methods or [Options.method, "votes", *["zero-shot"] * library.encoder.reads_words]
     methods = [method for method in dict.fromkeys(methods) if method != COMMONEST]
@@ -65,7 +66,7 @@ def evaluate(
         for changed in ({}, *(simulation.options for simulation in feedback)):
             Options(**{**options, "method": method, **changed})
 
-    with open_trial(library, queries, sample=sample, seed=seed) as trial:
+    with open_trial(library, queries, sample=sample, seed=seed, split=split) as trial:
         graded = read_judgements(judgements, trial.queries)
         results = {
             method: measure(

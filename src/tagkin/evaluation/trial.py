@@ -22,11 +22,15 @@ MOST_HELD = 0.2  # of the photos, at any one time
 # Centred cosines. Crops, smaller copies and black-and-white versions lie above the first two.
 NEAR_DUPLICATE = 0.8
 CLASSIC_NEAR_DUPLICATE = 0.7
+_SAME_PICTURE = 0.95
 BURST = 0.6
 BURST_SECONDS = 10
 _DAY = 86_400
 SAMPLE = 500
 FEWEST_PHOTOS = 10
+FEWEST_TIMED = 25  # photos, for a split by time
+_PAUSE, _FEWEST_PAUSES = 600, 4  # seconds
+SPLITS = ("auto", "time", "random")
 MOST_PHOTOS = 50_000  # in a scratch library
 
 Queries = Locations | Sequence[Photo]
@@ -46,6 +50,7 @@ class Pool:
         self._directions = keyworded.centred(self._vectors)
         taken = np.array([photo.metadata.taken for photo in self.photos], np.float64)
         self._taken = np.where(taken % _DAY == 0, np.nan, taken)  # a date alone shows no burst
+        self.times = taken
         self._stems: dict[str, list[int]] = {}
         for position, photo in enumerate(self.photos):
             self._stems.setdefault(_stem(photo.file), []).append(position)
@@ -68,6 +73,12 @@ class Pool:
         soon = np.abs(self._taken - self._taken[position]) <= BURST_SECONDS
         (alike,) = np.nonzero((similarity >= self._near) | (soon & (similarity >= BURST)))
         return {*alike.tolist(), *self._stems[_stem(self.photos[position].file)]}
+
+    def copies(self, position: int) -> set[int]:
+        """Those of its duplicates that are no earlier frame, taken on another occasion."""
+        earlier = self.times < self.times[position] - _PAUSE
+        same = self._directions @ self._directions[position] >= _SAME_PICTURE
+        return {other for other in self.duplicates(position) if same[other] or not earlier[other]}
 
     @contextmanager
     def library_of(self, positions: Iterable[int]) -> Iterator[Library]:
@@ -118,6 +129,23 @@ def hold_out(pool: Pool, candidates: Iterable[int], most: int | None) -> list[Fo
     return folds
 
 
+def later_photos(pool: Pool, own: Sequence[int]) -> list[list[int]] | None:
+    """The last three fifths of these photos by time, or None if time cannot order them.
+
+    A fifth ends where the camera was put down for a while, so that no burst is cut in two.
+    """
+    timed = sorted((at for at in own if not np.isnan(pool.times[at])), key=pool.times.__getitem__)
+    if len(timed) < max(FEWEST_TIMED, 0.8 * len(own)):
+        return None
+    (pauses,) = np.nonzero(np.diff(pool.times[timed]) > _PAUSE)
+    if len(pauses) < _FEWEST_PAUSES:
+        return None
+    wanted = len(timed) * np.arange(2, 5) // 5
+    cuts = np.unique(pauses[np.abs(pauses[:, None] + 1 - wanted).argmin(axis=0)] + 1)
+    earlier, *later = np.split(timed, cuts)
+    return [part.tolist() for part in later] if len(earlier) >= FEWEST_PHOTOS else None
+
+
 def _stem(file: str) -> str:
     """A name less its extension. The dot in a URL or in "1.5" starts none."""
     stem, extension = os.path.splitext(file)
@@ -140,18 +168,30 @@ class Trial:
 
 @contextmanager
 def open_trial(
-    library: Library, queries: Queries | None = None, *, sample: int | None = None, seed: int = 0
+    library: Library,
+    queries: Queries | None = None,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    split: str = "auto",
 ) -> Iterator[Trial]:
     """Ask about `sample` photos held out of the library, or the first `sample` of `queries`.
+
+    `split` is "time" to keyword later photos from earlier ones, "random", or "auto" for the first
+    where the photos have times.
 
     The library itself is not changed. Scratch libraries last until the block ends.
     """
     if sample is not None and sample < 1:
         raise TagkinError(f"The sample must be at least 1 photo, not {sample}.")
+    if split not in SPLITS:
+        raise TagkinError(f"The split must be auto, time or random, not {split!r}.")
+    if queries is not None and split != "auto":
+        raise TagkinError("A split is for holding photos out of the library: name no queries.")
     with ExitStack() as scratch:
         planner = _Planner(Trial(library), scratch, np.random.default_rng(abs(seed)))
         if queries is None:
-            planner.hold_out_own(sample or SAMPLE)
+            planner.hold_out_own(sample or SAMPLE, split)
         else:
             planner.take(islice(_photos(library, queries), sample))
         if not planner.trial.cases:
@@ -178,7 +218,7 @@ class _Planner:
         self._library = trial.library
         self._keyworded = trial.library.keyworded()
 
-    def hold_out_own(self, sample: int) -> None:
+    def hold_out_own(self, sample: int, split: str) -> None:
         if len(self._keyworded) < FEWEST_PHOTOS:
             raise TagkinError(
                 f"Holding photos out needs at least {FEWEST_PHOTOS} with keywords, and the library "
@@ -187,6 +227,14 @@ class _Planner:
         pool = self._pool(np.empty(0, np.int64))
         order = self._random.permutation(len(pool)).tolist()
         own = [position for position in order if not pool.photos[position].metadata.borrowed]
+        if split != "random" and (parts := later_photos(pool, own or order)):
+            self._hold_later(pool, parts, own or order, sample)
+            return
+        if split == "time":
+            raise TagkinError(
+                f"A split by time needs capture times on {FEWEST_TIMED} of your keyworded photos "
+                "and on four in five of them, from several occasions."
+            )
         asked: dict[int, list[Query]] = {}
 
         def answerable() -> Iterator[int]:
@@ -199,6 +247,26 @@ class _Planner:
         self.trial.notes.append(
             f"{len(self.trial.cases):,} of the library's {len(self._keyworded):,} keyworded "
             f"photos were held out{f' in {folds} turns' * (folds > 1)}, with their near-duplicates."
+            " They were drawn at random, so a new shoot will do worse."
+        )
+
+    def _hold_later(self, pool: Pool, parts: list[list[int]], own: list[int], sample: int) -> None:
+        """Each part is keyworded from the user's earlier photos, and from all borrowed ones."""
+        later = {position for part in parts for position in part}
+        queries = ((at, Query.of(pool.photo(at), self._keyworded)) for at in own if at in later)
+        asked = dict(islice(((at, query) for at, query in queries if query.keywords), sample))
+        for part in parts:
+            if chosen := [position for position in part if position in asked]:
+                # A copy of a query may have no time, or that of its export.
+                hidden = later.union(*map(pool.copies, chosen))
+                rest = (position for position in range(len(pool)) if position not in hidden)
+                library = self._scratch.enter_context(pool.library_of(rest))
+                self.trial.cases += [(library, asked[position]) for position in chosen]
+            later.difference_update(part)
+        self.trial.notes.append(
+            f"{len(asked):,} of the library's {len(self._keyworded):,} keyworded photos were held "
+            f"out by time: the later ones were keyworded from the earlier, in {len(parts)} "
+            f"turn{'s' * (len(parts) > 1)}."
         )
 
     def take(self, photos: Iterable[Photo | Failure]) -> None:

@@ -23,7 +23,7 @@ Graded = list[tuple[str, float]]
 class Query:
     """A photo to be keyworded, with its own keywords kept where the ranker cannot see them."""
 
-    blind: Photo  # all that a ranker gets: the vector, the time and the place
+    blind: Photo  # all that a ranker gets: the picture, and what the camera recorded
     name: str
     file: str
     keywords: tuple[str, ...]
@@ -40,7 +40,8 @@ class Query:
             if keyword.origin != Origin.GUESS
             and verdicts.get(keyword) not in (*PRIVATE_REASONS, "possible name")
         )
-        blind = Photo(photo.vector, Metadata(taken=known.taken, place=known.place))
+        facts = Metadata(taken=known.taken, place=known.place, camera=known.camera, lens=known.lens)
+        blind = Photo(photo.vector, facts, regions=photo.regions, appearance=photo.appearance)
         return cls(blind, photo.name, photo.file, tuple(dict.fromkeys(texts)))
 
 

@@ -14,6 +14,7 @@ from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, fin
 from tagkin.export.agency_limits import takes_format
 from tagkin.export.categories import Categoriser
 from tagkin.export.copy_list import upload_copies
+from tagkin.export.english import in_agency_language
 from tagkin.export.privacy import filled
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file, with_listing
@@ -127,8 +128,12 @@ def export_outgoing(
         rows.append((row, words))
         progress(Progress("photos read", len(rows), len(photos)))
     policy, brands = workspace.policy().including(names), brand_names()
+    language = workspace.collection().lexicon.language
     entries = [
-        fit(filled(row, *words, policy), profile, brands) if words else row for row, words in rows
+        fit(in_agency_language(filled(row, *words, policy), profile, language), profile, brands)
+        if words
+        else row
+        for row, words in rows
     ]
     if profile.categories:
         entries = [*_categorised(workspace, entries, photos, profile, progress)]

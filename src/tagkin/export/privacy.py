@@ -15,6 +15,7 @@ _NOTES = {
     "position": "GPS positions are left out",
     "holds a name": "keywords with a private name are left out",
     "housekeeping": "housekeeping tags are left out",
+    "heading": "headings of your keyword list are left out",
     "camera": "camera and award tags are left out",
     "award": "camera and award tags are left out",
     "machine": "machine tags are left out",

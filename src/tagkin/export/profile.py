@@ -34,6 +34,7 @@ class Profile:
     aliases: tuple[str, ...] = ()
     confirmed: bool = False  # by the agency's own documentation
     advice: str = ""
+    english: bool = False  # it takes keywords in no other language
     min_keywords: int = 1
     max_keywords: int = 50
     top_keywords: int = 0  # how many of the first weigh most

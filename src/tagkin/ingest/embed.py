@@ -12,7 +12,8 @@ from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
 from tagkin.fingerprints import sketch_of
 from tagkin.photos import load_frames
-from tagkin.records import Floats
+from tagkin.photos.appearance import appearance_of
+from tagkin.records import Appearance, Floats
 from tagkin.store.vectors import as_stored, pack_regions
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Embedding:
     encoded: bool = False
     sketch: bytes = b""  # for its fingerprint
     regions: bytes | None = None  # packed
+    appearance: Appearance | None = None
 
 
 class Embedder(Protocol):
@@ -45,7 +47,7 @@ class Embedder(Protocol):
 class LocalEmbedder:
     """`cached` gives the vector of a pixel digest, if it knows one, which spares the encoder.
 
-    With `regions`, a photo that is encoded gets those too.
+    With `regions`, a photo that is encoded gets those too, and its appearance.
     """
 
     def __init__(
@@ -75,6 +77,7 @@ class LocalEmbedder:
             if embedding.vector is None and self._regions and len(frames) == 1:
                 vector, regions = encoder.encode_with_regions(frames[0])
                 embedding.regions = pack_regions(regions)
+                embedding.appearance = appearance_of(images[0])
                 embedding.vector, embedding.encoded = as_stored(vector), True
             elif embedding.vector is None:
                 new.append((embedding, frames))

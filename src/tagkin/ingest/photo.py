@@ -17,7 +17,7 @@ from tagkin.ingest.scan import Scanner, ScanResult, WithRegions
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
-from tagkin.records import Failure, Fingerprint, Floats, Metadata, PathLike
+from tagkin.records import Appearance, Failure, Fingerprint, Floats, Metadata, PathLike
 from tagkin.sources.base import PhotoSource
 from tagkin.store import Reader, Snapshot, StoredPhoto
 from tagkin.store.vectors import as_stored
@@ -38,6 +38,7 @@ class Photo:
     encoder: str = ""  # the identity of the one that made the vector, where that is known
     fingerprint: Fingerprint | None = None
     regions: bytes | None = field(default=None, repr=False)  # as `pack_regions` gives them
+    appearance: Appearance | None = field(default=None, repr=False)
 
     @property
     def evidence(self) -> Evidence:
@@ -109,6 +110,7 @@ def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) 
         workspace.encoder.identity,
         scan.fingerprint or stored.fingerprint,
         scan.regions,
+        scan.appearance,
     )
 
 

@@ -21,7 +21,7 @@ from tagkin.errors import PhotoError
 from tagkin.fingerprints import fingerprint
 from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder, PhotoInput
 from tagkin.metadata import read_metadata
-from tagkin.records import Failure, Fingerprint, Floats, Metadata, Record
+from tagkin.records import Appearance, Failure, Fingerprint, Floats, Metadata, Record
 from tagkin.store import Store
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class ScanResult:
     pixel_digest: bytes | None = None
     size: int = 0
     regions: bytes | None = None
+    appearance: Appearance | None = None
     encoded: bool = False
     damage: str | None = None  # why the metadata could not be read
     fingerprint: Fingerprint | None = None
@@ -204,6 +205,7 @@ def _finish(
     if embedding:
         scan.pixel_digest, scan.vector = embedding.pixel_digest, embedding.vector
         scan.encoded, scan.regions = embedding.encoded, embedding.regions
+        scan.appearance = embedding.appearance
     if isinstance(source, Path | bytes):
         try:
             sketch = embedding.sketch if embedding else b""

@@ -54,10 +54,14 @@ def camera(file: FileMetadata) -> str | None:
 
 
 def lens(file: FileMetadata) -> str | None:
+    """Its name or, where the camera gives none, its focal length."""
     name = (
         file.blocks.exif.get("LensModel") or file.text("exifEX:LensModel") or file.text("aux:Lens")
     )
-    return name if name.strip("-0. fm/") else None  # a manual lens is "----" or "0.0 mm f/0.0"
+    if name.strip("-0. fm/"):  # a manual lens is "----" or "0.0 mm f/0.0"
+        return name
+    length = _degrees(file.blocks.exif.get("FocalLength") or file.text("exif:FocalLength"))
+    return f"{length:.0f}mm" if 1 <= length < 10_000 else None
 
 
 def rating(file: FileMetadata) -> int | None:

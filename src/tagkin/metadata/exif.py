@@ -31,6 +31,7 @@ MAIN_TAGS = {
     "Rating": 0x4746,
 }
 PHOTO_TAGS = {"DateTimeOriginal": 0x9003, "DateTimeDigitized": 0x9004, "LensModel": 0xA434}
+PHOTO_TAGS |= {"FocalLength": 0x920A}
 GPS_TAGS = {"GPSLatitudeRef": 1, "GPSLatitude": 2, "GPSLongitudeRef": 3, "GPSLongitude": 4}
 # The undo log has checksums over these tags, so the set never changes.
 CHECKED_TAGS = {"ImageDescription", "Artist", "Copyright", "XPTitle", "XPKeywords", *GPS_TAGS}

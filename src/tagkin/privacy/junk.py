@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from tagkin.privacy.branches import is_marked
+from tagkin.privacy.headings import is_heading
 from tagkin.vocabulary.keys import key_of_words, listed, unaccented, words_of
 from tagkin.vocabulary.wordlists import sections
 
@@ -68,6 +69,8 @@ def why_junk(text: str) -> str | None:
     words = words_of(text)
     if reason := _listed_reasons().get(unaccented(key_of_words(words))):
         return reason
+    if is_heading(words):
+        return "heading"
     match = None
     if not text.isalpha():
         match = _WRITTEN.fullmatch(text) or PRIVATE_DETAILS.search(text)

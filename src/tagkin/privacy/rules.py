@@ -8,7 +8,7 @@ from tagkin.privacy.junk import why_junk
 from tagkin.records import Keyword
 
 # Libraries store the result of `why_withheld`, and judge their keywords again when this rises.
-POLICY_VERSION = 2
+POLICY_VERSION = 3
 
 EXPLANATIONS = {
     "person": "a person's name",
@@ -22,6 +22,7 @@ EXPLANATIONS = {
     "machine": "a machine tag",
     "blocked": "on your blocked list",
     "time or place": "belongs to another time or place",
+    "heading": "a heading of your keyword list",
 }
 # The reasons that keep a secret. The others keep out clutter, or are a guess.
 PRIVATE_REASONS = frozenset({"person", "private", "position", "holds a name"})

@@ -14,6 +14,7 @@ from tagkin.ranking.collection import Collection
 from tagkin.ranking.methods import Options
 from tagkin.records import Ints
 from tagkin.vocabulary.keys import identity, unaccented
+from tagkin.vocabulary.taxonomy import taxonomy
 from tagkin.workspace.workspace import Workspace
 
 PAGE_WORDS = 5000  # words
@@ -59,9 +60,14 @@ def _by_use(collection: Collection, allowed: AllowedWords) -> Iterator[tuple[str
 
 @cached
 def _in_order(collection: Collection, allowed: AllowedWords) -> Ints:
-    order = np.lexsort((-collection.lexicon.commonness, -collection.lexicon.counts))
+    lexicon = collection.lexicon
+    grades = np.zeros(len(lexicon) + 1, np.int64)  # the last is for rows without a word
+    np.maximum.at(grades, lexicon.taxonomy_words, taxonomy().grade)
+    order = np.lexsort((-grades[:-1], -lexicon.counts))
     # The policy would refuse the withheld ones too, but there may be a million machine tags.
-    wanted = allowed.offered & ~collection.lexicon.withheld
+    wanted = allowed.offered & ~lexicon.withheld
+    if lexicon.language != "en":
+        wanted &= (lexicon.counts > 0) | (grades[:-1] > 0)
     wanted[[*allowed.allowed]] = allowed.offered[[*allowed.allowed]]
     return order[wanted[order]]
 

@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import sys
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import merge
 from itertools import chain, islice, takewhile
+from typing import Any
 
 import numpy as np
 
 from tagkin.blas import one_blas_thread
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, same_photos
-from tagkin.privacy import Policy, marked_on
+from tagkin.privacy import MASK, Policy, marked_on
 from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.collection import Neighbours
-from tagkin.ranking.context import QueryPhoto, RankingContext, Scores, Shoot
+from tagkin.ranking.context import Fact, QueryPhoto, RankingContext, Scores, Shoot
 from tagkin.ranking.methods import METHODS, REFINERS, Options
-from tagkin.ranking.time_place_filter import TimePlaceFilter
+from tagkin.ranking.time_place_filter import TimePlaceFilter, need_of
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 from tagkin.store.nearest import best
-from tagkin.vocabulary import identity
+from tagkin.vocabulary import identity, needs_context
 from tagkin.workspace.workspace import Workspace
+
+_LONGEST_CAPTION = 2000  # characters; a longer text is an article, and says little of one photo
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Suggestion:
     accepted: bool = False
     path: tuple[str, ...] = ()  # the keyword after its ancestors
     parts: Mapping[str, float] = field(default_factory=dict)  # what the score is made of
+    place: bool = False  # it may give away a home, so only a person may choose it
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,10 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     with workspace.store.reading() as reader:
         copies = same_photos(workspace, reader, collection.snapshot, query.photo)
         struck_out = reader.photos([*query.without]).values()
+    marked = marked_on(ticked := with_ticks(query.photo, query.feedback)) | query.shoot.marked
+    policy = allowed.policy.including(marked)
     photo = query_photo(query.photo, frozenset(other.id for other in (*copies, *struck_out)))
+    photo = replace(photo, metadata=replace(photo.metadata, **_captions(ticked, policy)))
     carried, known = ([], Feedback()) if options.ignore_existing else _known(query.photo, copies)
     feedback = known.then(query.feedback, collection.lexicon.key)
     context = RankingContext(collection, photo, options, feedback, query.shoot)
@@ -78,10 +86,9 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     scores = method.rank(context, neighbours)
 
     # List the accepted words, then the best of those that may be offered.
-    marked = marked_on(with_ticks(query.photo, query.feedback)) | query.shoot.marked
-    result = Result([], neighbours, context, allowed, allowed.policy.including(marked), [])
+    result = Result([], neighbours, context, allowed, policy, [])
     offered: Iterator[Suggestion] = merge(
-        _typed_in_shoot(result, scores),
+        _unranked(result, scores),
         _ranked(result, scores),
         key=lambda entry: -entry.score,
     )
@@ -99,8 +106,23 @@ def with_ticks(photo: Photo, feedback: Feedback) -> Metadata:
 
 def query_photo(photo: Photo, exclude: frozenset[int] = frozenset()) -> QueryPhoto:
     """What ranking may know of a photo. Its keywords reach ranking only as feedback."""
-    metadata = replace(photo.metadata, keywords=())
-    return QueryPhoto(photo.vector, metadata, exclude, photo.file or photo, photo.regions)
+    metadata = replace(photo.metadata, keywords=(), title="", description="")
+    return QueryPhoto(
+        photo.vector, metadata, exclude, photo.file or photo, photo.regions, photo.appearance
+    )
+
+
+def _captions(photo: Metadata, policy: Policy) -> dict[str, Any]:
+    """The title and description as ranking may read them: without names, and never a draft."""
+    texts = {"title": photo.title, "description": photo.description}
+    captions = {}
+    for field_name, text in texts.items():
+        if 0 < len(text) <= _LONGEST_CAPTION and field_name not in photo.guessed:
+            text = policy.masked(unicodedata.normalize("NFKC", text), photo)
+            for name in policy.possible_names_in(text):
+                text = text.replace(name, MASK)
+            captions[field_name] = text
+    return captions
 
 
 def _known(photo: Photo, copies: Sequence[StoredPhoto]) -> tuple[list[Keyword], Feedback]:
@@ -115,7 +137,7 @@ def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
     return (
         one.collection is other.collection
         and one.photo.exclude == other.photo.exclude
-        and one.photo.metadata.owner == other.photo.metadata.owner
+        and one.photo.metadata == other.photo.metadata
         and np.array_equal(one.photo.vector, other.photo.vector)
         and (one.photo.regions is None) == (other.photo.regions is None)
     )
@@ -134,36 +156,56 @@ def _accepted(result: Result, carried: Sequence[Keyword]) -> list[Suggestion]:
             path = path if lexicon.raw else result.policy.public_path(path)
         shown = path[-1]
         path = (*own_paths.get(identity(shown), feedback.paths.get(text, path))[:-1], shown)
-        entries.setdefault(lexicon.key(shown), Suggestion(shown, feedback.grades[text], True, path))
+        entry = Suggestion(shown, feedback.grades[text], True, path, place=_is_place(result, path))
+        entries.setdefault(lexicon.key(shown), entry)
     return [*entries.values()]
 
 
-def _typed_in_shoot(result: Result, scores: Scores) -> Iterator[Suggestion]:
-    """Words that have no score, but were given to another photo of the shoot, the best first."""
+def _is_place(result: Result, path: tuple[str, ...], fact: Fact | None = None) -> bool:
+    collection = result.context.collection
+    word = collection.lexicon.find(path[-1])
+    need = needs_context(path[-1], path) if word is None else need_of(collection, word)
+    return need == "place" or bool(fact and fact.place)
+
+
+def _unless_vouched(reason: str | None, fact: Fact | None) -> str | None:
+    """The photo's EXIF vouches for a camera tag, and its position for a town that is a name too."""
+    source = fact.source if fact else None
+    return None if (source, reason) in (("camera", "camera"), ("GPS", "possible name")) else reason
+
+
+def _unranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
+    """The texts that only a fact or another photo of the shoot speaks for, the best first."""
     lexicon, allowed = result.context.collection.lexicon, result.allowed
     judged = {*map(lexicon.key, result.context.feedback.grades)} if scores.typed else set()
     for text, score in sorted(scores.typed.items(), key=lambda pair: -pair[1]):
-        word = lexicon.find(text)
-        if lexicon.key(text) in judged or not allowed.could_offer(word):
+        word, fact = lexicon.find(text), scores.facts.get(key := lexicon.key(text))
+        if key in judged or not allowed.could_offer(word):
             continue
-        if reason := allowed.why_not(text if word is None else word, result.policy):
+        path = fact.path if fact else (text,)
+        reason = allowed.why_not(text if word is None else word, result.policy)
+        if reason := _unless_vouched(reason, fact):
             result.barred.append((text, reason, score))
         else:
-            yield Suggestion(text, score, False, (text,), {"shoot": score})
+            parts = {fact.source if fact else "shoot": score}
+            place = _is_place(result, path, fact)
+            yield Suggestion(text, score, False, result.policy.public_path(path), parts, place)
 
 
 def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
     """The scored words that may be offered and are not yet judged, the best first."""
     context, allowed, raw = result.context, result.allowed, result.context.options.raw
     time_and_place = TimePlaceFilter(context, result.neighbours)
+    facts = {fact.word: fact for fact in scores.facts.values() if fact.effect != "at most"}
 
     def why_not(word: int) -> str | None:
-        reason = allowed.why_not(word, result.policy)
+        reason = _unless_vouched(allowed.why_not(word, result.policy), facts.get(word))
         if reason or raw or word in allowed.allowed:
             return reason
-        return "time or place" if time_and_place.rule_out(word) else None
+        return "time or place" if time_and_place.rule_out(word, facts.get(word)) else None
 
-    shown = {*map(allowed.path, context.judged[0].tolist())}
+    unranked = context.collection.lexicon.find_all(scores.typed)
+    shown = {*map(allowed.path, [*context.judged[0].tolist(), *unranked[unranked >= 0].tolist()])}
     offered = allowed.offered[scores.words]
     offered[scores.ticked] = [*map(allowed.could_offer, scores.words[scores.ticked].tolist())]
     (candidates,) = np.nonzero(offered)
@@ -182,4 +224,5 @@ def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
             parts = {name: float(part[position]) for name, part in scores.parts.items()}
             parts = {name: part for name, part in parts.items() if abs(part) > 1e-4}
             public = path if raw else result.policy.public_path(path)
-            yield Suggestion(path[-1], score, False, public, parts)
+            place = _is_place(result, context.collection.lexicon.paths[word], facts.get(word))
+            yield Suggestion(path[-1], score, False, public, parts, place)

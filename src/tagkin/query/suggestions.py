@@ -162,6 +162,8 @@ class Suggestions:
         }
         if len(entry.path) > 1:
             fields["path"] = [*entry.path]
+        if entry.place:
+            fields["place"] = True
         if explain:
             fields["parts"] = {name: round(part, 4) for name, part in entry.parts.items()}
             fields["neighbours"] = [*map(_brief, self.voters(entry.keyword)[:5])]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,7 +15,7 @@ from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.options import CommonOptions
-from tagkin.records import Floats, Ints, Keyword, Metadata
+from tagkin.records import Appearance, Floats, Ints, Keyword, Metadata
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class QueryPhoto:
     exclude: frozenset[int] = frozenset()  # library photos that may not vote: itself, for one
     identity: Hashable = None  # tells it from the other photos of its shoot
     regions: bytes | None = None  # packed
+    appearance: Appearance | None = None
 
 
 class Shoot:
@@ -103,6 +104,29 @@ class RankingContext:
         return {text: grade for text, grade in self.feedback.grades.items() if find(text) is None}
 
 
+Effect = Literal["at least", "adds", "at most"]
+
+
+class Fact(NamedTuple):
+    """What one source, such as the GPS position, says of one word."""
+
+    path: tuple[str, ...]
+    word: int | None  # None for a text that is offered as it stands, apart from the ranked words
+    chance: float
+    source: str  # the name of its part of the score
+    effect: Effect = "at least"
+    place: bool = False  # it tells where the photo was taken
+
+    @property
+    def rules_out(self) -> bool:
+        return self.effect == "at most" and not self.chance
+
+    def applied_to(self, score: float) -> float:
+        if self.effect == "adds":
+            return score + self.chance * (1 - score)
+        return min(score, self.chance) if self.effect == "at most" else max(score, self.chance)
+
+
 @dataclass(frozen=True)
 class Scores:
     """A method's candidates, in any order."""
@@ -114,6 +138,7 @@ class Scores:
     ticked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     typed: Mapping[str, float] = field(default_factory=dict)
     precedence: Floats | None = None  # from 0 to 1; of equal scores, the higher comes first
+    facts: Mapping[str, Fact] = field(default_factory=dict)  # by the word's key
 
     def sort_keys(self) -> np.ndarray:
         """The scores, with ties broken by less than float32 can tell."""

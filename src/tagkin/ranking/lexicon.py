@@ -6,6 +6,7 @@ import copy
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,13 +18,18 @@ from tagkin.ranking.matrices import narrowed
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store import Arrays, StoredKeyword
 from tagkin.store.keywords import pooled
+from tagkin.store.nearest import commonest
 from tagkin.vocabulary import builtin_words, identity, word_key
 from tagkin.vocabulary.context import is_under_places
-from tagkin.vocabulary.taxonomy import taxonomy
+from tagkin.vocabulary.language import language_of, listed_form
+from tagkin.vocabulary.taxonomy import KINDS, Taxonomy, taxonomy
+from tagkin.vocabulary.translations import translated
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
 _SAVED = (*_BY_WORD, "builtin", "word_of_term", "marks", "muted", "flat_copies")
 REASONS = [*EXPLANATIONS]
+_TELLING = 300  # the commonest words, which show a library's language
+_MOST_PLURALS = 5000  # the commonest words, which may be a translation's plural
 
 
 def key_for(raw: bool) -> Callable[[str], str]:
@@ -39,6 +45,7 @@ class Lexicon:
 
     # The word of each row of the taxonomy, or -1 for a heading. `with_taxonomy` fills it in.
     taxonomy_words: Ints = np.empty(0, np.int64)
+    language = "en"  # of those words
 
     def __init__(self, stored: Sequence[StoredKeyword], *, raw: bool = False) -> None:
         self.raw = raw
@@ -122,14 +129,28 @@ class Lexicon:
         wider._widen()
         return wider
 
-    def with_taxonomy(self) -> Lexicon:
-        """This lexicon with the words of the taxonomy that it lacks at its end."""
+    def with_taxonomy(self, language: str = "auto") -> Lexicon:
+        """This lexicon with the words of the taxonomy that it lacks at its end.
+
+        They are in `language`, or for "auto" in that of the commonest keywords.
+        """
         wider, known = self._copy(), taxonomy()
-        keys = map(identity, known.texts) if self.raw else known.keys
-        rows = zip(known.texts, keys, known.grade.tolist(), strict=True)
-        wider.taxonomy_words = np.array([wider._word(t, key) if on else -1 for t, key, on in rows])
+        if language == "auto" and not self.raw:
+            language = language_of({self.texts[w]: self.counts[w] for w in self._in_use(_TELLING)})
+        wider.language = "en" if self.raw else language
+        if wider.language == "en":
+            keys = map(identity, known.texts) if self.raw else known.keys
+            rows = zip(known.texts, keys, known.grade.tolist(), strict=True)
+            words = [wider._word(text, key) if grade else -1 for text, key, grade in rows]
+        else:
+            words = wider._translate(known, self._in_use(_MOST_PLURALS))
+        wider.taxonomy_words = np.array(words)
         wider._widen()
         return wider
+
+    def senses(self, word: int) -> Ints:
+        """The rows of the taxonomy that a word stands for."""
+        return np.flatnonzero(self.taxonomy_words == word)
 
     def updated(self, newer: Sequence[StoredKeyword], keyword_counts: Ints) -> Lexicon:
         """This lexicon with the keywords stored since, and with today's counts of all keywords."""
@@ -176,6 +197,42 @@ class Lexicon:
             self.texts.append(text)
             self.paths.append((text,))
         return word
+
+    def _in_use(self, most: int) -> list[int]:
+        return [*map(int, commonest(self.counts * ~self.withheld, most))]
+
+    def _translate(self, known: Taxonomy, used: list[int]) -> list[int]:
+        """The word for each row: the library's own in either language, else the translation.
+
+        A row that has neither is not offered, unless it is a landmark, whose name serves anywhere.
+        """
+        language, taken = (
+            self.language,
+            {*np.flatnonzero((self.counts > 0) | self.withheld).tolist()},
+        )
+        forms = {listed_form(self.texts[word], language): word for word in reversed(used)}
+        texts = [*map(translated, known.texts, repeat(language), known.phrases)]
+        keys = [text and self._key(text) for text in texts]
+        foreign, landmark = {*keys}, KINDS.index("landmark")
+        words, spelt = [-1] * len(known), {*taken}
+        answered: set[str] = set()
+        for row in np.flatnonzero(known.grade).tolist():
+            text, key, english_key = texts[row], keys[row], known.keys[row]
+            is_other_word = english_key in foreign  # the German `Boot` is no boot
+            english = -1 if is_other_word else self._words.get(english_key, -1)
+            own = (self._words.get(key or "", -1), forms.get(identity(text or ""), -1), english)
+            word = next((word for word in own if word in taken), -1)
+            if word < 0 and text:
+                if (word := self._word(text, key)) not in spelt:
+                    self.texts[word], self.paths[word] = text, (text,)
+                    spelt.add(word)
+            elif word < 0 and known.kind[row] == landmark:
+                word = self._word(known.texts[row], english_key)
+            if word >= 0 and not (is_other_word or english in taken or english_key in answered):
+                self._words[english_key] = word  # a tick on `dog` counts for `Hund`
+                answered.add(english_key)
+            words[row] = word
+        return words
 
     def _adopt_used(self, stored: Sequence[StoredKeyword]) -> Ints:
         """The word of each keyword that is in use and not withheld, and -1 for the others."""

@@ -6,15 +6,21 @@ Two beaches look alike, but only one of them is in Brighton, and only one was sh
 import re
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
-from tagkin.ranking.context import RankingContext
+from tagkin.ranking.context import Fact, RankingContext
 from tagkin.records import Flags, Floats
 from tagkin.vocabulary import needs_context
-from tagkin.vocabulary.context import is_landmark
+from tagkin.vocabulary.context import is_landmark, is_under_places
+from tagkin.vocabulary.gazetteer import kilometres, locate
+from tagkin.vocabulary.language import listed_form
+from tagkin.vocabulary.place_names import place_named
+from tagkin.vocabulary.taxonomy import KINDS, taxonomy
+from tagkin.vocabulary.translations import LANGUAGES
 
 DAY = 86_400
 SAME_OCCASION = 3 * DAY
@@ -25,8 +31,21 @@ SAME_TOWN = 30.0  # km
 # no more than this many are ahead of it.
 _MOST_AHEAD = 100
 
-_EARTH_RADIUS = 6371.0  # km
 _YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?!\d)")
+
+
+@cached
+def need_of(collection: Collection, word: int) -> Literal["time", "place", "looks"] | None:
+    """What decides whether a word fits a photo. None if nothing in the word says."""
+    lexicon = collection.lexicon
+    text, path = lexicon.texts[word], lexicon.paths[word]
+    kinds = {KINDS[kind] for kind in taxonomy().kind[lexicon.senses(word)].tolist()}
+    if kinds == {"place"}:
+        return "place"
+    need = needs_context(text, path)
+    if need == "time" or (need == "place" and (is_under_places(path) or not kinds)):
+        return need
+    return "looks" if kinds or lexicon.commonness[word] else None
 
 
 class TimePlaceFilter:
@@ -40,18 +59,25 @@ class TimePlaceFilter:
         self._neighbours = neighbours
         self._taken, self._place = context.photo.metadata.taken, context.photo.metadata.place
 
-    def rule_out(self, word: int) -> bool:
+    def rule_out(self, word: int, fact: Fact | None = None) -> bool:
+        """`fact` is what speaks for the word apart from looks, if anything does."""
         lexicon = self._context.collection.lexicon
         if self._taken is None and self._place is None:
             return False
         text = lexicon.texts[word]
-        need = needs_context(text, lexicon.paths[word])
-        if need is None and lexicon.commonness[word]:
+        need = need_of(self._context.collection, word)
+        if fact and (need != "time" or fact.source != "trip"):
+            return False
+        if self._is_abroad(word, need == "place"):
+            return True
+        if need == "looks":
             return False
         if need == "time" and self._taken is not None and (years := _YEAR.findall(text)):
             year = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=self._taken)).year
             if text in years:
                 return int(text) != year
+        if fact:
+            return False
 
         photos, words = self._neighbours.photos, self._neighbours.words
         carriers = np.searchsorted(words.indptr, np.nonzero(words.indices == word)[0], "right") - 1
@@ -62,8 +88,12 @@ class TimePlaceFilter:
         times, places = photos.taken[carriers], photos.places[carriers]
         times, places = times[~np.isnan(times)], places[~np.isnan(places[:, 0])]
         waited = None if self._taken is None or not len(times) else abs(times - self._taken).min()
-        away = None if self._place is None or not len(places) else _km(places, self._place).min()
-        extent = 0.0 if away is None else float(np.median(_km(places, places[0])))
+        away = (
+            None
+            if self._place is None or not len(places)
+            else kilometres(places, self._place).min()
+        )
+        extent = 0.0 if away is None else float(np.median(kilometres(places, places[0])))
         elsewhere = away is not None and away > max(SAME_TOWN, extent)
 
         if need == "time":
@@ -76,7 +106,21 @@ class TimePlaceFilter:
         # or in one town, and the model cannot see it for itself.
         one_trip = waited is not None and np.ptp(times) <= SAME_TRIP and waited > SAME_OCCASION
         one_town = elsewhere and extent <= SAME_TOWN
-        return bool(one_trip or one_town) and not self._is_visible(word)
+        if not (one_trip or one_town) or any(listed_form(text, other) for other in LANGUAGES):
+            return False
+        return not self._is_visible(word)
+
+    def _is_abroad(self, word: int, is_place: bool) -> bool:
+        """Whether the word is a country far from the photo's position, or something in one."""
+        lexicon, known = self._context.collection.lexicon, taxonomy()
+        senses = known.main[lexicon.senses(word)]
+        if not self._place or (known.kind[senses] < KINDS.index("landmark")).any():
+            return False
+        implied = known.broader[np.isin(known.broader[:, 0], senses), 1].tolist()
+        texts = [known.texts[row] for row in implied] + [lexicon.texts[word]] * is_place
+        codes = {place.code for place in map(place_named, texts) if place and place.code}
+        location = locate(*self._place) if codes else None
+        return location is not None and codes.isdisjoint(location.in_sight)
 
     def _is_visible(self, word: int) -> bool:
         """Whether the model sees the word in the photo, as it sees "Strand" on a beach."""
@@ -122,12 +166,3 @@ def _landmarks(collection: Collection) -> Flags:
     lexicon = collection.lexicon
     words = [word for word in lexicon.builtin.tolist() if is_landmark(lexicon.texts[word])]
     return np.isin(collection.space.words, words)
-
-
-def _km(places: np.ndarray, origin: np.ndarray | tuple[float, float]) -> np.ndarray:
-    """Great-circle distances from one latitude and longitude to many."""
-    (latitudes, longitudes), (latitude, longitude) = np.radians(places).T, np.radians(origin)
-    cosine = np.sin(latitude) * np.sin(latitudes)
-    cosine += np.cos(latitude) * np.cos(latitudes) * np.cos(longitudes - longitude)
-    distances: np.ndarray = _EARTH_RADIUS * np.arccos(np.clip(cosine, -1, 1))
-    return distances

@@ -20,8 +20,8 @@ def read_suggestions(
     """Each photo with its accepted keywords. `path` may be "-" for standard input.
 
     With `min_score` or `top`, the other keywords that reach the score and stand among the first
-    `top` come too, as guesses. A drafted title and description are in the record's `listed`. One
-    bad line refuses the whole file.
+    `top` come too, as guesses, except for places. A drafted title and description are in the
+    record's `listed`. One bad line refuses the whole file.
 
     A photo that has been renamed since comes with its new name. One whose name another picture has
     taken, and that is not found, is a failure.
@@ -72,7 +72,7 @@ def _keywords(fields: dict[str, Any], min_score: float | None, top: int | None) 
     if not isinstance(entries := fields.get("keywords"), list):
         raise ValueError(_SHAPE)
     keywords = []
-    for place, given in enumerate(entries):
+    for rank, given in enumerate(entries):
         entry = {"keyword": given, "accepted": True} if isinstance(given, str) else fields_of(given)
         word, path = entry.get("keyword"), entry.get("path") or []
         accepted, score = entry.get("accepted", False), entry.get("score", 0)
@@ -81,7 +81,8 @@ def _keywords(fields: dict[str, Any], min_score: float | None, top: int | None) 
         if not isinstance(accepted, bool) or not isinstance(score, int | float):
             raise ValueError('"accepted" must be true or false, and "score" a number')
         asked = min_score is not None or top is not None
-        good = (min_score is None or score >= min_score) and (top is None or place < top)
+        good = (min_score is None or score >= min_score) and (top is None or rank < top)
+        good = good and not entry.get("place")  # one can give away a home
         # A blank is no choice: with --replace it would stand for an empty list.
         if levels(str(word)) and (accepted or (asked and good)):
             keywords.append(

@@ -19,6 +19,7 @@ from tagkin.store.nearest import Search
 from tagkin.store.photos import file_name
 from tagkin.store.reader import Arrays
 from tagkin.store.store import Store
+from tagkin.store.timeline import Timeline, read_timeline
 from tagkin.store.vectors import gather, products, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
@@ -126,6 +127,10 @@ class Snapshot:
     @cached_property
     def voter_ids(self) -> Ints:
         return np.flatnonzero(self._index.states == VOTING)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return read_timeline(self._store)
 
     @property
     def is_indexed(self) -> bool:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 from tagkin.vocabulary.builtin import builtin_by_key
-from tagkin.vocabulary.keys import branch_key, list_key, listed
+from tagkin.vocabulary.keys import branch_key, list_key, listed, words_of
+from tagkin.vocabulary.place_names import place_named
+from tagkin.vocabulary.taxonomy import KINDS, taxonomy
 
 _DATE = re.compile(
     r"""(?<!\d)(?<!\dx)(?:18[4-9]|19\d|20\d)\d  # a year, but no decade, size or distance
@@ -39,9 +42,11 @@ def needs_context(text: str, path: Sequence[str] = ()) -> Literal["time", "place
     places = listed("places", "places")
     if key in places or ("," in text and list_key(text.rpartition(",")[2]) in places):
         return "place"
+    if place_named(text):
+        return "place"
     if branches & listed("branches", "events"):
         return "time"
-    return "place" if in_places else None
+    return "place" if in_places or _names_a_site(text) else None
 
 
 def is_under_places(path: Sequence[str]) -> bool:
@@ -62,6 +67,26 @@ def portable_path(path: tuple[str, ...]) -> tuple[str, ...]:
     if not any(needs_context(path[depth - 1], path[:depth]) for depth in levels):
         return path
     return path if needs_context(path[-1], path) or is_landmark(path[-1]) else path[-1:]
+
+
+def _names_a_site(text: str) -> bool:
+    """Whether it is a kind of site with a name, as "Brevard Zoo" is and "petting zoo" is not."""
+    words, sites = words_of(text), listed("places", "sites")
+    if len(words) < 2 or sites.isdisjoint((list_key(words[0]), list_key(words[-1]))):
+        return False
+    rest = [key for word in words if len(word) > 2 and (key := list_key(word)) not in sites]
+    rest = [key for key in rest if key not in listed("captions", "small words")]
+    rest = [key for key in rest if not key.endswith(("ed", "ing"))]  # "deserted beach"
+    return not taxonomy().find(text) and not _common_words().issuperset(rest)
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    """The words that the built-in keywords are made of, names aside."""
+    known = taxonomy()
+    (rows,) = (known.kind < KINDS.index("landmark")).nonzero()
+    words = " ".join(known.texts[row] + " " + known.phrases[row] for row in rows.tolist()).split()
+    return frozenset(list_key(word) for word in {*words} if word.islower())
 
 
 def _is_date(text: str, key: str) -> bool:

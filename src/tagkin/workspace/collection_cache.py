@@ -45,7 +45,9 @@ class CollectionCache:
                 self._snapshot = Snapshot(self._store, self._words.usual_centre)
                 self._collections = {}
             if raw not in self._collections:
-                lexicon = self._lexicons.of(self._snapshot, raw).with_taxonomy()
+                lexicon = self._lexicons.of(self._snapshot, raw).with_taxonomy(
+                    self.settings().language
+                )
                 self._collections[raw] = self.collect(self._snapshot, lexicon, [])
             return self._collections[raw]
 

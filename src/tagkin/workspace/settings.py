@@ -8,6 +8,7 @@ from tagkin.store import Damaged, Store
 
 Originals = Literal["modify", "never"]
 Sidecars = Literal["lightroom", "darktable"]
+Language = Literal["auto", "en", "de", "fr", "es"]
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,11 @@ class Settings:
     sidecars: Sidecars = "lightroom"  # IMG.xmp, or darktable's IMG.ext.xmp
     blocked: tuple[str, ...] = ()  # never suggested
     allowed: tuple[str, ...] = ()  # suggested although tagkin would hold them back
+    language: Language = "auto"  # of the built-in words; "auto" follows the library's keywords
 
     def __post_init__(self) -> None:
-        for name, choices in ("originals", get_args(Originals)), ("sidecars", get_args(Sidecars)):
-            if (value := getattr(self, name)) not in choices:
+        for name, kind in ("originals", Originals), ("sidecars", Sidecars), ("language", Language):
+            if (value := getattr(self, name)) not in (choices := get_args(kind)):
                 raise TagkinError(f"{name} must be {' or '.join(choices)}, not {value!r}.")
         for name in ("blocked", "allowed"):
             object.__setattr__(self, name, tuple(getattr(self, name)))

@@ -42,6 +42,10 @@ def evaluate(
         int | None, typer.Option(help="Photos to ask about. Default: 500, or all of QUERIES.")
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed holds out other photos.")] = 0,
+    split: Annotated[
+        Literal["auto", "time", "random"],
+        typer.Option(help="Which photos to hold out. auto: by time, if they have times."),
+    ] = "auto",
     format: Annotated[
         Literal["table", "json", "html"] | None, typer.Option(help="Default: as -o ends, or table.")
     ] = None,
@@ -111,6 +115,7 @@ def evaluate(
             judgements=judgements or (),
             sample=sample,
             seed=seed,
+            split=split,
             **options,
         )
     name_failures(report.failures)

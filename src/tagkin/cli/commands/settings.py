@@ -40,6 +40,10 @@ def settings(
         Literal["lightroom", "darktable"] | None,
         typer.Option(help="Name new sidecars IMG.xmp, or IMG.ext.xmp as darktable does."),
     ] = None,
+    language: Annotated[
+        Literal["auto", "en", "de", "fr", "es"] | None,
+        typer.Option(help="Of the built-in words. auto follows your keywords."),
+    ] = None,
     block: Annotated[list[str] | None, word_option("Never suggest this word.")] = None,
     allow: Annotated[list[str] | None, word_option("Suggest this word even if held back.")] = None,
     reset: Annotated[list[str] | None, word_option("Neither block nor allow this word.")] = None,
@@ -56,6 +60,7 @@ def settings(
         raise TagkinError(f"{min(both)!r} cannot be both blocked and allowed.")
     with opened(library) as photos:
         changes: dict[str, object] = {"originals": originals, "sidecars": sidecars}
+        changes["language"] = language
         if named := {identity(word) for word in (*(block or ()), *(allow or ()), *(reset or ()))}:
             for name, new in ("blocked", block), ("allowed", allow):
                 kept = (w for w in getattr(photos.settings, name) if identity(w) not in named)

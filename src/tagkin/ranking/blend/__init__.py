@@ -9,10 +9,12 @@ from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.model import model_of, shipped_weights
 from tagkin.ranking.blend.neighbour_groups import with_group_weights
 from tagkin.ranking.blend.region_features import region_features
+from tagkin.ranking.blend.shoot import with_shoot
 from tagkin.ranking.blend.signals import Evidence, columns
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import RankingContext, Scores
+from tagkin.ranking.facts import with_facts
 from tagkin.ranking.matrices import log_odds_of, logistic
 from tagkin.ranking.recognition.words import Seen, seen_words, verdicts_of
 from tagkin.records import Flags, Floats
@@ -23,8 +25,6 @@ _TINY_LIBRARY = 40  # photos at which those votes count for half
 _NEW_AT_HOME = 0.1  # on a familiar photo, how often a fitting word that was never used is wanted
 _SMALL_LIBRARY = 400  # photos at which a subject that the library would not name keeps half
 _PLAINLY_THERE = 0.7  # the prominence from which a word counts fully as the subject
-_SHOOT_WEIGHT = 2  # a verdict given just now, on the same shoot, outweighs an old keyword
-_HOUR = 3600
 
 
 class _FromLibrary(NamedTuple):
@@ -72,7 +72,8 @@ def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
         first, log_odds = log_odds, with_model(seen_now) + spread(taught)
         parts["ticks"] = log_odds - first
     scores = Scores(words, logistic(log_odds), parts, precedence=seen_now.of(words)[2])
-    return _with_shoot(context, scores) if context.shoot else scores
+    scores = with_facts(context, scores)
+    return with_shoot(context, scores) if context.shoot else scores
 
 
 _seen_at_first = cached(seen_words)
@@ -115,27 +116,3 @@ def _from_library(context: RankingContext, neighbours: Neighbours) -> _FromLibra
     for name, change in zip([*steps][1:], np.diff(log_odds, axis=0), strict=True):
         parts[name] = parts.get(name, 0) + change
     return _FromLibrary(evidence, parts, *familiarity(context, alike))
-
-
-def _with_shoot(context: RankingContext, alone: Scores) -> Scores:
-    """The scores once the verdicts on the shoot's other photos have voted."""
-    shoot, photo = context.shoot, context.photo
-    weights = _SHOOT_WEIGHT * vote_weights(context, likeness(context, shoot.vectors))
-    weights[shoot.positions.get(photo.identity, [])] = 0
-    if photo.metadata.taken is not None:
-        apart = np.abs(shoot.taken - photo.metadata.taken)
-        weights[apart < _HOUR] *= 3
-        weights[apart >= _HOUR] *= 0.5
-
-    texts, words, judged, grades = shoot.table(context.collection.lexicon)
-    votes, total = weights @ grades, weights @ judged
-    scored = np.isin(words, alone.words)
-    places = np.searchsorted(alone.words, words[scored])
-    chance = alone.score.copy()
-    chance[places] = (chance[places] + votes[scored]) / (1 + total[scored])
-    parts = {**alone.parts, "shoot": log_odds_of(chance) - log_odds_of(alone.score)}
-    typed = {
-        texts[other]: float(votes[other] / (1 + total[other]))
-        for other in np.flatnonzero(~scored & (votes > 0)).tolist()
-    }
-    return Scores(alone.words, chance, parts, places[votes[scored] > 0], typed, alone.precedence)

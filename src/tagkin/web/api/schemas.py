@@ -99,6 +99,8 @@ class Suggested(ResponseBody):
     accepted: bool
     path: list[Shown]
     """The keyword after its ancestors."""
+    place: bool
+    """It tells where the photo was taken. Never accept one for the user."""
 
 
 class Withheld(ResponseBody):

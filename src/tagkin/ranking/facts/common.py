@@ -1,0 +1,41 @@
+"""What several sources of facts need."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagkin.ranking.context import RankingContext
+from tagkin.ranking.lexicon import Lexicon
+from tagkin.records import Flags, Ints
+from tagkin.vocabulary.taxonomy import taxonomy
+
+
+def words_meaning(lexicon: Lexicon, sense: int, *, broader: bool = True) -> Iterator[int]:
+    """The word for a sense of the taxonomy, the user's synonyms for it, and its broader words."""
+    known = taxonomy()
+    senses = [sense, *known.broader[known.broader[:, 0] == sense, 1][: None if broader else 0]]
+    for row in np.flatnonzero(np.isin(known.main, senses)).tolist():
+        word = int(lexicon.taxonomy_words[row])
+        if word >= 0 and (row in senses or lexicon.counts[word]):
+            yield word
+
+
+def same_photographer(context: RankingContext) -> Flags:
+    """Which photos of the library's timeline may speak for this one."""
+    timeline, photo = context.collection.snapshot.timeline, context.photo
+    others: Flags = ~np.isin(timeline.ids, [*photo.exclude])
+    if owner := photo.metadata.owner:
+        others &= (timeline.owners == owner) | (timeline.owners == "")
+    return others
+
+
+def recent(context: RankingContext, among: Flags, most: int) -> Ints:
+    """The positions in the timeline of the photos nearest in time, whose habits count.
+
+    Where times are unknown, they are the last added.
+    """
+    (positions,) = np.nonzero(among & same_photographer(context))
+    if (taken := context.photo.metadata.taken) is not None:
+        apart = np.abs(context.collection.snapshot.timeline.taken[positions] - taken)
+        positions = positions[np.argsort(apart, kind="stable")]
+    return positions[:most]

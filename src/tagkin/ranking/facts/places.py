@@ -1,0 +1,67 @@
+"""The town, region and country at a photo's GPS position, as far as its owner names such places."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagkin.ranking.cache import cached
+from tagkin.ranking.collection import Collection
+from tagkin.ranking.context import Fact, RankingContext
+from tagkin.ranking.facts.common import recent
+from tagkin.ranking.time_place_filter import need_of
+from tagkin.vocabulary.gazetteer import locate
+from tagkin.vocabulary.place_names import PlaceName
+
+# How often each is wanted, until the library shows this owner's habit. They stay below the
+# photo's subject, and are offered even to an owner who has never named one.
+_USUAL = {"country": 0.78, "town": 0.75, "region": 0.7, "union": 0.5, "district": 0.5}
+_LEAST = 0.2
+_USUAL_WEIGHT = 2  # photos
+_RECENT, _SAMPLE = 200, 20  # photos that show the habit, and how many of them are looked up
+
+
+def from_gps(context: RankingContext) -> Iterator[Fact]:
+    place, collection = context.photo.metadata.place, context.collection
+    if place is None or (location := locate(*place)) is None:
+        return
+    lexicon, timeline = collection.lexicon, collection.snapshot.timeline
+    located = recent(context, ~np.isnan(timeline.places[:, 0]), _RECENT)
+    sample = located[:: len(located) // _SAMPLE + 1].tolist()
+    habits = [_levels_named(collection, position) for position in sample]
+    for level, name in location.names.items():
+        named = [habit[level] for habit in habits if level in habit]
+        chance = (sum(named) + _USUAL[level] * _USUAL_WEIGHT) / (len(named) + _USUAL_WEIGHT)
+        chance = max(chance * (0.6 if location.near_border else 1), _LEAST)
+        if used := _used_for(collection, name):
+            most = lexicon.counts[used].max()
+            for word in used:  # `USA` and `United States` each as often as the owner writes it
+                share = float(lexicon.counts[word] / most)
+                yield Fact((lexicon.texts[word],), word, chance * share, "GPS", place=True)
+        else:
+            text = name.spelt(lexicon.language)
+            known = lexicon.find(text)  # but Bath is not `bath`
+            same = known is not None and lexicon.texts[known] == text and len(lexicon.senses(known))
+            yield Fact((text,), known if same else None, chance, "GPS", place=True)
+
+
+def _used_for(collection: Collection, name: PlaceName) -> list[int]:
+    """The library's words for a place."""
+    lexicon = collection.lexicon
+    own = lexicon.find(name.spelt(lexicon.language))
+    return [
+        word
+        for word in np.unique(lexicon.find_all(name.spellings)).tolist()
+        if word >= 0 and lexicon.counts[word]
+        if word == own or need_of(collection, word) != "looks"  # Iceland is "Island" in German
+    ]
+
+
+@cached
+def _levels_named(collection: Collection, position: int) -> dict[str, bool]:
+    """Whether a photo of the timeline carries its own town, its region and so on."""
+    snapshot = collection.snapshot
+    location = locate(*snapshot.timeline.places[position].tolist())
+    photo = snapshot.rows(snapshot.timeline.ids[[position]])
+    carried = {*collection.lexicon.word_of_term[photo.keywords.indices].tolist()}
+    names = location.names if location else {}
+    return {level: not carried.isdisjoint(_used_for(collection, n)) for level, n in names.items()}
