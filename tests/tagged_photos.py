@@ -8,6 +8,7 @@ from exiftool_judge import ExifTool
 from PIL import Image
 
 from tagkin.metadata import Edit, read_metadata
+from tagkin.metadata.managers import Manager
 from tagkin.metadata.plan import plan_write
 from tagkin.metadata.replace import make_changes
 from tagkin.records import Keyword, Origin
@@ -66,7 +67,7 @@ def keywords(path):
 
 
 def save(path, *add, placement="auto", naming="lightroom", **edit):
-    plan = plan_write(path, Edit(add, **edit), placement, naming)
+    plan = plan_write(path, Edit(add, **edit), placement, Manager(naming=naming))
     make_changes(plan.changes, "test")
     return plan
 

@@ -82,6 +82,7 @@ class Metadata:
     camera: str = ""
     lens: str = ""
     guessed: tuple[str, ...] = ()  # the names of the text fields that nobody has reviewed
+    catalogue: str = ""  # the program that lists the photo: "lightroom", "digikam" or "darktable"
 
 
 @dataclass(frozen=True, slots=True)

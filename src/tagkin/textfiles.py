@@ -46,10 +46,11 @@ def declared_encoding() -> str | None:
     return name
 
 
-def find_encoding(data: bytes) -> tuple[str | None, bool]:
+def find_encoding(data: bytes, *, western: bool = False) -> tuple[str | None, bool]:
     """The encoding of some text, or None if it is no text, and whether that is sure.
 
-    Unicode is sure, and so is the declared encoding. chardet's choice of a code page never is.
+    Unicode is sure, and so is the declared encoding. chardet's choice of a code page is not,
+    but for Windows-1252 where `western` text is the custom and chardet's best reading is the same.
     """
     import chardet
 
@@ -69,7 +70,10 @@ def find_encoding(data: bytes) -> tuple[str | None, bool]:
     if best in _UNICODE or declared:
         return best if best in _UNICODE[1:] else declared or "utf-8", True
     is_tie = best and confidence.get("cp1252", -1) >= _NEAR_TIE * confidence[best]
-    return "cp1252" if is_tie else best, False
+    if best and is_tie:
+        is_same = data.decode(best, "replace") == data.decode("cp1252", "replace")
+        return "cp1252", western and is_same
+    return best, False
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def test_a_failure_is_named_and_the_rest_go_on(tagkin, file):
     raw = photo(file.with_name("b.nef"))
     status, _, errors = tagkin("write", "b.nef", "a.jpg", "--keyword", "owl", "--embed")
     assert (status, keywords(file), keywords(raw)) == (1, ["owl"], [])
-    assert errors == "b.nef: only JPEG, TIFF, PNG and WebP files are ever modified\n"
+    assert errors == "b.nef: only JPEG, TIFF, PNG, WebP and DNG files are ever modified\n"
     assert tagkin("write", "b.nef", "--keyword", "owl", "--embed")[0] == 2
 
 

@@ -20,7 +20,10 @@ from tagkin.workspace.settings import Settings
 
 STORED = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((STORED / "expected.json").read_text().replace('"pixels"', '"pixel_digest"'))
-NEW, NEW_METADATA = ["fingerprint", "overruled"], ["rating", "camera", "lens", "guessed"]
+NEW, NEW_METADATA = (
+    ["fingerprint", "overruled"],
+    ["rating", "camera", "lens", "guessed", "catalogue"],
+)
 
 
 @pytest.fixture

@@ -149,20 +149,6 @@ def test_chinese_keywords_leave_latin_1_readable(tmp_path):
     assert keywords(file) == ["Köln", "北京"]
 
 
-def test_iptc_in_another_alphabet_is_never_converted_as_if_it_were_western(tmp_path):
-    file = photo(tmp_path / "a.jpg", "-charset", "iptc=Cyrillic", "-IPTC:City=Москва")
-    before = file.read_bytes()
-    assert "Москва".encode("cp1251") in before
-    assert "character set" in save(file, "сова").note
-    assert (keywords(file), file.read_bytes()) == (["сова"], before)
-
-
-def test_misread_iptc_keywords_are_not_copied_into_the_photos_xmp(tmp_path):
-    file = photo(tmp_path / "a.jpg", "-charset", "iptc=Cyrillic", "-IPTC:Keywords=Москва")
-    with pytest.raises(PhotoError, match="character set"):
-        save(file, "owl", placement="embed")
-
-
 def test_control_characters_in_iptc_do_not_reach_the_xmp(tmp_path):
     file = photo(tmp_path / "a.jpg", "-IPTC:Keywords=sea_gull")
     file.write_bytes(file.read_bytes().replace(b"sea_gull", b"sea\x1fgull"))

@@ -46,14 +46,22 @@ def found(items, photos):
 def test_lightroom(tmp_path, photos, xmp):
     plain, full = items = read(lightroom(tmp_path / "50% #1?.lrcat", photos, xmp=xmp))
     assert found(items, photos)
-    assert plain.listed == Metadata((Keyword(("2024",), Origin.LISTING),))
+    assert plain.listed == Metadata((Keyword(("2024",), Origin.LISTING),), catalogue="lightroom")
     keywords = (
         Keyword(("WHERE", "Köln"), Origin.LISTING, synonyms=("Cologne",)),
         Keyword(("Ann",), Origin.LISTING, person=True),
         Keyword(("to do",), Origin.LISTING, private=True),  # from the virtual copy
     )
     assert full.listed == Metadata(
-        keywords, "Sun & sea", "By the river", "Bo", NOON, (50.5, 7), ("Ann",), "© Bo"
+        keywords,
+        "Sun & sea",
+        "By the river",
+        "Bo",
+        NOON,
+        (50.5, 7),
+        ("Ann",),
+        "© Bo",
+        catalogue="lightroom",
     )
 
 
@@ -73,8 +81,10 @@ def test_digikam(tmp_path, photos):
         Keyword(("AC/DC",), Origin.LISTING),
         Keyword(("auto", "dog"), Origin.GUESS),
     )
-    assert plain.listed == Metadata()
-    assert full.listed == Metadata(keywords, "Sun", "By the river", "Bo", NOON, (50.5, 7), ("Ann",))
+    assert plain.listed == Metadata(catalogue="digikam")
+    assert full.listed == Metadata(
+        keywords, "Sun", "By the river", "Bo", NOON, (50.5, 7), ("Ann",), catalogue="digikam"
+    )
 
 
 def test_digikam_collections_are_found(tmp_path, photos):

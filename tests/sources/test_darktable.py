@@ -45,7 +45,14 @@ def test_its_database_is_a_catalogue_under_either_files_name(tmp_path, taken):
     for file in catalogue(tmp_path, tmp_path, taken), tmp_path / "data.db":
         (record,) = open_source(file).records()
         assert record.listed == Metadata(
-            keywords, "Sun", "By the river", "Bo", NOON, (50.5, 7), credit="© Bo"
+            keywords,
+            "Sun",
+            "By the river",
+            "Bo",
+            NOON,
+            (50.5, 7),
+            credit="© Bo",
+            catalogue="darktable",
         )
     (tmp_path / "data.db").unlink()
     with pytest.raises(TagkinError, match=r"data\.db is missing"):

@@ -23,6 +23,7 @@ from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder, PhotoInput
 from tagkin.metadata import read_metadata
 from tagkin.records import Appearance, Failure, Fingerprint, Floats, Metadata, Record
 from tagkin.store import Store
+from tagkin.textfiles import declared_encoding
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -149,7 +150,7 @@ class Scanner:
         stored, identified = stamps.get(record.file) or (None, False)
         if (record.stamp and record.stamp != stored) or (stored is None and vector is None):
             return ScanResult(record, Metadata(), vector)
-        if record.stamp and not identified:
+        if record.stamp and (not identified or declared_encoding()):  # its text may read otherwise
             return ScanResult(record, Metadata(), vector, catching_up=True)
         return ScanResult(record, None, vector)
 

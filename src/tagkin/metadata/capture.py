@@ -35,7 +35,8 @@ def capture_place(file: FileMetadata) -> tuple[float, float] | None:
     names = ("GPSLatitude", "GPSLongitude")
     for texts in (
         [exif.get(name, "") + exif.get(f"{name}Ref", "") for name in names],
-        [file.text(f"exif:{name}") for name in names],
+        # Apple gives the hemisphere a field of its own, as EXIF does.
+        [file.text(f"exif:{name}") + file.text(f"exif:{name}Ref")[:1] for name in names],
     ):
         latitude, longitude = map(_degrees, texts)
         # A receiver without a fix writes zeros.
@@ -75,4 +76,4 @@ def _degrees(text: str) -> float:
     angle = sum(part / scale for part, scale in zip(parts, (1, 60, 3600), strict=False))
     if not parts:
         return float("nan")
-    return -angle if text.startswith("-") or text.upper().endswith(("S", "W")) else angle
+    return -angle if text.startswith("-") or re.search("(?i)[SW][NSEW]?$", text) else angle

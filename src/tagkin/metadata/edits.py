@@ -15,6 +15,7 @@ from tagkin.records import (
     Keyword,
     Metadata,
     Origin,
+    is_machine_guess,
     levels,
 )
 
@@ -112,11 +113,11 @@ class Edit:
         """The same edit for a photo with these keywords, without `seen` and `rename`, so that
         each of its files can take it alone. `copies` are the folded flat keywords that only
         repeat an ancestor; each goes with the last path that needs it."""
-        edit = self._limited_to_seen(present)._without_rename(present)._as_spelt_in(present)
+        edit = self._limited_to_seen(present)._without_rename(present)
+        edit = edit._confirming(present)._as_spelt_in(present)
         paths = [keyword.path for keyword in present]
         new = replace(edit, order=()).applied_to(paths)
-        spare = {*copies} - ancestors(new) - {fold(keyword.text) for keyword in edit.keywords}
-        unneeded = [path[0] for path in new if len(path) == 1 and fold(path[0]) in spare]
+        unneeded = sorted({*copies} - ancestors(new) - {fold(k.text) for k in edit.keywords})
         in_order = {*new} <= {*paths} and edit.ordered(new) == new
         return replace(edit, remove=[*edit.remove, *unneeded], order=() if in_order else edit.order)
 
@@ -190,6 +191,18 @@ class Edit:
         add += (Keyword(target) for key, target in targets.items() if key not in used)
         order = [*self.order, *order]
         return replace(self, add=[*add, *self.add], remove=remove, order=order, rename={})
+
+    def _confirming(self, present: Sequence[Keyword]) -> Self:
+        """A confirmed word leaves another tagger's branch, which that tagger may empty again."""
+        add = [
+            Keyword(k.path[-1:], k.origin)
+            if k.origin != Origin.GUESS and is_machine_guess(k.path)
+            else k
+            for k in self.keywords
+        ]
+        words = {fold(keyword.text) for keyword in add if keyword.origin != Origin.GUESS}
+        left = (k.path for k in present if is_machine_guess(k.path) and fold(k.text) in words)
+        return replace(self, add=add, remove=[*self.remove, *map("|".join, left)])
 
     def _as_spelt_in(self, present: Sequence[Keyword]) -> Self:
         """A word that the photo has keeps its ancestors and its spelling there."""

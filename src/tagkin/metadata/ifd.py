@@ -160,14 +160,17 @@ class Directories:
             rows, heap = rows + row, heap + data
         return rows + self.pack(0) + heap
 
-    def set_main(self, values: Mapping[int, TagValue]) -> list[Splice]:
-        """Set tags of the first directory without moving anything, since maker notes hold offsets
-        that only their maker knows. What does not fit in its old place goes to the end."""
+    def set_tags(
+        self, values: Mapping[int, TagValue], inner: Mapping[int, TagEntry]
+    ) -> list[Splice]:
+        """Set tags of the first directory, or these `inner` entries of another, without moving
+        anything, since maker notes hold offsets that only their maker knows. What does not fit in
+        its old place goes to the end."""
         splices, rows = [], {}
         end = len(self.content)
         tail = bytes(end % 2)
         for tag, value in values.items():
-            old = self.main.get(tag)
+            old = inner.get(tag) or self.main.get(tag)
             room = old.size if old and old.size > self.word and not self._is_shared(old) else 0
             rows[tag], data = self._row(tag, value, end + len(tail))
             if old and data and len(data) <= room:
@@ -177,6 +180,9 @@ class Directories:
             if old and room:  # blanked, so that a removed word does not linger
                 splices.append(Splice(old.start, old.start + room, data.ljust(room, b"\0")))
         size = self.layout.size
+        splices += (
+            Splice(e.position, e.position + size, rows.pop(tag)) for tag, e in inner.items()
+        )
         if rows.keys() <= self.main.keys():
             places = ((self.main[tag].position, row) for tag, row in rows.items())
             splices += (Splice(position, position + size, row) for position, row in places)

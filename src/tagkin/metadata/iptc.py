@@ -1,27 +1,32 @@
 """IPTC-IIM, a list of numbered datasets, and the Photoshop resources that hold it."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
 from hashlib import md5
 from typing import NamedTuple, Self
 
 from tagkin.errors import PhotoError
+from tagkin.metadata.code_pages import UNSURE, CodePage, is_utf8
 from tagkin.metadata.content import MAX_PARTS, CannotEmbed, limited
-from tagkin.metadata.text import decode_legacy, is_western, xml_safe
 
 Tag = tuple[int, int]
 TITLE, KEYWORDS, CREATOR, DESCRIPTION = (2, 5), (2, 25), (2, 80), (2, 120)
 DATE, TIME, CREDIT, COPYRIGHT = (2, 55), (2, 60), (2, 110), (2, 116)
 CATALOG_SETS = (2, 255)
 _CHARSET, _VERSION = (1, 90), (2, 0)
-_UTF8, _LATIN = b"\x1b%G", (b"", b"\x1b-A", b"\x1b.A", b"\x1b(B")
+_UTF8 = b"\x1b%G"
 _BINARY = {0, 125, 200, 201, 202, 228}  # the datasets of record 2 that are not text
 _LIMITS = {TITLE: 64, KEYWORDS: 64, CREATOR: 32, CREDIT: 32, COPYRIGHT: 128, DESCRIPTION: 2000}
 _MARKER = 0x1C
-FOREIGN = "its IPTC is in a character set that tagkin cannot convert"
 
 
 class Iptc:
-    def __init__(self, block: bytes = b"") -> None:
+    def __init__(
+        self, block: bytes = b"", exif: Iterable[bytes] = (), xmp: Sequence[bytes] = ()
+    ) -> None:
+        """The file's `exif` texts and `xmp` packets help to find the code page."""
         self.datasets: list[tuple[Tag, bytes]] = []
         position = 0
         while position + 5 <= len(block) and block[position] == _MARKER:
@@ -41,12 +46,19 @@ class Iptc:
         if bytes((_MARKER, *KEYWORDS)) in block[position:]:
             raise PhotoError("its IPTC is damaged")
         self._rest = block[position:].rstrip(b"\0")
+        self._declared = dict(self.datasets).get(_CHARSET, b"")
+        self._xmp = xmp
+        texts = [self._whole(tag, value) for tag, value in self.datasets if _is_text(tag)]
+        self.code_page = CodePage([*texts, *exif], self._declared, xmp)
 
     @classmethod
     def blank(cls) -> Self:
-        blank = cls()
-        blank.datasets = [(_CHARSET, _UTF8), (_VERSION, b"\0\4")]
-        return blank
+        return cls(bytes((_MARKER, *_CHARSET, 0, 3, *_UTF8, _MARKER, *_VERSION, 0, 2, 0, 4)))
+
+    def copy(self) -> Self:
+        other = copy(self)
+        other.datasets = [*self.datasets]
+        return other
 
     def __bytes__(self) -> bytes:
         parts = []
@@ -57,15 +69,20 @@ class Iptc:
         return b"".join(parts) + self._rest
 
     def texts(self, tag: Tag) -> list[str]:
-        texts = (_text(value) for key, value in self.datasets if key == tag)
+        texts = (self._text(tag, value) for key, value in self.datasets if key == tag)
         return [text for text in texts if text]
 
     def text(self, tag: Tag) -> str:
         return next(iter(self.texts(tag)), "")
 
-    def garbled(self, tag: Tag) -> list[str]:
-        """Those texts that are misread, being in some other alphabet's code page."""
-        return [_text(v) for key, v in self.datasets if key == tag and not is_western(v)]
+    def unsure(self, tag: Tag) -> list[str]:
+        """Those texts whose reading is a guess."""
+        values = [value for key, value in self.datasets if key == tag and not value.isascii()]
+        return [] if not values or self.code_page.is_sure else [self._text(tag, v) for v in values]
+
+    def can_hold(self, tag: Tag, text: str) -> bool:
+        """New text outside ASCII means converting all the rest, which must be read for sure."""
+        return text.isascii() or self.code_page.is_sure or text in self.texts(tag)
 
     def set(self, tag: Tag, texts: list[str]) -> None:
         """Give a dataset these values. Those that it has already keep their bytes."""
@@ -75,8 +92,30 @@ class Iptc:
             return
         if not all(text in present or text.isascii() for text in texts):
             self._convert_to_utf8()
-        old = {_text(value): value for key, value in self.datasets if key == tag}
+        old = {self._text(tag, value): value for key, value in self.datasets if key == tag}
         self._put(tag, [old.get(text) or text.encode() for text in texts])
+
+    def saved(self, tag: Tag) -> list[str]:
+        """What `restore` takes: the texts or, if their reading is a guess, their bytes."""
+        values = (value for key, value in self.datasets if key == tag)
+        escaped = (value.decode("ascii", "surrogateescape") for value in values)
+        return [*escaped] if self.unsure(tag) else self.texts(tag)
+
+    def restore(self, tag: Tag, saved: list[str]) -> None:
+        values = [text.encode(errors="surrogateescape") for text in saved]
+        self.set(tag, saved) if all(map(is_utf8, values)) else self._put(tag, values)
+
+    def _text(self, tag: Tag, value: bytes) -> str:
+        return self.code_page.decode(self._whole(tag, value))
+
+    def _whole(self, tag: Tag, value: bytes) -> bytes:
+        """Without the half of a UTF-8 character that a cut at the dataset's limit has left."""
+        if len(value) == _LIMITS.get(tag):
+            with suppress(UnicodeError):
+                start = codecs.getincrementaldecoder("utf-8")().decode(value)
+                is_cut = self._declared == _UTF8 or any(value in packet for packet in self._xmp)
+                return start.encode() if is_cut or not start.isascii() else value
+        return value
 
     def _put(self, tag: Tag, values: list[bytes]) -> None:
         tags = [key for key, _ in self.datasets]
@@ -87,23 +126,18 @@ class Iptc:
 
     def _convert_to_utf8(self) -> None:
         """Declaring UTF-8 is not enough: the text that is there must be converted too."""
-        declared = dict(self.datasets).get(_CHARSET, b"")
-        if declared.startswith(_UTF8):
-            return
-        texts = {
-            index: value
-            for index, (tag, value) in enumerate(self.datasets)
-            if tag[0] == 2 and tag[1] not in _BINARY
-        }
-        if declared not in _LATIN or not all(map(is_western, texts.values())):
-            raise CannotEmbed(FOREIGN)
-        for index, value in texts.items():
-            self.datasets[index] = self.datasets[index][0], decode_legacy(value).encode()
+        if not self.code_page.is_sure:
+            raise CannotEmbed(UNSURE)
+        for index, (tag, value) in enumerate(self.datasets):
+            if _is_text(tag):
+                text = self.code_page.decode_exactly(self._whole(tag, value))
+                self.datasets[index] = tag, text.encode()
         self._put(_CHARSET, [_UTF8])
+        self.code_page = CodePage()
 
 
-def _text(value: bytes) -> str:
-    return xml_safe(decode_legacy(value)).strip()
+def _is_text(tag: Tag) -> bool:
+    return tag[0] == 2 and tag[1] not in _BINARY
 
 
 def cut(text: str, tag: Tag) -> bytes:
@@ -114,7 +148,7 @@ def cut(text: str, tag: Tag) -> bytes:
 def cut_forms(text: str, tag: Tag) -> set[str]:
     """What a long text reads as, once a program has cut it by bytes or by characters."""
     limit = _LIMITS.get(tag)
-    forms = cut(text, tag).decode(), decode_legacy(text.encode()[:limit]), text[:limit]
+    forms = cut(text, tag).decode(), text[:limit]
     return {form.strip() for form in forms}
 
 

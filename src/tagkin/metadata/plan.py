@@ -1,44 +1,42 @@
 """Which of a photo's files an edit changes, and how. Nothing here writes."""
 
+import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from tagkin.errors import PhotoError
 from tagkin.metadata.changes import FileChange, OpenFile, Reversal, open_file
 from tagkin.metadata.containers import UNKNOWN, Blocks
 from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED
+from tagkin.metadata.containers.tiff import Tiff
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import TEXTS, Conflict, Edit
-from tagkin.metadata.fields import (
-    CLEARED,
-    CONFIRMED,
-    DESCRIPTION,
-    DRAFTS,
-    GUESSES,
-    SUPERSEDED,
-    TITLE,
-    FileMetadata,
-)
-from tagkin.metadata.hierarchy import ancestors, merge_keywords, path_key
-from tagkin.metadata.new_sidecar import first_content
-from tagkin.metadata.read import caption, combine
+from tagkin.metadata.fields import DESCRIPTION, FileMetadata
+from tagkin.metadata.managers import DARKTABLE, LIGHTROOM, UNKNOWN_MANAGER, Manager
+from tagkin.metadata.outside import with_outside_facts
+from tagkin.metadata.read import combine
 from tagkin.metadata.replace import check_unprotected
-from tagkin.metadata.rewrite import KeywordMarks, Rewriter
+from tagkin.metadata.resolved_edit import ResolvedEdit, resolve
+from tagkin.metadata.rewrite import Rewriter
+from tagkin.metadata.sidecar_content import first_content, rewrite_sidecar
 from tagkin.metadata.sidecars import (
     EMBEDDING,
-    PICTURES,
-    Naming,
+    MEDIA,
+    duplicates_sidecars,
     extension,
     find_sidecars,
     naming_sidecar,
     new_sidecar,
     read_sidecar,
 )
-from tagkin.metadata.text import UNWRITABLE, fold, xml_safe
-from tagkin.records import VIDEO_SUFFIXES, Keyword, Metadata, Origin
+from tagkin.metadata.text import fold
+from tagkin.records import Metadata
+from tagkin.takeout import read_takeout
 
 Placement = Literal["auto", "embed", "sidecar"]
 _REMOTE_CREDENTIALS = re.compile(r"(?i)https?://.*(c2pa|manifest)")
@@ -49,7 +47,7 @@ class WritePlan:
     before: Metadata
     after: Metadata
     changes: tuple[FileChange, ...]  # none if the photo is already as asked
-    note: str = ""  # why keywords that belong in the photo go to a sidecar
+    note: str = ""  # why a sidecar takes the change, or why the photo's manager will not see it
     conflicts: tuple[Conflict, ...] = ()
 
 
@@ -57,7 +55,7 @@ def plan_write(
     photo: Path,
     edit: Edit,
     placement: Placement = "auto",
-    naming: Naming = "lightroom",
+    manager: Manager = UNKNOWN_MANAGER,
     listed: Metadata | None = None,
     *,
     is_undo: bool = False,
@@ -65,16 +63,24 @@ def plan_write(
     """Work out an edit, and check that the files would read back as asked.
 
     Sidecars that exist are always updated. With "auto", a JPEG, TIFF, PNG or WebP takes the edit
-    itself, and any other photo, or one that is full, signed or protected, gets a sidecar. With
-    "embed" those are an error, and with "sidecar" the photo is never modified.
+    itself, as does a DNG whose `manager` is Lightroom. Any other photo, or one that is full, signed
+    or protected, gets a sidecar. With "embed" those are an error, and with "sidecar" the photo is
+    never modified.
 
-    `listed` is what a catalogue or manifest says of the photo. A new sidecar takes that too.
+    `listed` is what a catalogue or manifest says of the photo. A new sidecar takes that too. So
+    does any file of Lightroom's, which puts what it reads there in place of what it had.
     Only an undo may put a guessed text in the place of a person's.
     """
     edit = edit.sparing(listed) if listed else edit
-    plan = _plan(photo, edit, placement, naming, Metadata(), is_undo)
+    plan_with = partial(_plan, photo, edit, placement, manager, is_undo)
+    plan = plan_with(Metadata())
     if listed and any(change.status is None for change in plan.changes):
-        return _plan(photo, edit, placement, naming, listed, is_undo)
+        return plan_with(listed)
+    if listed and listed.catalogue == LIGHTROOM:
+        on_listed = edit.resolved(listed.keywords)
+        if plan.changes or any(on_listed.removes(keyword.path) for keyword in listed.keywords):
+            own: dict[str, Any] = {name: "" for name in TEXTS if getattr(plan.before, name)}
+            return plan_with(replace(listed, **own))
     return plan
 
 
@@ -91,74 +97,106 @@ def plan_restore(reversal: Reversal) -> tuple[FileChange | None, bool]:
 
 
 def _plan(
-    photo: Path, edit: Edit, placement: Placement, naming: Naming, listed: Metadata, is_undo: bool
+    photo: Path, edit: Edit, placement: Placement, manager: Manager, is_undo: bool, listed: Metadata
 ) -> WritePlan:
     changes: list[FileChange | None] = []
-    note = ""
+    notes = []
     with open_file(photo) as original:
         _check_is_photo(original)
-        paths = find_sidecars(photo)
-        sidecars = [read_sidecar(path) for path in paths]
-        embedded = FileMetadata(Blocks() if photo in paths else original.container.blocks)
-        before = combine(sidecars, embedded)
+        held = {path: read_sidecar(path) for path in find_sidecars(photo)}
+        embedded = FileMetadata(Blocks() if photo in held else original.container.blocks)
+        before = _read(photo, [*held.values()], embedded)
         edit = edit if is_undo else edit.sparing(before)
         edit.check(before.keywords)
-        conflicts = edit.conflicts(before)
-        edit, marks = _resolved(edit, before, listed, [*sidecars, embedded])
-        embeds = placement == "embed" or (placement == "auto" and extension(photo) in EMBEDDING)
+        change = resolve(edit, before, listed, [*held.values(), embedded])
+        is_usual = extension(photo) in EMBEDDING or (extension(photo), manager.name) == (
+            "dng",
+            LIGHTROOM,
+        )
+        embeds = placement == "embed" or (placement == "auto" and is_usual)
         if embeds:
             try:
-                change, embedded = _embed(original, embedded, edit, marks)
-                changes.append(change)
+                made, embedded = _embed(original, embedded, change)
+                changes.append(made)
             except CannotEmbed as obstacle:
                 if placement == "embed":
                     raise
-                embeds, note = False, f"its sidecar takes the change, because {obstacle}"
-    if not (embeds or paths or _satisfies(before, edit, marks, before)):
-        paths = [new_sidecar(photo, naming)]
+                embeds = False
+                notes.append(f"its sidecar takes the change, because {obstacle}")
+    paths = [*held]
+    if photo not in held and not change.is_met_by(before):
+        paths = _with_new_sidecar(photo, paths, embeds, manager)
     sidecars = []
     for path in paths:
         with naming_sidecar(path), open_file(path, missing_ok=True) as sidecar:
-            is_new = sidecar.status is None
-            if is_new:
-                held = first_content(embedded, photo.suffix[1:] * (path.stem == photo.stem))
+            if is_new := sidecar.status is None:
+                owner = photo.suffix[1:] * (path.stem == photo.stem)
+                content = first_content([*held.values(), embedded], owner)
             else:
-                held = FileMetadata(sidecar.container.blocks)
-            rewriter = _rewrite_sidecar(held, embedded, edit, marks, before, is_new)
-            change, written = _change(sidecar, rewriter)
-            changes.append(change)
+                content = FileMetadata(sidecar.container.blocks)
+            rewriter = rewrite_sidecar(content, embedded, change, is_new)
+            _clear_outside(rewriter, photo, change)
+            made, written = _change(sidecar, rewriter)
+            changes.append(made)
             sidecars.append(written)
-    after = combine(sidecars, embedded)
-    if not _satisfies(after, edit, marks, before):
+    after = _read(photo, sidecars, embedded)
+    if not change.is_met_by(after):
         raise PhotoError("its metadata would not read back as written, so it was left alone")
-    made = tuple(filter(None, changes))
-    return WritePlan(before, after, made, note if made else "", conflicts)
+    if not (embeds or photo in held):
+        notes.append(manager.blind_spot(photo, paths))
+    changes += _in_duplicates(photo, change)
+    note = "; ".join(filter(None, notes)) if any(changes) else ""
+    return WritePlan(before, after, tuple(filter(None, changes)), note, edit.conflicts(before))
 
 
-def _resolved(
-    edit: Edit, before: Metadata, listed: Metadata, files: list[FileMetadata]
-) -> tuple[Edit, KeywordMarks]:
-    """The edit as each of the photo's files can take it, with what only `listed` has as well."""
-    writable = (k for k in listed.keywords if not UNWRITABLE.search("".join(k.path)))
-    present = merge_keywords([*before.keywords, *writable])
-    top_level = {path_key(path) for file in files for path in file.tree}
-    flat = (path_key(keyword.path) for keyword in before.keywords if len(keyword.path) == 1)
-    copies = {key[0] for key in flat if key not in top_level} & ancestors(k.path for k in present)
-    texts = {name: getattr(edit, name) for name in TEXTS}
-    guessed = [name for name in edit.guessed if texts.get(name) is not None]
-    for name in [name for name in TEXTS if texts[name] is None]:
-        texts[name] = xml_safe(getattr(listed, name)) or None
-        guessed += [name] * (name in before.guessed and texts[name] == getattr(before, name))
-    texts |= {conflict.field: None for conflict in edit.conflicts(before)}
-    edit = edit.resolved(present, copies)
-    held = set(before.keywords)
-    carried = [k for k in present if not (k in held or edit.replace or edit.removes(k.path))]
-    edit = replace(edit, add=[*carried, *edit.add], guessed=guessed, **texts)
-    origins = {fold(k.text): k.origin for k in (*before.keywords, *edit.keywords)}
-    guesses = {word for word, origin in origins.items() if origin == Origin.GUESS}
-    private = {fold(k.text) for k in before.keywords if k.private}
-    private |= {fold(k.text) for k in listed.keywords if k.private or k.person}
-    return edit, KeywordMarks(guesses, private, copies)
+def _read(photo: Path, sidecars: list[FileMetadata], embedded: FileMetadata) -> Metadata:
+    """With a description from outside the files, but with no keyword hidden or marked."""
+    found = combine(sidecars, embedded)
+    outside = with_outside_facts(photo, replace(found, keywords=()), sidecars, embedded)
+    return replace(found, description=outside.description)
+
+
+def _clear_outside(rewriter: Rewriter, photo: Path, change: ResolvedEdit) -> None:
+    """Takeout's JSON is never changed, so its caption needs a mark to stay cleared."""
+    text = change.edit.description
+    if text is not None and (facts := read_takeout(str(photo))) and facts.description:
+        rewriter.mark_cleared(DESCRIPTION, not text.strip())
+
+
+def _with_new_sidecar(photo: Path, paths: list[Path], embeds: bool, manager: Manager) -> list[Path]:
+    """The photo's sidecars, with a new one if it has none that its manager reads."""
+    if not (embeds or paths):
+        return [new_sidecar(photo, manager.naming)]
+    # Once darktable has imported a photo, it no longer looks inside.
+    is_needed = manager.name == DARKTABLE if embeds else bool(manager.name)
+    in_full = [path.stem != photo.stem for path in paths]
+    if (
+        is_needed
+        and manager.reads_sidecar_of(photo)
+        and (manager.naming == "darktable") not in in_full
+    ):
+        new = new_sidecar(photo, manager.naming)
+        if not os.path.lexists(new):
+            return [*paths, new] if new.stem == photo.stem else [new, *paths]
+    return paths
+
+
+def _in_duplicates(photo: Path, change: ResolvedEdit) -> Iterator[FileChange | None]:
+    """darktable's other versions of a photo have keywords of their own. They lose what the photo
+    loses, and take its respellings."""
+    edit, old = change.edit, [keyword.path for keyword in change.before.keywords]
+    if not (edit.remove or edit.replace):
+        return
+    remove = [*edit.remove, *("|".join(path) for path in old if path not in change.wanted)]
+    for path in duplicates_sidecars(photo):
+        with naming_sidecar(path), open_file(path) as sidecar:
+            held = FileMetadata(sidecar.container.blocks, strict=True)
+            words = {fold(path[-1]) for path in held.paths}
+            own = Edit([k for k in edit.keywords if fold(k.text) in words], remove)
+            rewriter = Rewriter(held)
+            if any(map(own.removes, held.paths)):
+                rewriter.apply(resolve(own, combine([], held), Metadata(), [held]))
+            yield _change(sidecar, rewriter)[0]
 
 
 def _check_is_photo(original: OpenFile) -> None:
@@ -167,19 +205,23 @@ def _check_is_photo(original: OpenFile) -> None:
         return
     if not len(original.content):
         raise PhotoError("it is empty")
-    if original.container is UNKNOWN and (
-        suffix in EMBEDDING or suffix not in PICTURES | VIDEO_SUFFIXES
-    ):
+    if original.container is UNKNOWN and (suffix in EMBEDDING or suffix not in MEDIA):
         raise PhotoError("it is not a photo in a format that tagkin knows")
 
 
 def _embed(
-    original: OpenFile, held: FileMetadata, edit: Edit, marks: KeywordMarks
+    original: OpenFile, held: FileMetadata, edit: ResolvedEdit
 ) -> tuple[FileChange | None, FileMetadata]:
-    if extension(original.path) not in EMBEDDING:
+    suffix, container = extension(original.path), original.container
+    if isinstance(container, Tiff) and container.is_raw():
+        may_change = suffix == "dng" and container.is_dng()
+    else:
+        may_change = suffix in EMBEDDING
+    if not may_change:
         raise CannotEmbed(NEVER_MODIFIED)
     rewriter = Rewriter(held)
-    rewriter.apply(edit, marks)
+    rewriter.apply(edit)
+    _clear_outside(rewriter, original.path, edit)
     change, written = _change(original, rewriter)
     if change:
         if _REMOTE_CREDENTIALS.match(held.text("dcterms:provenance")):
@@ -196,62 +238,3 @@ def _change(file: OpenFile, rewriter: Rewriter) -> tuple[FileChange | None, File
     change, written = file.change(file.container.splices(blocks))
     reversal = replace(change.reversal, fields=rewriter.changed_fields(written))
     return replace(change, reversal=reversal), written
-
-
-def _rewrite_sidecar(
-    held: FileMetadata,
-    embedded: FileMetadata,
-    edit: Edit,
-    marks: KeywordMarks,
-    before: Metadata,
-    is_new: bool,
-) -> Rewriter:
-    """A sidecar takes the edit, and overrules whatever the photo itself still says against it."""
-    wanted = edit.applied_to(keyword.path for keyword in before.keywords)
-    keys = {key for path in wanted for key in (path_key(path), path_key(path[-1:]))}
-    superseded = held.words(SUPERSEDED) - {fold(keyword.text) for keyword in edit.keywords}
-    superseded |= {fold(path[-1]) for path in embedded.paths if path_key(path) not in keys}
-    superseded |= (embedded.words(GUESSES) - marks.guesses) & {key[-1] for key in keys}
-    # Other programs read a sidecar's keywords instead of the photo's, so a new list is whole.
-    own = [path for path in held.paths if not edit.removes(path)]
-    whole = not own or edit.order
-    carried = [Keyword(path) for path in wanted if whole or fold(path[-1]) in superseded]
-    if edit.changes_keywords or is_new:
-        edit = replace(edit, add=[*edit.add, *carried] if own else carried)
-    rewriter = Rewriter(held)
-    rewriter.apply(edit, marks)
-    rewriter.set_list(SUPERSEDED, sorted(superseded))
-    cleared = set(held.texts(CLEARED))
-    for field, text in ((TITLE, edit.title), (DESCRIPTION, edit.description)):
-        if text is not None:
-            cleared.discard(field.xmp)
-            if not text.strip() and caption([embedded], field):
-                cleared.add(field.xmp)
-    rewriter.set_list(CLEARED, sorted(cleared))
-    written = tuple(name for name in TEXTS if getattr(edit, name) is not None)
-    outdated = {mark for mark in embedded.texts(DRAFTS) if mark.startswith(written)}
-    rewriter.set_list(CONFIRMED, sorted(outdated.union(held.texts(CONFIRMED))))
-    return rewriter
-
-
-def _satisfies(found: Metadata, edit: Edit, marks: KeywordMarks, before: Metadata) -> bool:
-    """Whether a photo that reads as `found` has taken the edit and lost nothing."""
-    paths = edit.applied_to(keyword.path for keyword in before.keywords)
-    wanted = [(path, fold(path[-1]) in marks.guesses) for path in paths]
-    got = [(keyword.path, keyword.origin == Origin.GUESS) for keyword in found.keywords]
-    if edit.replace:
-        listed = got == wanted
-    else:
-        want, have = ({(path_key(p), guess) for p, guess in side} for side in (wanted, got))
-        listed = want <= have and not any(edit.removes(key) for key, _ in have - want)
-        ranks = [edit.rank(keyword.text) for keyword in found.keywords]
-        listed &= ranks == sorted(ranks)
-    return listed and all(
-        (getattr(found, name), name in found.guessed)
-        == (
-            (getattr(before, name), name in before.guessed)
-            if (new := getattr(edit, name)) is None
-            else (new.strip(), name in edit.guessed)
-        )
-        for name in TEXTS
-    )

@@ -1,7 +1,8 @@
 """Everything that a photo and its sidecars say, as one `Metadata`."""
 
-import re
+import logging
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,17 +23,14 @@ from tagkin.metadata.fields import (
     TextField,
     draft_mark,
 )
-from tagkin.metadata.hierarchy import merge_paths
+from tagkin.metadata.filler import is_camera_filler, is_known_filler
+from tagkin.metadata.hierarchy import KeywordPath, merge_paths
 from tagkin.metadata.outside import with_outside_facts
 from tagkin.metadata.sidecars import find_sidecars, read_sidecar
 from tagkin.metadata.text import fold
-from tagkin.records import Keyword, Metadata, Origin
+from tagkin.records import Keyword, Metadata, Origin, is_machine_guess
 
 T = TypeVar("T")
-# What cameras put in every photo's description, which must not reach an agency as its caption.
-_CAMERA_FILLER = re.compile(
-    r"[A-Z ]{1,20} (DIGITAL CAMERA|Digital Still Camera|DSC)|SAMSUNG CAMERA PICTURES|DCIM\\\S+"
-)
 
 
 def read_metadata(source: Path | bytes) -> Metadata:
@@ -44,7 +42,21 @@ def read_metadata(source: Path | bytes) -> Metadata:
     if isinstance(source, bytes):
         return combine([], FileMetadata(open_container(source).blocks))
     files = read_files(source)
-    return with_outside_facts(source, combine(*files), *files)
+    found, embedded = combine(*files), files[1]
+    texts = ((TITLE, found.title), (DESCRIPTION, found.description))
+    if embedded.unsure_keywords or any(embedded.is_unsure(*text) for text in texts if text[1]):
+        _say_guessed(source.parent, embedded.iptc.code_page.name)
+    return with_outside_facts(source, found, *files)
+
+
+@lru_cache(maxsize=256)
+def _say_guessed(folder: Path, code_page: str) -> None:
+    logging.getLogger("tagkin").warning(
+        "%s: IPTC or EXIF text that is not UTF-8 was read as %s, which is a guess. "
+        "If its letters are wrong, give --encoding.",
+        folder,
+        code_page,
+    )
 
 
 def read_files(photo: Path) -> tuple[list[FileMetadata], FileMetadata]:
@@ -60,6 +72,7 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     superseded = {word for file in sidecars for word in file.words(SUPERSEDED)}
     paths = [path for file in sidecars for path in file.paths]
     paths += (path for path in embedded.paths if fold(path[-1]) not in superseded)
+    paths = _with_taggers_words(paths, files)
     guesses = {word for file in sidecars for word in file.words(GUESSES)}
     guesses |= embedded.words(GUESSES) - superseded
     private = {word for file in files for word in file.words(PRIVATE)}
@@ -68,7 +81,7 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     keywords = tuple(
         Keyword(
             path,
-            Origin.GUESS if fold(path[-1]) in guesses else Origin.FILE,
+            Origin.GUESS if fold(path[-1]) in guesses or is_machine_guess(path) else Origin.FILE,
             person=fold(path[-1]) in people,
             private=fold(path[-1]) in private,
         )
@@ -92,11 +105,38 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     )
 
 
+def _with_taggers_words(paths: list[KeywordPath], files: list[FileMetadata]) -> list[KeywordPath]:
+    """A tagger's branch is no keyword, and its word gives way to the same one from a person."""
+    branches = {path[:1] for path in paths if is_machine_guess(path)}
+    if not branches:
+        return paths
+    tree = {path for file in files for path in file.tree}
+    own = {fold(p[-1]) for p in (*paths, *tree) if not is_machine_guess(p) and p not in branches}
+    return [
+        path[-1:] if is_machine_guess(path) and fold(path[-1]) in own else path
+        for path in paths
+        if path not in branches or path in tree
+    ]
+
+
+def _is_filler(text: str, file: FileMetadata, embedded: FileMetadata) -> bool:
+    """Programs copy a camera's description from EXIF into other fields, and into sidecars."""
+    if text != embedded.exif(DESCRIPTION.exif):
+        return is_known_filler(text)
+    gear = " ".join(embedded.blocks.exif.get(tag, "") for tag in ("Make", "Model"))
+    copies = (file.reconciled(field.xmp, field.iptc) for field in (TITLE, DESCRIPTION))
+    return is_camera_filler(text, gear, only_in_exif=not any(text in texts for texts in copies))
+
+
 def caption(files: Sequence[FileMetadata], field: TextField) -> str:
-    """The text of the first file that has one in this field, camera filler aside."""
+    """The text of the first file that has one in this field, camera filler aside.
+
+    The last file is the photo itself.
+    """
     for file in files:
-        for text in (*file.reconciled(field.xmp, field.iptc), file.blocks.exif.get(field.exif)):
-            if text and not _CAMERA_FILLER.fullmatch(text):
+        mirrored = file.texts(field.mirror) if field.mirror else []
+        for text in (*file.reconciled(field.xmp, field.iptc), file.exif(field.exif), *mirrored):
+            if text and not (field.mirror and _is_filler(text, file, files[-1])):
                 return text
         if field.xmp in file.texts(CLEARED):
             break

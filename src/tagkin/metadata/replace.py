@@ -17,6 +17,7 @@ from tagkin.metadata.content import CannotEmbed, Spliced
 from tagkin.metadata.sidecars import extension, naming_sidecar
 
 _CHANGED = "another program changed it meanwhile, so it was left alone"
+_DACL = 4  # Windows' DACL_SECURITY_INFORMATION
 _ADVICE = {
     errno.ENOSPC: "the disk is full",
     errno.EDQUOT: "the disk quota is used up",
@@ -172,9 +173,28 @@ def _start_copy(original: Path | None, copy: Path) -> BinaryIO:
         # Only the system's own copy carries alternate data streams over.
         if not ctypes.windll.kernel32.CopyFileW(str(original), str(copy), True):
             raise ctypes.WinError()
+        # That leaves out the access list, so the copy has its folder's. ReplaceFile would keep the
+        # list, but it renames twice, and a crash in between leaves no file under the name.
+        wanted = _access_list(original)
+        if wanted != _access_list(copy) and not ctypes.windll.advapi32.SetFileSecurityW(
+            str(copy), _DACL, wanted
+        ):
+            raise PhotoError("its permissions could not be kept, so it was left alone")
         return copy.open("r+b")
     mode = 0o600 if original else 0o666
     return open(copy, "x+b", opener=lambda path, flags: os.open(path, flags, mode))
+
+
+def _access_list(path: Path) -> bytes:
+    """On Windows, a security descriptor with the file's DACL. Empty on a drive that has none."""
+    if sys.platform == "win32":
+        import ctypes
+
+        room, size = ctypes.create_string_buffer(2**16 + 1024), ctypes.c_ulong()
+        read = ctypes.windll.advapi32.GetFileSecurityW
+        if read(str(path), _DACL, room, len(room), ctypes.byref(size)):
+            return room.raw[: size.value]
+    return b""
 
 
 def _copy_attributes(original: Path, copy: Path, *, keep_mtime: bool) -> None:

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from lxml import etree
 
 from tagkin.errors import PhotoError
 from tagkin.metadata import iptc
+from tagkin.metadata.code_pages import UNSURE
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
+from tagkin.metadata.exif import BYTES
 from tagkin.metadata.fields import (
+    CLEARED,
     COPYRIGHT,
     CREATOR,
     DESCRIPTION,
@@ -20,25 +23,22 @@ from tagkin.metadata.fields import (
     GUESSES,
     PRIVATE,
     TITLE,
+    WHOLE,
+    WINDOWS_FIELDS,
     FieldValue,
     FileMetadata,
     TextField,
     draft_mark,
 )
+from tagkin.metadata.filler import is_camera_filler
 from tagkin.metadata.hierarchy import LIGHTROOM_TREE, TREE_FIELDS, KeywordPath, ancestors, path_key
-from tagkin.metadata.iptc import Iptc
 from tagkin.metadata.markup import BLANK, with_caption, with_languages, with_list, with_text
+from tagkin.metadata.resolved_edit import ResolvedEdit
 from tagkin.metadata.text import fold
 from tagkin.metadata.xmp import Xmp, parse
-from tagkin.records import Origin, levels
+from tagkin.records import Origin, split_joined
 
-
-class KeywordMarks(NamedTuple):
-    """What the photo as a whole says of its keywords, by their folded last levels."""
-
-    guesses: set[str]
-    private: set[str]
-    copies: set[str]  # flat keywords that only repeat an ancestor
+_WEIGHTED = "lr:weightedFlatSubject"  # the order in which Lightroom exports keywords
 
 
 class Rewriter:
@@ -49,25 +49,38 @@ class Rewriter:
             raise CannotEmbed(held.damage)
         self._old = held
         self._packets = list(held.packets)
-        self._iptc = Iptc(held.blocks.iptc)
+        self._iptc = held.iptc.copy()
         self._exif = dict(held.blocks.exif)
+        self._comments = dict(held.blocks.comments)
+        self._cleared = set(held.texts(CLEARED))
         self._changed: list[str] = []
 
-    def apply(self, edit: Edit, marks: KeywordMarks, trees: Collection[str] = ()) -> None:
-        """Make a resolved edit. The hierarchical fields in `trees` are made if they are absent."""
+    def apply(self, change: ResolvedEdit, trees: Collection[str] = ()) -> None:
+        """Make an edit. The hierarchical fields in `trees` are made if they are absent."""
+        edit = change.edit
         if edit.changes_keywords:
             new = edit.applied_to(self._old.paths)
+            words = _leaves(new)
             self._set_flat(edit, new)
-            self._set_trees(edit, new, marks.copies, trees)
-            for name, marked in ((GUESSES, marks.guesses), (PRIVATE, marks.private)):
-                self.set_list(name, [word for word in _leaves(new) if fold(word) in marked])
+            self._set_trees(edit, new, change.copies, trees)
+            for name, marked in ((GUESSES, change.guesses), (PRIVATE, change.private)):
+                self.set_list(name, [word for word in words if fold(word) in marked])
+            is_windows = any(name in trees or self._old.has(name) for name in WINDOWS_FIELDS)
+            odd = (w for w in words if split_joined([w]) != [w] or (is_windows and "/" in w))
+            self.set_list(WHOLE, [*odd])
         drafts = self._old.texts(DRAFTS)
-        for name, field in (("title", TITLE), ("description", DESCRIPTION)):
+        for field, name in ((TITLE, "title"), (DESCRIPTION, "description")):
             if (text := getattr(edit, name)) is not None:
-                self._set_caption(field, text.strip())
+                self._set_caption(field, text.strip(), getattr(change.before, name))
                 drafts = [mark for mark in drafts if not mark.startswith(name)]
                 drafts += [draft_mark(name, text)] * (name in edit.guessed)
         self.set_list(DRAFTS, sorted(drafts))
+
+    def mark_cleared(self, field: TextField, is_cleared: bool) -> None:
+        """Say whether a text that the photo still has somewhere else counts no longer."""
+        self._cleared = self._cleared - {field.xmp} | ({field.xmp} if is_cleared else set())
+        if self._cleared != set(self._old.texts(CLEARED)):
+            self._set(CLEARED, lambda xmp: with_list(xmp, CLEARED, sorted(self._cleared)))
 
     def set_list(self, name: str, texts: Sequence[str]) -> None:
         if list(texts) != self._old.texts(name):
@@ -81,20 +94,22 @@ class Rewriter:
         """Make a field hold what `FileMetadata.value` once gave for it."""
         standard, key = name.split(":")
         if isinstance(value, dict):
-            self._set(name, lambda xmp: with_languages(xmp, name, value))
+            if value != self._old.value(name):
+                self._set(name, lambda xmp: with_languages(xmp, name, value))
         elif standard == "IPTC":
-            self._iptc.set((2, int(key)), [*value])
+            self._iptc.restore((2, int(key)), [*value])
         elif isinstance(value, list):
             self.set_list(name, value)
-        elif standard != "EXIF":
+        elif standard not in ("EXIF", "COMMENT"):
             self.set_text(name, value)
-        elif key in self._exif:
-            self._exif[key] = value
+        elif key in (texts := self._exif if standard == "EXIF" else self._comments):
+            texts[key] = value
 
     def changed_fields(self, new: FileMetadata) -> list[tuple[str, FieldValue, FieldValue]]:
         """The name and the old and new value of each field that differs in the file as written."""
         tags = {tag for tag, _ in {*self._old.iptc.datasets} ^ {*self._iptc.datasets}}
-        names = [*self._changed, *(f"EXIF:{name}" for name in self._exif)]
+        names = [*dict.fromkeys(self._changed), *(f"COMMENT:{name}" for name in self._comments)]
+        names += (f"EXIF:{name}" for name in self._exif if not name.endswith(BYTES))
         names += (f"IPTC:{number}" for record, number in {*tags, iptc.KEYWORDS} if record == 2)
         values = ((name, self._old.value(name), new.value(name)) for name in names)
         return [(name, old, now) for name, old, now in values if old != now]
@@ -103,7 +118,7 @@ class Rewriter:
         old = self._old.blocks
         kept = dict(zip(self._old.packets, old.xmp, strict=True))
         xmp = tuple(kept.get(packet, packet.packet) for packet in self._packets)
-        new = replace(old, xmp=xmp, exif=self._exif)
+        new = replace(old, xmp=xmp, exif=self._exif, comments=self._comments)
         if self._iptc.datasets == self._old.iptc.datasets:
             return new
         new = replace(new, iptc=bytes(self._iptc))
@@ -130,28 +145,34 @@ class Rewriter:
 
         def updated(texts: list[str]) -> list[str]:
             # Words that the reconciling rule hides stay: nobody asked to remove them.
-            paths = {text: levels(text) or (text,) for text in ([] if edit.replace else texts)}
+            entries = [] if edit.replace else held.split(texts)
+            paths = {text: held.path_of(text) or (text,) for text in entries}
             kept = {t: fold(p[-1]) for t, p in paths.items() if not edit.removes(p)}
             there = set(kept.values())
             added = (word for word in words if fold(word) not in there)
             listed = [*(text for text, word in kept.items() if word not in gone), *added]
-            return sorted(listed, key=lambda text: edit.rank(kept.get(text, text)))
+            return sorted(listed, key=lambda text: edit.rank(kept.get(text) or text))
 
         def is_gone(word: str) -> bool:
-            path = levels(word)
+            path = held.path_of(word.strip())
             leaving = bool(path) and (edit.replace or edit.removes(path))
             return leaving and path not in spelt
 
+        def pruned(texts: list[str]) -> list[str]:
+            return [text for text in held.split(texts) if not is_gone(text)]
+
         # In the XMP they would hide the IPTC from the programs that read it rightly.
-        if {*held.iptc.garbled(iptc.KEYWORDS)} & {*words} - {*held.texts(FLAT)}:
-            raise CannotEmbed(iptc.FOREIGN)
+        if held.unsure_keywords & set(map(fold, words)):
+            raise CannotEmbed(UNSURE)
         self.set_list(FLAT, updated(held.texts(FLAT)))
+        if held.has(_WEIGHTED):
+            self.set_list(_WEIGHTED, updated(held.texts(_WEIGHTED)))
+        self.set_list(WINDOWS_FIELDS[1], pruned(held.texts(WINDOWS_FIELDS[1])))
         if held.iptc.datasets:
-            self._iptc.set(iptc.KEYWORDS, updated(held.whole_texts(FLAT, iptc.KEYWORDS)))
-            sets = held.iptc.texts(iptc.CATALOG_SETS)
-            self._iptc.set(iptc.CATALOG_SETS, [text for text in sets if not is_gone(text)])
-        if "XPKeywords" in self._exif:
-            self._exif["XPKeywords"] = _without_words(self._exif["XPKeywords"], ";", is_gone)
+            self._set_iptc(iptc.KEYWORDS, updated(held.whole_texts(FLAT, iptc.KEYWORDS)))
+            self._iptc.set(iptc.CATALOG_SETS, pruned(held.iptc.texts(iptc.CATALOG_SETS)))
+        if (left := pruned(held.windows_keywords)) != held.split(held.windows_keywords):
+            self._exif["XPKeywords"] = ";".join(left)
         for name, prune in _KEYWORD_COPIES.items():
             if text := held.text(name):
                 self.set_text(name, prune(text, is_gone))
@@ -183,13 +204,37 @@ class Rewriter:
                     kept.setdefault(path_key(path), mark.join(path))
             self.set_list(name, [kept[key] for key in edit.ordered(kept)])
 
-    def _set_caption(self, field: TextField, text: str) -> None:
-        if text != self._old.text(field.xmp):
+    def _set_iptc(self, tag: iptc.Tag, texts: list[str]) -> None:
+        """IPTC that cannot be converted goes without new text outside ASCII, unless programs read
+        it in place of the XMP."""
+        if not self._old.iptc_is_newer:
+            texts = [text for text in texts if self._iptc.can_hold(tag, text)]
+        self._iptc.set(tag, texts)
+
+    def _set_caption(self, field: TextField, text: str, shown: str) -> None:
+        """Set a text, also in each other field that repeats the one that was `shown`."""
+        held = self._old
+        old = {shown, held.text(field.xmp), held.iptc.text(field.iptc), held.exif(field.exif)}
+        if text != held.text(field.xmp):
             self._set(field.xmp, lambda xmp: with_caption(xmp, field.xmp, text))
         if self._iptc.datasets:
-            self._iptc.set(field.iptc, [text] if text else [])
-        if self._exif.get(field.exif):
-            self._exif[field.exif] = text
+            self._set_iptc(field.iptc, [text] if text else [])
+        if held.exif(field.exif) not in ("", text):
+            # In EXIF too, it would be read as the camera's.
+            gear = " ".join(held.exif(tag) for tag in ("Make", "Model"))
+            self._exif[field.exif] = "" if is_camera_filler(text, gear) else text
+        for name in (field.mirror, *field.copies):
+            value = held.value(name)
+            texts = [*value.values()] if isinstance(value, dict) else value
+            found = texts if isinstance(texts, str) else next(iter(texts), "")
+            if found in ("", text) or not (name == field.mirror or found.strip() in old):
+                continue
+            if name.startswith("IPTC"):
+                self._set_iptc((2, int(name[5:])), [text] if text else [])
+            elif isinstance(value, dict):
+                self._set(name, partial(with_caption, name=name, text=text))
+            else:
+                self.set_value(name, text)
 
 
 def _leaves(paths: Iterable[KeywordPath]) -> list[str]:
@@ -211,12 +256,9 @@ def _agrees(held: FileMetadata) -> bool:
 _IsGone = Callable[[str], bool]
 
 
-def _without_words(text: str, separator: str, is_gone: _IsGone) -> str:
-    return separator.join(word for word in text.split(separator) if not is_gone(word)).strip()
-
-
 def _prune_list(text: str, is_gone: _IsGone) -> str:
-    return _without_words(text, ";" if ";" in text else ",", is_gone)
+    separator = ";" if ";" in text else ","
+    return separator.join(word for word in text.split(separator) if not is_gone(word)).strip()
 
 
 def _prune_categories(text: str, is_gone: _IsGone) -> str:

@@ -10,13 +10,16 @@ from tagkin.errors import PhotoError
 from tagkin.metadata.containers import XmpFile
 from tagkin.metadata.content import open_content
 from tagkin.metadata.fields import OWNER, FileMetadata
-from tagkin.records import RAW_SUFFIXES
+from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
 EMBEDDING = JPEG | {"tif", "tiff", "png", "webp"}
 PICTURES = EMBEDDING | RAW_SUFFIXES | {
     "heic", "heif", "hif", "avif", "gif", "bmp", "psd", "psb", "jxl", "btf", "tf8",
 }  # fmt: skip
+MEDIA = PICTURES | VIDEO_SUFFIXES
+_NATIVE_RAW = RAW_SUFFIXES - {"dng"}  # all that Lightroom keeps sidecars for
+_MOST_DUPLICATES = 99
 
 Naming = Literal["lightroom", "darktable"]
 
@@ -48,7 +51,7 @@ def possible_sidecars(photo: str) -> list[str]:
 def _beside(photo: Path) -> list[Path]:
     stem = photo.with_suffix("")
     own = _existing(photo)
-    shared = _existing(stem) if photo.suffix and extension(stem) not in PICTURES else None
+    shared = _existing(stem) if photo.suffix and extension(stem) not in MEDIA else None
     found = [own] if own else []
     return [*found, shared] if shared and _belongs(shared, photo) else found
 
@@ -56,10 +59,20 @@ def _beside(photo: Path) -> list[Path]:
 def new_sidecar(photo: Path, naming: Naming) -> Path:
     """`IMG.xmp`, unless darktable's name is asked for or another picture could claim that one."""
     shared, others = photo.with_suffix(""), _same_stem(photo)
-    alone = not others or (extension(photo) in RAW_SUFFIXES and others <= JPEG)
+    if extension(photo) in _NATIVE_RAW:
+        others &= _NATIVE_RAW
+    alone = not others or (extension(photo) == "dng" and others <= JPEG)
     plain = naming == "lightroom" and alone and not _existing(shared)
     # `a.jpg.heic` must not take the sidecar of `a.jpg`.
-    return Path(f"{shared if plain and extension(shared) not in PICTURES else photo}.xmp")
+    return Path(f"{shared if plain and extension(shared) not in MEDIA else photo}.xmp")
+
+
+def duplicates_sidecars(photo: Path) -> list[Path]:
+    """Those of the further versions that darktable has of a photo: `IMG_01.ext.xmp` and so on."""
+    if not _existing(photo):
+        return []
+    names = (photo.with_stem(f"{photo.stem}_{n:02}") for n in range(1, _MOST_DUPLICATES + 1))
+    return [found for name in names if (found := _existing(name)) and not os.path.lexists(name)]
 
 
 def read_sidecar(sidecar: Path) -> FileMetadata:
@@ -82,24 +95,30 @@ def _existing(base: Path) -> Path | None:
 
 
 def _same_stem(photo: Path) -> set[str]:
-    """The extensions of the other pictures with this stem. Listing the folder for each of its
-    photos would take quadratic time."""
+    """The extensions of the other pictures with this stem and, for a video, of other videos.
+    Listing the folder for each of its photos would take quadratic time."""
     stem = str(photo.with_suffix(""))
     return {
         other
-        for other in PICTURES - {extension(photo)}
+        for other in (MEDIA if extension(photo) in VIDEO_SUFFIXES else PICTURES)
+        - {extension(photo)}
         if any(os.access(f"{stem}.{case}", os.F_OK) for case in (other, other.upper()))
     }
 
 
 def _belongs(shared: Path, photo: Path) -> bool:
-    """`IMG.xmp` is the picture's that it names, else the only one's that needs a sidecar.
+    """`IMG.xmp` is the file's that it names, else the only picture's that needs a sidecar.
     A RAW file shares it with its JPEG, as in Lightroom."""
-    others = _same_stem(photo)
-    if not others:
+    held, mine = read_sidecar(shared), extension(photo)
+    named = held.text(OWNER).lower().lstrip(".")
+    is_moving = held.text("dc:format").startswith("video/") or held.has("xmpDM:videoFrameRate")
+    if mine in VIDEO_SUFFIXES:
+        return named == mine if named else is_moving or not _same_stem(photo)
+    if named not in PICTURES if named else is_moving:
+        return False
+    if named == mine or not (others := _same_stem(photo)):
         return True
-    mine = extension(photo)
     everyone = others | {mine}
-    named = {read_sidecar(shared).text(OWNER).lower()}
-    owners = named & everyone or everyone & RAW_SUFFIXES or everyone - EMBEDDING
+    candidates = ({named}, _NATIVE_RAW, RAW_SUFFIXES, PICTURES - EMBEDDING)
+    owners = next(filter(None, (everyone & kinds for kinds in candidates)), set())
     return len(owners) == 1 and (mine in owners or (mine in JPEG and owners <= RAW_SUFFIXES))

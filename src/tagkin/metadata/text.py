@@ -10,21 +10,19 @@ UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  
 # Windows-1252, with its five gaps read as Latin-1 so that converting loses no byte.
 _WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(128, 256)}
 _STRAYS = {0xDC00 + code: letter for code, letter in _WINDOWS.items()}
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{5}")
 
 
 def decode_legacy(value: bytes) -> str:
-    """Text in IPTC or EXIF. Many programs write UTF-8 there without declaring it, so the
-    Metadata Working Group has readers try that first."""
+    """UTF-8 or, failing that, Windows-1252."""
     try:
         return value.decode()
     except UnicodeDecodeError:
         return value.decode("latin-1").translate(_WINDOWS)
 
 
-def is_western(value: bytes) -> bool:
-    """Whether `decode_legacy` can be right. Whole words outside ASCII mean another code page."""
-    return decode_legacy(value).encode() == value or not _FOREIGN_WORD.search(value)
+def plain_text(value: bytes) -> str:
+    """A text that ends at its first NUL, as it would read after being copied into XMP."""
+    return xml_safe(decode_legacy(value).partition("\0")[0]).strip()
 
 
 def valid_utf8(packet: bytes) -> bytes:

@@ -32,11 +32,15 @@ NAMESPACES = {
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "acdsee-rs": "http://ns.acdsee.com/regions/",
+    "GettyImagesGIFT": "http://xmp.gettyimages.com/gift/1.0/",
+    "xmpDM": "http://ns.adobe.com/xmp/1.0/DynamicMedia/",
     "pdf": "http://ns.adobe.com/pdf/1.3/",
     "plus": "http://ns.useplus.org/ldf/xmp/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "tagkin": "urn:tagkin:xmp/1.0/",
 }
+_PEOPLE = ("mediapro:People", "expressionmedia:People", "GettyImagesGIFT:Personality")
 DEFAULT_LANGUAGE = "x-default"
 _NODE = f"{{{NAMESPACES['rdf']}}}nodeID"
 
@@ -106,15 +110,22 @@ class Xmp:
         return next(iter(self.texts(name)), "")
 
     def people(self) -> list[str]:
-        names = self.texts("Iptc4xmpExt:PersonInImage")
-        for regions in _outermost(self.root, qualified("mwg-rs:RegionList")):
-            for region in regions.iter(qualified("rdf:li"), qualified("rdf:Description")):
-                if values(region, "mwg-rs:Type") in ([], ["Face"]):
-                    names += values(region, "mwg-rs:Name")
+        """The names in every standard's lists of people and of face regions."""
+        names = [
+            name for field in ("Iptc4xmpExt:PersonInImage", *_PEOPLE) for name in self.texts(field)
+        ]
+        for field in ("Iptc4xmpExt:PersonInImage", "Iptc4xmpExt:PersonName"):  # inside structures
+            holders = _outermost(self.root, qualified(field))
+            names += (item_text(item) for holder in holders for item in _items(holder))
+        for prefix in ("mwg-rs", "acdsee-rs"):
+            for regions in _outermost(self.root, qualified(f"{prefix}:RegionList")):
+                for region in regions.iter(qualified("rdf:li"), qualified("rdf:Description")):
+                    kind = "".join(values(region, f"{prefix}:Type")).strip().lower()
+                    names += values(region, f"{prefix}:Name") if kind in ("", "face") else ()
         for regions in _outermost(self.root, "{*}RegionInfo"):
             for region in regions.iter(qualified("rdf:li"), qualified("rdf:Description")):
                 names += values(region, "MPReg:PersonDisplayName")
-        return [name.strip() for name in names if name.strip()]
+        return [*dict.fromkeys(filter(None, map(str.strip, names)))]
 
 
 def values(parent: Element, name: str) -> list[str]:

@@ -24,7 +24,7 @@ CHECKED = (
 # None, bytes and a bool.
 _NULL = float("nan")
 _NUMBERS = struct.Struct("<3d2q")
-_TEXT_DETAILS = ("title", "description", "credit", "licence")
+_TEXT_DETAILS = ("title", "description", "credit", "licence", "catalogue")
 _DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled")
 _stated = attrgetter("owner", "camera", "lens", *_TEXT_DETAILS, "people", "guessed")
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -147,6 +147,7 @@ def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
         camera,
         lens,
         tuple(details.get("guessed", ())),
+        details.get("catalogue", ""),
     )
     return StoredPhoto(
         file_name(file),

@@ -7,14 +7,14 @@ from tagkin.errors import TagkinError
 from tagkin.store import Damaged, Store
 
 Originals = Literal["modify", "never"]
-Sidecars = Literal["lightroom", "darktable"]
+Sidecars = Literal["auto", "lightroom", "darktable"]
 Language = Literal["auto", "en", "de", "fr", "es"]
 
 
 @dataclass(frozen=True)
 class Settings:
     originals: Originals = "modify"  # "never" sends every write to a sidecar
-    sidecars: Sidecars = "lightroom"  # IMG.xmp, or darktable's IMG.ext.xmp
+    sidecars: Sidecars = "auto"  # as the photo's manager names them, or IMG.xmp, or IMG.ext.xmp
     blocked: tuple[str, ...] = ()  # never suggested
     allowed: tuple[str, ...] = ()  # suggested although tagkin would hold them back
     language: Language = "auto"  # of the built-in words; "auto" follows the library's keywords

@@ -136,7 +136,7 @@ def listing_of(photo: StoredPhoto) -> Metadata:
     """The keywords and texts that a catalogue or manifest has given a photo."""
     keywords = tuple(k for k in photo.metadata.keywords if k.origin == Origin.LISTING)
     texts = {name: getattr(photo.metadata, name) for name in TEXTS if name in photo.listed}
-    return Metadata(keywords, **texts)
+    return Metadata(keywords, catalogue=photo.metadata.catalogue, **texts)
 
 
 def overruled_by(edit: Edit, photo: StoredPhoto) -> Overruled:

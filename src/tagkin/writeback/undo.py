@@ -10,9 +10,10 @@ from tagkin.ingest.drives import has_files
 from tagkin.metadata import Placement, read_metadata
 from tagkin.metadata.changes import FileChange, exact_undo, is_as_before
 from tagkin.metadata.edits import inverse
+from tagkin.metadata.managers import UNKNOWN_MANAGER
 from tagkin.metadata.plan import plan_restore, plan_write
 from tagkin.metadata.replace import make_changes, sync_folders
-from tagkin.metadata.sidecars import extension, find_sidecars
+from tagkin.metadata.sidecars import duplicates_sidecars, extension, find_sidecars
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
 from tagkin.workspace.settings import Settings
@@ -113,7 +114,8 @@ def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
     if settings.originals == "never" and photo in due and extension(photo) != "xmp":
         raise PhotoError("the library is now set never to modify originals")
     # Sidecars that the photo has left behind now say nothing of it, or are another photo's.
-    is_attached = {path for path in due if path.exists()} <= {photo, *find_sidecars(photo)}
+    others = {path for path in due if path.exists()} - {photo, *find_sidecars(photo)}
+    is_attached = not others or others <= {*duplicates_sidecars(photo)}
     exact = {path: exact_undo(file) for path, file in due.items()}
     edited = {path: plan_restore(file) for path, file in due.items() if not exact[path]}
     is_partial = not all(is_whole for _, is_whole in edited.values())
@@ -133,7 +135,8 @@ def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
         kept = [k for k in now.keywords if k.path not in left and not edit.removes(k.path)]
         edit = replace(edit, add=[*edit.add, *kept])
         placement: Placement = "auto" if photo in edited else "sidecar"
-        plan = plan_write(photo, edit, placement, settings.sidecars, is_undo=True)
+        manager = UNKNOWN_MANAGER.with_naming(settings.sidecars)
+        plan = plan_write(photo, edit, placement, manager, is_undo=True)
         if is_partial or _words(plan.after) != _words(after):
             after = make(plan.changes)
     note = "another program has changed it since, and its changes stay" if edited else ""

@@ -1,9 +1,9 @@
 """Saving keywords to photos and their sidecars, as one batch that can be undone."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +11,15 @@ from tagkin.errors import PhotoError, TagkinError
 from tagkin.fingerprints import find_photos
 from tagkin.metadata import Edit, Placement, read_metadata
 from tagkin.metadata.edits import confirming
+from tagkin.metadata.managers import Manager, manager_of
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
-from tagkin.metadata.sidecars import Naming
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
+from tagkin.workspace.settings import Sidecars
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.library_update import LibraryUpdate, listing_of, overruled_by
 from tagkin.writeback.moved_photos import inode_of
@@ -65,7 +66,7 @@ def write(
     if tag is None and payload is not None:
         raise TagkinError("A payload needs a tag, by which it is found again.")
     jobs = list(_jobs(edits.items() if isinstance(edits, Mapping) else edits))
-    results = Batch()
+    results, managers = Batch(), cache(manager_of)
     logged = not dry_run and (jobs or tag is not None)
     with open_undo_log(workspace.path) if logged else nullcontext() as undo_log:
         update = LibraryUpdate(workspace, [job.record.file for job in jobs], progress)
@@ -74,7 +75,7 @@ def write(
             update.catch_up()
         for group in groups(jobs, lambda job: [job.record.file]):
             photos = update.photos(job.record.file for job in group)
-            planner = partial(_plan, placement, settings.sidecars, keep_mtime, update)
+            planner = partial(_plan, placement, settings.sidecars, managers, keep_mtime, update)
             plans = [planner(job, photos.get(job.record.file)) for job in group]
             if undo_log and results.id:
                 plans = _make_changes(undo_log, results.id, update, plans)
@@ -112,7 +113,8 @@ def _jobs(edits: Iterable[tuple[Target, Edit]]) -> Iterator[_Job]:
 
 def _plan(
     placement: Placement,
-    naming: Naming,
+    naming: Sidecars,
+    managers: Callable[[Path], Manager],
     keep_mtime: bool,
     update: LibraryUpdate,
     job: _Job,
@@ -123,7 +125,8 @@ def _plan(
     photo, edit = Path(job.record.file), job.edit
     listed = listing_of(stored) if stored else None
     try:
-        plan = plan_write(photo, edit, placement, naming, listed)
+        manager = managers(photo.parent).with_catalogue(listed.catalogue if listed else "")
+        plan = plan_write(photo, edit, placement, manager.with_naming(naming), listed)
         check_replaceable(plan.changes)
     except PhotoError as error:
         return error

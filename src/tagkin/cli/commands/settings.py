@@ -37,8 +37,8 @@ def settings(
         typer.Option(help="With never, all keywords are written to sidecars."),
     ] = None,
     sidecars: Annotated[
-        Literal["lightroom", "darktable"] | None,
-        typer.Option(help="Name new sidecars IMG.xmp, or IMG.ext.xmp as darktable does."),
+        Literal["auto", "lightroom", "darktable"] | None,
+        typer.Option(help="Name new sidecars as your photo manager does, IMG.xmp, or IMG.ext.xmp."),
     ] = None,
     language: Annotated[
         Literal["auto", "en", "de", "fr", "es"] | None,

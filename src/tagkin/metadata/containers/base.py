@@ -6,7 +6,7 @@ from typing import Protocol
 from tagkin.metadata.content import CannotEmbed, Content, Splice, block_at
 from tagkin.metadata.exif import Exif
 
-NEVER_MODIFIED = "only JPEG, TIFF, PNG and WebP files are ever modified"
+NEVER_MODIFIED = "only JPEG, TIFF, PNG, WebP and DNG files are ever modified"
 SIGNED = "it carries Content Credentials, which any change to the file would void"
 
 
@@ -18,6 +18,7 @@ class Blocks:
     iptc: bytes = b""
     digest: bytes = b""  # the IPTC's MD5 when a program last made the XMP agree with it
     exif: Exif = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)  # a JPEG's comment, a PNG's texts
 
 
 class Container(Protocol):

@@ -10,6 +10,7 @@ from tagkin.metadata.containers.segments import (
     APP1,
     APP11,
     APP13,
+    COMMENT,
     EXIF,
     EXTENSION,
     MAX_PAYLOAD,
@@ -24,6 +25,7 @@ from tagkin.metadata.containers.trailers import trailer_splices
 from tagkin.metadata.content import CannotEmbed, Content, SizeLimit, Splice
 from tagkin.metadata.exif import read_exif, rewrite_exif
 from tagkin.metadata.iptc import iptc_and_digest, with_iptc
+from tagkin.metadata.text import plain_text
 
 _PART_BYTES = 65_400  # of extended XMP in one segment, as the XMP specification advises
 _DIGEST = re.compile(rb"[0-9A-Fa-f]{32}")
@@ -40,10 +42,12 @@ class Jpeg:
         self.exif = next(iter(self._payloads(APP1, EXIF)), b"")
         self._packets = self._payloads(APP1, XMP)
         self._extended = self._extensions()
+        comments = self._payloads(COMMENT, b"")
         self.blocks = Blocks(
             (*self._packets, *self._extended.values()),
             *iptc_and_digest(self._resources),
             read_exif(self.exif),
+            {"Comment": plain_text(comments[0])} if comments else {},
         )
 
     def _find(self, marker: int, name: bytes) -> list[JpegSegment]:
@@ -76,6 +80,9 @@ class Jpeg:
         exif = rewrite_exif(self.exif, old.exif, new.exif) if new.exif != old.exif else self.exif
         if exif != self.exif:
             splices += _replace(self._find(APP1, EXIF)[:1], segment(APP1, EXIF + exif))
+        if new.comments != old.comments:
+            comment = segment(COMMENT, new.comments["Comment"].encode())
+            splices += _replace(self._find(COMMENT, b"")[:1], comment)
         return trailer_splices(self.content, self.segments, splices)
 
     def _xmp_splices(self, packets: tuple[bytes, ...]) -> list[Splice]:

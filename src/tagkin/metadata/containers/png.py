@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -19,10 +20,12 @@ from tagkin.metadata.content import (
 )
 from tagkin.metadata.exif import read_exif, rewrite_exif
 from tagkin.metadata.iptc import iptc_and_digest, with_iptc
+from tagkin.metadata.text import plain_text
 
 _METADATA_KINDS = (b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _MAX_TEXTS = 10_000
 _XMP_KEY = b"XML:com.adobe.xmp"
+_COMMENT_KEYS = (b"Title", b"Description", b"Comment")
 _PROFILE_KEY = b"Raw profile type "
 
 
@@ -48,6 +51,7 @@ class Png:
     def __init__(self, content: Content) -> None:
         self.content = content
         self._found: dict[str, dict[Chunk, bytes]] = {"xmp": {}, "iptc": {}, "exif": {}}
+        self._comments: dict[str, tuple[Chunk, str]] = {}
         self._limit = SizeLimit()
         self.chunks = list(limited(chunks_of(content), "chunks", MAX_PIXEL_PARTS))
         holders = (chunk for chunk in self.chunks if chunk.kind in _METADATA_KINDS)
@@ -63,6 +67,7 @@ class Png:
             next((iptc for iptc, _ in copies if iptc), b""),
             next((digest for _, digest in copies if digest), b""),
             read_exif(self.exif),
+            {key: text for key, (_, text) in self._comments.items()},
         )
 
     def _data(self, chunk: Chunk) -> bytes:
@@ -73,6 +78,10 @@ class Png:
 
     def _read_text(self, chunk: Chunk) -> None:
         key = self._key(chunk)
+        if key in _COMMENT_KEYS:
+            with suppress(zlib.error, IndexError):  # it holds no keywords
+                text = plain_text(self._text(chunk.kind, self._data(chunk)[len(key) + 1 :]))
+                self._comments[key.decode()] = chunk, text
         profile = key.removeprefix(_PROFILE_KEY).lower() if key.startswith(_PROFILE_KEY) else b""
         if key != _XMP_KEY and profile not in (b"xmp", b"iptc", b"8bim", b"exif", b"app1"):
             return
@@ -128,6 +137,10 @@ class Png:
                 block = rewrite_exif(block, old.exif, new.exif)
                 modern = chunk.kind == b"eXIf"
                 data = png_chunk(b"eXIf", block) if modern else profile_chunk(b"exif", EXIF + block)
+                splices.append(Splice(chunk.start, chunk.end, data))
+        for key, (chunk, text) in self._comments.items():
+            if new.comments[key] != text:
+                data = png_chunk(b"iTXt", key.encode() + bytes(5) + new.comments[key].encode())
                 splices.append(Splice(chunk.start, chunk.end, data))
         return splices
 

@@ -8,7 +8,7 @@ from tagkin.errors import PhotoError
 from tagkin.metadata.content import MAX_PARTS, CannotEmbed, Content
 
 APP0, APP1, APP2, APP11, APP13, APP14 = 0xE0, 0xE1, 0xE2, 0xEB, 0xED, 0xEE
-SCAN, END = 0xDA, 0xD9
+SCAN, END, COMMENT = 0xDA, 0xD9, 0xFE
 EXIF = b"Exif\0\0"
 XMP = b"http://ns.adobe.com/xap/1.0/\0"
 EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"

@@ -2,9 +2,9 @@
 
 import re
 
-from tagkin.metadata.containers.base import NEVER_MODIFIED, SIGNED, Blocks
+from tagkin.metadata.containers.base import SIGNED, Blocks
 from tagkin.metadata.content import CannotEmbed, Content, Splice
-from tagkin.metadata.exif import changed_tags, read_exif
+from tagkin.metadata.exif import exif_splices, read_exif
 from tagkin.metadata.ifd import (
     BYTE,
     LONG,
@@ -35,6 +35,9 @@ class Tiff:
         copy, digest = iptc_and_digest(self._resources)
         self.blocks = Blocks((packet,) if packet else (), iptc or copy, digest, read_exif(content))
 
+    def is_dng(self) -> bool:
+        return _DNG_VERSION in self.directories.main
+
     def is_raw(self) -> bool:
         """Some cameras name their RAW files .tif."""
         tiff = self.directories
@@ -43,22 +46,20 @@ class Tiff:
         return (
             tiff.number(self.content[2:4]) not in (42, 43)
             or self.content[8:12] in (b"CR\2\0", b"\xba\xb0\xac\xbb", b"IIII", b"MMMM")
-            or _DNG_VERSION in tiff.main
+            or self.is_dng()
             or photometric in _SENSOR_DATA
             or (is_preview and SUBDIRECTORIES in tiff.main)
         )
 
     def splices(self, new: Blocks) -> list[Splice]:
         tags, old = self.directories.main, self.blocks
-        if self.is_raw():
-            raise CannotEmbed(NEVER_MODIFIED)
         # They stand in the last directory, which may have been added for them alone.
         if any(_CREDENTIALS in entries for entries, _ in self.directories.walk()):
             raise CannotEmbed(SIGNED)
         # Readers skip such a tag, but would take what is appended for its value.
         if any(entry.start + entry.size > len(self.content) for entry in tags.values()):
             raise CannotEmbed("one of its tags is cut short")
-        values = changed_tags(old.exif, new.exif)
+        values = {}
         if new.xmp != old.xmp:
             values[XMP_TAG] = TagValue(BYTE, new.xmp[0])
         if new.iptc != old.iptc and IPTC_TAG in tags:
@@ -67,7 +68,7 @@ class Tiff:
         resources = with_iptc(self._resources, copy, new.digest)
         if new.iptc != old.iptc and resources != self._resources:
             values[PHOTOSHOP_TAG] = TagValue(BYTE, resources)
-        splices = self.directories.set_main(values)
+        splices = exif_splices(self.directories, old.exif, new.exif, values)
         pixels = (span for tag in (STRIPS, TILES) for span in self.directories.pieces(tags, tag))
         changed = [splice for splice in splices if splice.start < splice.end]
         if any(start < s.end and s.start < end for start, end in pixels for s in changed):

@@ -13,6 +13,7 @@ from typing import Any
 
 from tagkin.errors import PhotoError
 from tagkin.metadata import read_metadata
+from tagkin.metadata.filler import is_camera_filler
 from tagkin.photos import is_photo, is_video
 from tagkin.photos.live import is_live_clip
 from tagkin.records import (
@@ -43,7 +44,7 @@ class Catalogue:
         extract: sqlite3.Connection,
         reroot: Mapping[str, str] | None = None,
     ) -> None:
-        self._extract = extract
+        self._extract, self._program = extract, program.key
         weakref.finalize(self, extract.close)
         extract.execute("CREATE INDEX in_order ON photos (root, path)")
         folder = os.path.dirname(os.path.realpath(path))
@@ -68,7 +69,8 @@ class Catalogue:
             else:
                 file, stamp = locator.locate(path)
                 keywords = tuple(dict.fromkeys(chain.from_iterable(filter(None, lists))))
-                yield Record(file, path, stamp, _metadata(row, keywords), covers=_COVERS)
+                listed = _metadata(row, keywords, self._program)
+                yield Record(file, path, stamp, listed, covers=_COVERS)
 
     def count(self) -> int:
         return sum(1 for _ in self._placed())
@@ -133,14 +135,16 @@ def _as_meant(keyword: Keyword) -> list[Keyword]:
     return [replace(keyword, origin=Origin.GUESS) if is_machine_guess(keyword.path) else keyword]
 
 
-def _metadata(row: Any, keywords: tuple[Keyword, ...]) -> Metadata:
+def _metadata(row: Any, keywords: tuple[Keyword, ...], program: str) -> Metadata:
+    description = str(row["description"] or "")  # which a program takes over from EXIF
     return Metadata(
         keywords=keywords,
         title=str(row["title"] or ""),
-        description=str(row["description"] or ""),
+        description="" if is_camera_filler(description.strip()) else description,
         owner=str(row["owner"] or ""),
         taken=recorded_time(row["taken"]),
         place=recorded_place(row["latitude"], row["longitude"]),
         people=tuple(keyword.text for keyword in keywords if keyword.person),
         credit=str(row["credit"] or ""),
+        catalogue=program,
     )

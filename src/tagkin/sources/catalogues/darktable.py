@@ -38,6 +38,7 @@ CREATE TABLE photos AS
 
 class Darktable:
     name = "darktable's library.db"
+    key = "darktable"
     mark = "film_rolls"
 
     def extract(self, database: sqlite3.Connection) -> None:

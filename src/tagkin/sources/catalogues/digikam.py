@@ -53,6 +53,7 @@ _MOUNT_POINTS = ("/Volumes/*", "/media/*", "/media/*/*", "/run/media/*/*", "/mnt
 
 class Digikam:
     name = "digiKam's digikam4.db"
+    key = "digikam"
     mark = "AlbumRoots"
 
     def extract(self, database: sqlite3.Connection) -> None:

@@ -22,6 +22,7 @@ class Root(NamedTuple):
 
 class Program(Protocol):
     name: str
+    key: str  # as `Metadata.catalogue` has it
     mark: str  # a table that only this program has
 
     def extract(self, database: sqlite3.Connection) -> None:

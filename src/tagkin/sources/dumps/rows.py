@@ -20,7 +20,7 @@ T = TypeVar("T")
 Row = dict[str, Any]
 
 MARK, VERSION = "tagkin_dump", 2
-TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens")
+TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens", "catalogue")
 _LISTABLE = {*Metadata.__slots__} - {"keywords"}
 
 
