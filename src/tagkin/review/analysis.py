@@ -51,7 +51,7 @@ class Analysis:
     def note_write(self, photos: Sequence[ReviewPhoto]) -> None:
         """Read photos that tagkin has just written. Their pixels are as they were analysed."""
         current = [photo for photo in photos if not _is_due(photo)]
-        self._drafts.refresh(photos, again=True)
+        self._drafts.refresh(photos)
         for photo in current:
             photo.analysed_stamp = cache_name(photo.file, photo.stamp)
         self._cache.put({p.analysed_stamp: _packed(p.embedding) for p in current if p.embedding})

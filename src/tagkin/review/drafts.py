@@ -26,7 +26,7 @@ class Drafts:
         self._loaded: object = None
         self._sought: set[ReviewPhoto] = set()  # among the drafts of other folders
 
-    def refresh(self, photos: Sequence[ReviewPhoto] = (), *, again: bool = False) -> None:
+    def refresh(self, photos: Sequence[ReviewPhoto] = ()) -> None:
         """Bring these photos up to date with their files, and all with other reviews' edits."""
         with self._folder.lock:
             self._folder.identify([photo for photo in photos if photo.fingerprint or photo.missing])
@@ -35,7 +35,7 @@ class Drafts:
             with self._folder.lock:
                 self._folder.identify([p for p in batch if not (p.fingerprint or p.missing)])
                 self._load()
-                self._folder.read(batch, again=again)
+                self._folder.read(batch)
                 for photo in batch:
                     self._seek_elsewhere(photo)
 
@@ -123,7 +123,7 @@ class Drafts:
                 changed.append(photo)
         self._follow(found)
         # Another review may have saved them.
-        folder.read([photo for photo in changed if photo.stamp is not None], again=True)
+        folder.read([photo for photo in changed if photo.stamp is not None])
         self._loaded = version, folder.scans
 
     def _follow(self, rows: dict[ReviewPhoto, DraftRow]) -> None:

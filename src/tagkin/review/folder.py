@@ -67,16 +67,19 @@ class Folder:
                 photo.fingerprint = photo.fingerprint or now[photo.file] or None
                 self._set_missing(photo, "" if now[photo.file] else self._why_unread(photo.file))
 
-    def read(self, photos: Sequence[ReviewPhoto], *, again: bool = False) -> None:
-        """Read identified photos' metadata, if their files or the library changed, or `again`."""
+    def read(self, photos: Sequence[ReviewPhoto]) -> None:
+        """Read what identified photos hold, if their files or the library have changed."""
         locator, identifier = Locator(), Identifier(self._workspace)
-        changes = self._workspace.store.meta("changes") if photos else None
+        store = self._workspace.store
+        generation = store.meta("generation") if photos and store.exists() else None
         for photo in photos:
-            state = locator.locate(photo.file)[1], changes
-            due = again or state != (photo.stamp, photo.library_changes)
+            stamp = locator.locate(photo.file)[1]
+            due = (stamp, generation) != (photo.stamp, photo.generation)
             if due and photo.fingerprint and not photo.missing:
-                photo.stamp, photo.library_changes = state
-                if (saved := _saved(photo.file, identifier.stored(photo.file))) != photo.saved:
+                saved = photo.saved if stamp == photo.stamp else _read_file(photo.file)
+                saved = _joined(saved, identifier.stored(photo.file) if generation else None)
+                photo.stamp, photo.generation = stamp, generation
+                if saved != photo.saved:
                     photo.saved = saved
                     self.touch(photo)
 
@@ -172,14 +175,21 @@ class Folder:
         return "another picture now has its name"
 
 
-def _saved(file: str, stored: StoredPhoto | None) -> Saved:
-    joined, in_file, size, damage = stored or StoredPhoto(file, BLANK), BLANK, 0, ""
+def _read_file(file: str) -> Saved:
     try:
-        size = os.path.getsize(file)
-        joined = with_file(joined, in_file := read_metadata(Path(file)))
+        return Saved(in_file=read_metadata(Path(file)), size=os.path.getsize(file))
     except (PhotoError, OSError) as error:
+        return Saved(damage=str(error))
+
+
+def _joined(read: Saved, stored: StoredPhoto | None) -> Saved:
+    """What the file says, with what the library knows of its picture."""
+    photo, damage = stored or StoredPhoto("", BLANK), read.damage
+    try:
+        photo = photo if damage else with_file(photo, read.in_file)
+    except PhotoError as error:
         damage = str(error)
-    return Saved(joined.metadata, in_file, joined.rejected, stored is not None, size, damage)
+    return Saved(photo.metadata, read.in_file, photo.rejected, bool(stored), read.size, damage)
 
 
 def cache_name(file: str, stamp: str | None) -> str:

@@ -27,7 +27,7 @@ class ReviewPhoto:
     fingerprint: Fingerprint | None = field(default=None, repr=False)
     saved: Saved = field(default_factory=Saved, repr=False)
     stamp: str | None = field(default=None, repr=False)  # of the file and its sidecars, when read
-    library_changes: object = field(default=None, repr=False)  # its count of them, when read
+    generation: int | None = field(default=None, repr=False)  # the library's, when read
 
     # From analysing it
     embedding: Photo | None = field(default=None, repr=False)

@@ -55,7 +55,7 @@ class Saver:
         """Also returns the drafts that were written."""
         with self._one_at_a_time():
             self._drafts.refresh()
-            self._drafts.refresh([p for p in self._folder.photos if p.draft.touched], again=True)
+            self._drafts.refresh([p for p in self._folder.photos if p.draft.touched])
             unsaved = [photo for photo in self._folder.photos if photo.unsaved]
             self._analysis.analyse(unsaved)
             with self._folder.lock:
@@ -231,8 +231,7 @@ class Saver:
         return dict(zip(photos, confirm(self._workspace, verdicts) if photos else (), strict=True))
 
     def _read_again(self, photos: Sequence[ReviewPhoto]) -> None:
-        """And any others that share their sidecars."""
-        self._drafts.refresh(photos, again=True)
+        """With any others that share their sidecars."""
         stems = {photo.file.rpartition(".")[0] for photo in photos}
         self._drafts.refresh([p for p in self._folder.photos if p.file.rpartition(".")[0] in stems])
 
