@@ -1,12 +1,14 @@
 // Everything that a button or a key can do. The sheet of shortcuts is made from this list.
 
 import { copyKeywords, pasteKeywords } from "./clipboard.js";
+import { openDiscard } from "./discarding.js";
 import { byId } from "./dom.js";
-import { edit, stepBack } from "./editing.js";
+import { edit, redoEdit, settled, undoEdit } from "./editing.js";
 import { openExport } from "./exporting.js";
 import { focusKeywords } from "./keywords.js";
 import { openLibrary } from "./library.js";
 import { toast } from "./notices.js";
+import { releaseFocus } from "./pointer.js";
 import { save, undoSave } from "./saving.js";
 import { nextToDo, select, selectAlike, selection, show, step } from "./selection.js";
 import { shoot, toggleGrouping } from "./shoot.js";
@@ -16,6 +18,7 @@ import { focusTiles, isGrid, setView } from "./tiles.js";
 import { closeWhy } from "./why.js";
 
 async function done() {
+  settled();
   const next = nextToDo();
   const photos = [...selection.photos].filter((photo) => !photo.done);
   const stored = edit({ done: true });
@@ -27,10 +30,8 @@ async function done() {
 }
 
 function escape() {
-  if (document.activeElement.matches("input, textarea, select")) {
-    document.activeElement.blur();
-    focusSuggestions();
-  } else if (!closeWhy() && selection.photos.size > 1) show(selection.current);
+  if (document.activeElement.matches("input, textarea, select")) releaseFocus();
+  else if (!closeWhy() && selection.photos.size > 1) show(selection.current);
 }
 
 /**
@@ -77,7 +78,9 @@ export const SECTIONS = {
     gridView: { run: () => setView("grid") },
   },
   Shoot: {
-    stepBack: { keys: ["z", "mod+z"], label: "Undo the last edit", run: stepBack },
+    undoEdit: { keys: ["z", "mod+z"], label: "Undo the last edit", run: undoEdit },
+    redoEdit: { keys: ["shift+z", "mod+shift+z", "mod+y"], label: "Redo", run: redoEdit },
+    discard: { run: openDiscard },
     // No bare letter changes files, since someone may type a word with no field in focus.
     save: { keys: ["mod+s"], label: "Save to the files", run: save, typing: true },
     undoSave: { run: undoSave },

@@ -4,8 +4,19 @@ import { announce } from "./events.js";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
+// Each tab has its own undo history, which outlasts a reload. The id is stored only while the page
+// is away, since a duplicated tab gets a copy of the storage.
+const client = sessionStorage.getItem("client") ?? crypto.randomUUID();
+sessionStorage.removeItem("client");
+addEventListener("pagehide", () => sessionStorage.setItem("client", client));
+
+const headers = {
+  Authorization: `Bearer ${token}`,
+  "Content-Type": "application/json",
+  "Tagkin-Client": client,
+};
+
 export async function call(method, path, body) {
-  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const request = { method, headers, body: JSON.stringify(body) };
   // A small edit gets through even if the tab is closing.
   request.keepalive = path === "/shoot/edits" && request.body.length < 10_000;

@@ -1,6 +1,6 @@
 // One suggestion on the page.
 
-import { element, icon } from "./dom.js";
+import { element, fitText, icon } from "./dom.js";
 import { percent } from "./wording.js";
 
 export function makeCell() {
@@ -19,8 +19,8 @@ export function paintCell(cell, slot, state) {
   const [box, word, score] = tick.children;
   if (!slot) return word.replaceChildren();
   if (word.textContent !== slot.keyword) {
-    word.textContent = slot.keyword;
-    tick.title = slot.path.join(" › ");
+    fitText(word, slot.keyword, 15);
+    tick.title = slot.path.join(" › ") || slot.keyword;
     why.ariaLabel = why.title = `Why “${slot.keyword}”?`;
     reject.ariaLabel = reject.title = `Reject “${slot.keyword}”`;
   }

@@ -27,6 +27,15 @@ export const classes = (flags) =>
     .filter((name) => flags[name])
     .join(" ");
 
+/** Fill a box of fixed size that holds two lines, in ever smaller type past `roomFor` characters. */
+export function fitText(box, text, roomFor) {
+  box.textContent = text;
+  box.classList.add("fitted");
+  box.classList.toggle("long", text.length > roomFor);
+  box.classList.toggle("longer", text.length > 2 * roomFor);
+  return box;
+}
+
 /** Fill a placeholder that says what is going on and what to do, or hide it. */
 export function showNote(note, headline, advice) {
   note.hidden = !headline;

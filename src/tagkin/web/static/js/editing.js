@@ -3,47 +3,66 @@
 import { call } from "./api.js";
 import { announce, coalesced, on } from "./events.js";
 import { complain, toast } from "./notices.js";
-import { select, selectedIds, selection } from "./selection.js";
+import { select, selectedIds, selection, selectionKey } from "./selection.js";
 import { shoot, sync } from "./shoot.js";
 
 const FRESH = 60; // more than the largest panel shows
 
 export const editing = { sheet: null }; // null until the selection's own has arrived
 let line = Promise.resolve();
+let closing = false; // the tab is, so an edit cannot wait for those before it
 let epoch = 0; // an answer counts only if nothing was selected or edited since it was asked for
 
-/** Apply a change to the selection. Resolves to whether the server has stored it. */
+/**
+ * Apply a change, or what an async function makes it when its turn has come, to some photos.
+ * Resolves to the server's sheet of them, or to null if it was not stored.
+ */
 export function edit(change, photos = selectedIds()) {
   const asked = ++epoch;
-  const stored = line.then(async () => {
+  return inTurn(async () => {
     try {
-      const sheet = await call("POST", "/shoot/edits", { photos, ...change });
-      if (asked !== epoch) return true;
-      editing.sheet = sheet;
-      rank().then(later); // first, so that the server works while the page is painted
-      announce("sheet", sheet);
-      return true;
+      const fields = typeof change === "function" ? await change() : change;
+      const sheet = await call("POST", "/shoot/edits", { photos, ...fields });
+      if (asked !== epoch) return sheet;
+      if (photos.join() !== selectionKey()) refresh();
+      else {
+        editing.sheet = sheet;
+        rank().then(later); // first, so that the server works while the page is painted
+        announce("sheet", sheet);
+      }
+      return sheet;
     } catch (error) {
       complain(error);
       if (editing.sheet) announce("sheet", editing.sheet); // takes back what was shown too early
       refresh();
-      return false;
+      return null;
     }
   });
-  return (line = stored);
 }
 
-/** Resolves once every edit so far has been answered. */
-export const settled = () => line;
+function inTurn(task) {
+  const result = closing ? task() : line.then(task);
+  line = result.catch(() => {});
+  return result;
+}
 
-export async function stepBack() {
+/** Sends what has been typed, and resolves once every edit so far has been answered. */
+export function settled() {
   announce("leaving");
-  await line;
-  const ids = new Set(await call("DELETE", "/shoot/edits/last"));
+  return line;
+}
+
+export const undoEdit = () => travel("DELETE", "/shoot/edits/last", "undo", "undone");
+export const redoEdit = () => travel("POST", "/shoot/edits/redo", "redo", "made again");
+
+/** Take a step in this tab's history, and show the photos that it changed. */
+async function travel(method, path, verb, outcome) {
+  settled();
+  const ids = new Set(await inTurn(() => call(method, path)));
   const photos = shoot.photos.filter((photo) => ids.has(photo.id));
-  if (!photos.length) return toast("There is no edit to undo.");
+  if (!photos.length) return toast(`There is no edit to ${verb}.`);
   select(photos, ids.has(selection.current.id) ? selection.current : photos[0]);
-  toast("The last edit is undone.");
+  toast(`The last edit is ${outcome}.`);
 }
 
 export async function refresh() {
@@ -55,9 +74,12 @@ export async function refresh() {
 
 export const ask = (photo, question) => call("POST", `/photos/${photo.id}/suggestions`, question);
 
+export const readSheet = (photos) => call("POST", "/shoot/sheet", { photos });
+
 const read = coalesced(async () => {
   const asked = epoch;
-  const sheet = await call("POST", "/shoot/sheet", { photos: selectedIds() }).catch(() => null);
+  await line;
+  const sheet = await readSheet(selectedIds()).catch(() => null);
   if (!sheet || asked !== epoch) return;
   editing.sheet = sheet;
   announce("sheet", sheet);
@@ -70,6 +92,7 @@ const rank = coalesced(async () => {
   if (asked !== epoch) return;
   announce("ranking", {
     fresh: answer.keywords.filter((entry) => !entry.accepted),
+    withheld: answer.withheld ?? [],
     error: answer.error,
   });
 });
@@ -77,13 +100,22 @@ const rank = coalesced(async () => {
 /** The filmstrip and the counts can wait until the suggestions have been painted. */
 const later = () => setTimeout(sync, 50);
 
+let sheetKey = "";
 on("selection", () => {
-  editing.sheet = null;
+  if (sheetKey !== selectionKey()) editing.sheet = null;
+  sheetKey = selectionKey();
   refresh();
 });
 
 // Another tab, another review or another program may have changed the photo meanwhile.
 addEventListener("focus", refresh);
+on("photos", (changed) => changed.includes(selection.current) && read());
+
+addEventListener("pagehide", () => {
+  closing = true;
+  announce("leaving");
+});
+addEventListener("pageshow", () => (closing = false));
 
 let trouble = "";
 on("status", ({ error }) => {

@@ -30,9 +30,12 @@ const keysOf = (action) => action.shown ?? action.keys.map(spelt);
 addEventListener("keydown", (event) => {
   const name = nameOf(event);
   const action = byKey.get(name);
-  if (!action || event.defaultPrevented || event.isComposing) return;
-  if (document.querySelector("dialog[open]")) return;
-  const typing = event.target.matches("input, textarea, select");
+  if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
+  // A menu keeps its arrows, but a letter must not jump to the agency that starts with it.
+  const inMenu = event.target.matches("select");
+  if (inMenu && /^(shift\+)?\S$/.test(name)) event.preventDefault();
+  if (!action || (inMenu && name.startsWith("arrow"))) return;
+  const typing = event.target.matches("input, textarea");
   if (typing && !(action.typing && name.length > 1)) return;
   event.preventDefault();
   if (!event.repeat || action.repeats) run(action);

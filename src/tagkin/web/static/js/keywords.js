@@ -9,7 +9,7 @@ import { nameOf } from "./keys.js";
 import { selection } from "./selection.js";
 import { focusSuggestions } from "./suggestions.js";
 import { explain } from "./why.js";
-import { number, written } from "./wording.js";
+import { number, sameness, written } from "./wording.js";
 
 const MOVES = {
   arrowleft: -1,
@@ -25,6 +25,8 @@ let shown = "";
 let cursor = 0;
 
 const isMany = () => selection.photos.size > 1;
+/** Whether it takes a place in the CSV. */
+const counts = (entry) => !entry.private && !entry.repeats;
 const within = (index) => Math.max(Math.min(index, entries.length - 1), 0);
 
 export const focusKeywords = () => list.children[cursor]?.firstChild.focus();
@@ -44,7 +46,7 @@ function move(from, to) {
 
 function paint() {
   const focused = list.contains(document.activeElement);
-  const exported = entries.filter((entry) => !entry.private);
+  const exported = entries.filter(counts);
   cursor = within(cursor);
   list.replaceChildren(
     ...entries.map((entry, index) => chip(entry, index, exported.indexOf(entry) + 1)),
@@ -59,8 +61,7 @@ function chip(entry, index, rank) {
   const top = ranked && rank <= agency.top_keywords;
   const over = ranked && agency.max_keywords > 0 && rank > agency.max_keywords;
   const partial = photos < selection.photos.size;
-  const remark = (entry.private && "never exported") || (over && "over the limit");
-  const title = [entry.path.join(" › "), remark].filter(Boolean).join(": ");
+  const title = [entry.path.join(" › "), remarkOn(entry, over)].filter(Boolean).join(": ");
   const tool = (label, picture, what) =>
     element(
       "button",
@@ -83,11 +84,17 @@ function chip(entry, index, rank) {
   );
   return element(
     "li",
-    { class: classes({ chip: true, top, over, partial }) },
+    { class: classes({ chip: true, top, over, partial, repeated: entry.repeats }) },
     label,
     partial && tool(`Apply “${keyword}” to all`, "plus", { accept: [written(entry)] }),
     tool(`Remove “${keyword}”`, "cross", { remove: [keyword] }),
   );
+}
+
+function remarkOn(entry, over) {
+  if (entry.private) return `never exported (${entry.why})`;
+  if (entry.repeats) return "another spelling of an earlier keyword, so exported once";
+  return over && "over the limit";
 }
 
 function hint() {
@@ -98,7 +105,7 @@ function hint() {
 }
 
 function paintCount({ keywords, own }) {
-  const count = keywords.slice(0, own).filter((entry) => !entry.private).length;
+  const count = keywords.slice(0, own).filter(counts).length;
   const { min_keywords: least, max_keywords: most } = agency;
   const tone = classes({ warning: count < least, excess: most > 0 && count > most });
   const remark = { warning: `, needs ${least}`, excess: `, ${count - most} over` }[tone] ?? "";
@@ -107,7 +114,10 @@ function paintCount({ keywords, own }) {
   Object.assign(byId("keyword-bar"), { className: tone, max: most || 1, value: most ? count : 0 });
 }
 
-function paintRejected({ rejected }) {
+function paintRejected(sheet) {
+  // Allowing a word again would also take it off another selected photo that has it.
+  const held = new Set(sheet.keywords.map((entry) => sameness(entry.keyword)));
+  const rejected = sheet.rejected.filter((word) => !held.has(sameness(word)));
   const box = byId("rejected");
   const focused = [...box.children].indexOf(document.activeElement);
   const button = (word) => {
@@ -143,6 +153,9 @@ on("selection", () => {
 
 reorderByDragging(list, move);
 
+for (const aside of list.parentElement.querySelectorAll("details"))
+  aside.addEventListener("toggle", () => aside.scrollIntoView({ block: "nearest" }));
+
 list.addEventListener("keydown", (event) => {
   const entry = entries[cursor];
   const key = nameOf(event);
@@ -152,9 +165,11 @@ list.addEventListener("keydown", (event) => {
     if (event.shiftKey) move(cursor, to);
     else cursor = to;
     paint();
-  } else if (key === "delete" || key === "backspace") change({ remove: [entry.keyword] });
-  else if (key === "x") change({ reject: [entry.keyword] });
-  else if (key === "w") explain(entry.keyword);
+  } else if (event.repeat)
+    return; // a held key would go on to the next keyword
+  else if (key === "delete" || key === "backspace") change({ remove: [entry.keyword] });
+  else if (key === "x") change({ remove: [entry.keyword], reject: [entry.keyword] });
+  else if (key === "w") explain(entry.keyword, true);
   else if ((key === "enter" || key === " ") && isMany()) change({ accept: [written(entry)] });
   else return;
   event.preventDefault();

@@ -5,7 +5,7 @@ import { jobProgress } from "./bar.js";
 import { byId } from "./dom.js";
 import { on } from "./events.js";
 import { startJob } from "./jobs.js";
-import { showFindings, toast } from "./notices.js";
+import { findingsOf, showFindings, toast } from "./notices.js";
 import { counted, number } from "./wording.js";
 
 let dismissed = false;
@@ -38,17 +38,24 @@ byId("add-form").addEventListener("submit", (event) => {
   );
 });
 
+byId("add-cancel").addEventListener("click", async () => {
+  byId("add-cancel").disabled = true;
+  await startJob("DELETE", "/shoot/additions/current").catch((error) => say(error.message, true));
+});
+
 on("status", ({ jobs }) => {
   const job = jobs.find(({ kind, running }) => kind === "add" && running);
   const bar = byId("add-bar");
-  bar.hidden = !job;
+  bar.hidden = byId("add-cancel").hidden = !job;
   byId("add-start").disabled = Boolean(job);
-  if (!job) return;
+  if (!job) return void (byId("add-cancel").disabled = false);
   Object.assign(bar, { max: job.total ?? 1, value: job.done });
-  say(`${jobProgress(job) || "Reading the folder"}. You can close this and keep working.`);
+  if (byId("add-cancel").disabled) say("Stopping…");
+  else say(`${jobProgress(job) || "Reading the folder"}. You can close this and keep working.`);
 });
 
-on("add-ended", async ({ photos, failures, error }) => {
+on("add-ended", async (job) => {
+  const { photos, failures, error, cancelled } = job;
   const { keyworded } = await loadLibrary();
   const holds = keyworded
     ? `Your library has ${number(keyworded)} with keywords.`
@@ -56,10 +63,12 @@ on("add-ended", async ({ photos, failures, error }) => {
   const read = photos
     ? `Read ${counted(photos, "photo")}. ${holds}`
     : "No photo could be read there.";
-  const failed = failures.length ? ` ${counted(failures.length, "file")} had problems.` : "";
-  say(error || read + failed, Boolean(error));
-  showFindings(byId("add-failures"), failures);
-  if (!byId("library").open) toast(error || read + failed, Boolean(error));
+  const stopped = "Stopped. What was added stays, and adding the folder again carries on.";
+  const failed = failures.length ? ` ${counted(failures.length, "file")} could not be added.` : "";
+  const outcome = error || (cancelled ? stopped : read) + failed;
+  say(outcome, Boolean(error));
+  showFindings(byId("add-failures"), findingsOf(job));
+  if (!byId("library").open) toast(outcome, Boolean(error));
 });
 
 on("save-ended undo-ended", loadLibrary);

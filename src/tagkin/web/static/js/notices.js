@@ -2,7 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { on } from "./events.js";
-import { number, sentence } from "./wording.js";
+import { counted, number, sentence, shortened } from "./wording.js";
 
 const MOST_LISTED = 500;
 const STOPPED =
@@ -18,16 +18,31 @@ export function toast(text, failed = false) {
 
 export const complain = (error) => toast(error.message, true);
 
-/** Put a list of `{name, cause}` into a box. `tone` gives each cause's class. */
-export function showFindings(box, findings, tone = () => false) {
-  const row = (name, cause, kind) =>
-    element("li", {}, element("strong", {}, name), element("span", { class: kind }, cause));
-  const rows = findings.slice(0, MOST_LISTED).map((f) => row(f.name, sentence(f.cause), tone(f)));
+/** Say which items of a typed or pasted list the server left out. Returns whether there are any. */
+export function tellSkipped({ skipped }) {
+  const findings = skipped.map(({ name, cause }) => ({ name: shortened(name, 60), cause }));
+  const [first] = findings;
+  if (findings.length === 1) toast(`“${first.name}” is left out: ${first.cause}`, true);
+  else if (first) report(`${counted(findings.length, "item")} left out`, "", findings);
+  return Boolean(first);
+}
+
+/** Put a list of `{name, cause, tone}` into a box. `tone` is a class for the cause. */
+export function showFindings(box, findings) {
+  const row = (name, cause, tone) =>
+    element("li", {}, element("strong", {}, name), element("span", { class: tone }, cause));
+  const rows = findings.slice(0, MOST_LISTED).map((f) => row(f.name, sentence(f.cause), f.tone));
   if (findings.length > MOST_LISTED)
     rows.push(row(`and ${number(findings.length - MOST_LISTED)} more`));
   const list = element("ul", { class: "findings", tabindex: 0, "aria-label": "Photos" }, rows);
   box.replaceChildren(...(rows.length ? [list] : []));
 }
+
+/** A job's failures, and then its notes on photos that did succeed. */
+export const findingsOf = ({ failures, notes }) => [
+  ...failures.map((failure) => ({ ...failure, tone: "excess" })),
+  ...notes.map((note) => ({ ...note, cause: `Note: ${note.cause}` })),
+];
 
 export function report(title, advice, findings) {
   byId("report-title").textContent = title;
@@ -47,7 +62,10 @@ function showTrouble(kind, text) {
 
 on("connection", (reached) => showTrouble("connection", reached ? "" : STOPPED));
 on("status", ({ error }) =>
-  showTrouble("encoding", error && `Photos cannot be analysed yet, and tagkin keeps trying.\n${error}`),
+  showTrouble(
+    "encoding",
+    error && `Photos cannot be analysed yet, and tagkin keeps trying.\n${error}`,
+  ),
 );
 
 for (const button of document.querySelectorAll("[data-close]")) {

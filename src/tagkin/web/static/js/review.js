@@ -3,11 +3,13 @@
 import { loadAgencies } from "./agency.js";
 import "./bar.js";
 import "./captions.js";
+import "./conflicts.js";
 import "./entry.js";
 import "./keyboard.js";
 import { loadLibrary } from "./library.js";
 import { complain } from "./notices.js";
 import { sync } from "./shoot.js";
 import "./stage.js";
+import "./withheld.js";
 
 await Promise.all([sync(), loadAgencies(), loadLibrary()]).catch(complain);

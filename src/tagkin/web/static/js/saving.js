@@ -1,13 +1,12 @@
 // Saving to the files, and taking a save back.
 
 import { settled } from "./editing.js";
-import { announce, on } from "./events.js";
+import { on } from "./events.js";
 import { startJob } from "./jobs.js";
-import { report, toast } from "./notices.js";
+import { findingsOf, report, toast } from "./notices.js";
 import { counted } from "./wording.js";
 
 async function start(method, path) {
-  announce("leaving");
   await settled();
   await startJob(method, path);
 }
@@ -15,12 +14,13 @@ async function start(method, path) {
 export const save = () => start("POST", "/shoot/saves");
 export const undoSave = () => start("DELETE", "/shoot/saves/last");
 
-function tell({ error, failures, notes }, success, failure) {
+function tell(job, success, failure) {
+  const { error, photos, failures, notes } = job;
   if (error) toast(error, true);
   else if (failures.length) {
-    const advice = "Put the cause right, then try again. No tick is lost.";
-    report(`${counted(failures.length, "photo")} ${failure}`, advice, [...failures, ...notes]);
-  } else if (notes.length) report(success, "", notes);
+    const advice = `${photos ? success : ""} For these, put the cause right and try again. No edit is lost.`;
+    report(`${counted(failures.length, "photo")} ${failure}`, advice, findingsOf(job));
+  } else if (notes.length) report(success, "", findingsOf(job));
   else toast(success);
 }
 
@@ -30,6 +30,6 @@ on("save-ended", (job) => {
 });
 
 on("undo-ended", (job) => {
-  const undone = `Restored ${counted(job.photos, "photo")}. Your ticks are unsaved again.`;
+  const undone = `Restored ${counted(job.photos, "photo")}. Your edits are unsaved again: change them, or discard them.`;
   tell(job, undone, "could not be restored");
 });

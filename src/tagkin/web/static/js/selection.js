@@ -3,12 +3,15 @@
 import { announce, on } from "./events.js";
 import { shoot } from "./shoot.js";
 
-export const selection = { current: null, photos: new Set() };
+// No edit applies to the `unreadable` photos of a range, but an export has to account for them.
+export const selection = { current: null, photos: new Set(), unreadable: [] };
 let anchor = null;
 
 /** Ids for the API, the photo on screen first. */
 export const selectedIds = () =>
   [...new Set([selection.current, ...selection.photos])].map((p) => p.id);
+
+export const selectionKey = () => selectedIds().join();
 
 export function select(photos, current = selection.current) {
   if (!current) return;
@@ -16,6 +19,7 @@ export function select(photos, current = selection.current) {
   announce("leaving");
   selection.current = current;
   selection.photos = new Set([...photos.filter((photo) => !photo.problem), current]);
+  selection.unreadable = photos.filter((photo) => !selection.photos.has(photo));
   if (moved) announce("current", current);
   announce("selection");
 }

@@ -12,6 +12,7 @@ export const shoot = {
   status: { revision: 0, jobs: [] },
 };
 let timer;
+let orderHeld = false;
 
 export const sync = coalesced(async () => {
   clearTimeout(timer);
@@ -27,26 +28,40 @@ export const sync = coalesced(async () => {
 export function toggleGrouping() {
   shoot.grouped = !shoot.grouped;
   prefer("grouped", shoot.grouped ? "yes" : "no");
-  arrange();
+  arrange(wantedOrder());
   announce("photos", []);
   announce("rearranged");
 }
 
+/** While the order is held, look-alikes that are found do not move next to each other. */
+export function holdOrder(held) {
+  orderHeld = held;
+  const order = held ? shoot.order : wantedOrder();
+  if (order.every((photo, place) => photo === shoot.order[place])) return;
+  arrange(order);
+  announce("regrouped");
+  announce("photos", []);
+}
+
 function take({ photos, ...status }) {
-  const first = shoot.status.revision === 0;
+  const first = !("name" in shoot.status);
   const regrouped = photos.some((photo) => photo.group !== shoot.photos[photo.index]?.group);
   // A photo stays the same object, since the selection holds on to it.
   const changed = photos.map((photo) => Object.assign((shoot.photos[photo.index] ??= {}), photo));
   shoot.status = status;
-  if (regrouped) arrange();
+  if (regrouped) {
+    shoot.groups = Map.groupBy(shoot.photos, (photo) => photo.group);
+    arrange(orderHeld && !first ? [...new Set([...shoot.order, ...changed])] : wantedOrder());
+  }
   if (first) announce("opened", status);
   else if (regrouped) announce("regrouped");
   if (changed.length) announce("photos", changed);
   announce("status", status);
 }
 
-function arrange() {
-  shoot.groups = Map.groupBy(shoot.photos, (photo) => photo.group);
-  shoot.order = shoot.grouped ? [...shoot.groups.values()].flat() : shoot.photos;
-  shoot.order.forEach((photo, place) => (photo.place = place));
+const wantedOrder = () => (shoot.grouped ? [...shoot.groups.values()].flat() : [...shoot.photos]);
+
+function arrange(order) {
+  shoot.order = order;
+  order.forEach((photo, place) => (photo.place = place));
 }

@@ -1,7 +1,7 @@
 // The large photo and the line under it. Its neighbours in the strip are fetched ahead.
 
 import { previewUrl } from "./api.js";
-import { byId, showNote } from "./dom.js";
+import { byId, fitText, showNote } from "./dom.js";
 import { coalesced, on } from "./events.js";
 import { selection } from "./selection.js";
 import { shoot } from "./shoot.js";
@@ -83,7 +83,7 @@ function describe() {
   const { current, photos } = selection;
   if (!current) return;
   const alike = shoot.groups.get(current.group);
-  byId("file-name").textContent = current.name;
+  fitText(byId("file-name"), current.name, 60).title = current.name;
   byId("file-place").textContent =
     photos.size > 1
       ? `${number(photos.size)} selected`

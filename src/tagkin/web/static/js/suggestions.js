@@ -31,8 +31,10 @@ let waiting;
 const stateOf = (slot) => states.get(sameness(slot.keyword)) ?? "open";
 const indexOf = (target) => [...list.children].indexOf(target?.closest(".cell"));
 
+/** At once, or else as soon as there are suggestions. */
 export function focusSuggestions() {
   if (slots[cursor]) list.children[cursor].firstChild.focus();
+  else wantsFocus = true;
 }
 
 export function rejectRest() {
@@ -44,11 +46,11 @@ export function rejectRest() {
   toast(`Rejected ${counted(rest.length, "word")}. Press Z to undo.`);
 }
 
-function act(index, action) {
+function act(index, action, byKey) {
   const slot = slots[index];
   if (stale || !slot) return;
   cursor = index;
-  if (action === "why") return explain(slot.keyword);
+  if (action === "why") return explain(slot.keyword, byKey);
   const verdict = action === "tick" ? "accepted" : "rejected";
   const state = stateOf(slot) === verdict ? "open" : verdict;
   states.set(sameness(slot.keyword), state);
@@ -124,7 +126,7 @@ on("ranking", ({ fresh, error }) => {
   const focused = list.contains(document.activeElement);
   const pinned = stale
     ? []
-    : [list.querySelector(".cell:hover"), document.activeElement].map(indexOf);
+    : [".cell:hover", ":focus-visible"].map((which) => indexOf(list.querySelector(which)));
   const before = new Set(slots.map((slot) => slot?.keyword));
   slots = refill(stale ? [] : slots, fresh, { ...room(), pinned });
   if (stale) cursor = 0;
@@ -150,7 +152,7 @@ list.addEventListener("keydown", (event) => {
   const move = MOVES[nameOf(event)];
   if (!action && !move) return;
   event.preventDefault();
-  if (action) return act(index, action);
+  if (action) return event.repeat || act(index, action, true);
   let next = index + move;
   while (slots[next] === null) next += move;
   if (slots[next]) cursor = next;

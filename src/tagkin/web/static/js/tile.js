@@ -1,7 +1,7 @@
 // One photo in the filmstrip or the grid.
 
 import { previewUrl } from "./api.js";
-import { classes, element, icon } from "./dom.js";
+import { classes, element, fitText, icon } from "./dom.js";
 import { selection } from "./selection.js";
 import { shoot } from "./shoot.js";
 import { loadThumbnail } from "./thumbnails.js";
@@ -16,14 +16,14 @@ export function makeTile(photo) {
   const attributes = { id: `tile-${photo.index}`, role: "option", "data-index": photo.index };
   return element(
     "div",
-    { ...attributes, title: photo.name, "aria-setsize": shoot.photos.length },
+    attributes,
     element("div", { class: "frame", "aria-hidden": "true" }, image),
-    element("span", { class: "name", "aria-hidden": "true" }, photo.name),
+    element("span", { class: "name", "aria-hidden": "true" }),
   );
 }
 
 export function paintTile(tile, photo) {
-  const { place, waiting, problem, keywords, done, unsaved } = photo;
+  const { place, waiting, problem, keywords, done, unsaved, conflict } = photo;
   const members = shoot.groups.get(photo.group).length;
   const [opens, closes] = [-1, 1].map((side) => shoot.order[place + side]?.group !== photo.group);
   const current = photo === selection.current;
@@ -38,6 +38,7 @@ export function paintTile(tile, photo) {
   if (tile.className !== looks) tile.className = looks;
   tile.ariaSelected = selection.photos.has(photo);
   tile.ariaPosInSet = place + 1;
+  tile.ariaSetSize = shoot.photos.length;
 
   const leads = members > 1 && opens;
   const facts = [
@@ -45,14 +46,18 @@ export function paintTile(tile, photo) {
     (problem && "unreadable") || (waiting && "waiting") || counted(keywords, "keyword"),
     done && "done",
     unsaved && "unsaved",
+    conflict && "in conflict",
     leads && `one of ${members} similar photos`,
   ];
   const label = facts.filter(Boolean).join(", ");
   if (tile.ariaLabel === label) return;
   tile.ariaLabel = label;
+  tile.title = photo.name;
+  fitText(tile.lastChild, photo.name, 44);
   const badges = [
     problem && icon("alert"),
     leads && badge("members", members, icon("stack")),
+    conflict && badge("conflicted", null, icon("alert")),
     done && badge("finished", null, icon("check")),
     (keywords || unsaved) && badge(classes({ count: true, unsaved }), keywords),
   ];

@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { announce, on } from "./events.js";
 import { extendTo, selectAlike, selection, show, step, toggle } from "./selection.js";
-import { shoot } from "./shoot.js";
+import { holdOrder, shoot } from "./shoot.js";
 import { makeTile, paintTile } from "./tile.js";
 
 const list = byId("tiles");
@@ -31,12 +31,16 @@ function measure() {
     : shoot.order.length || 1;
   const width = Math.floor(isGrid() ? inner / columns : 7.4 * rem);
   if (width <= 0) return;
-  const height = Math.round(isGrid() ? 0.72 * width + 2 * rem : 6.1 * rem);
+  const height = Math.round(isGrid() ? 0.72 * width + 2.4 * rem : 6.1 * rem);
   layout = { width, height, columns, margin };
   list.style.setProperty("--tile-width", `${width}px`);
   list.style.setProperty("--tile-height", `${height}px`);
   space.style.width = `${columns * width + 2 * margin}px`;
   space.style.height = `${Math.ceil(shoot.order.length / columns) * height}px`;
+}
+
+function layOut() {
+  measure();
   reveal();
 }
 
@@ -55,8 +59,9 @@ function reveal() {
   if (!selection.current) return;
   const [scroll, pitch, length] = axis();
   const start = corner(selection.current.place)[Number(isGrid())];
-  // From the keyboard the next photos come into sight; a click must not move the strip.
-  const ahead = isGrid() || list.matches(":active") ? 0 : Math.min(2 * pitch, length / 3);
+  // From the keyboard the next photos come into sight; a click must not move the tiles.
+  if (list.matches(":active")) return paint(true);
+  const ahead = isGrid() ? 0 : Math.min(2 * pitch, length / 3);
   list[scroll] = Math.min(
     Math.max(list[scroll], start + pitch + ahead - length),
     start - layout.margin,
@@ -86,15 +91,19 @@ function paint(everything) {
 
 const photoAt = (target) => shoot.photos[target.closest(".tile")?.dataset.index];
 
-new ResizeObserver(measure).observe(list);
-on("opened view", measure);
+new ResizeObserver(layOut).observe(list);
+on("opened view", layOut);
+on("regrouped", measure); // the folder may have grown
 on("current rearranged", reveal);
 on("photos selection", () => paint(true));
 list.addEventListener("scroll", () => paint(false));
 
+list.addEventListener("pointerenter", () => holdOrder(true));
+list.addEventListener("pointerleave", () => holdOrder(false));
+
 list.addEventListener("mousedown", (event) => {
   const photo = photoAt(event.target);
-  if (!photo || event.button !== 0) return;
+  if (!photo || event.button !== 0 || event.detail > 1) return;
   if (event.target.closest(".members")) selectAlike(photo);
   else if (event.shiftKey) extendTo(photo);
   else if (event.ctrlKey || event.metaKey) toggle(photo);

@@ -1,8 +1,8 @@
 // "Why this word?": the neighbours that voted for it, any of which can be struck out.
 
-import { neighbourUrl } from "./api.js";
-import { byId, element } from "./dom.js";
-import { ask, edit, editing } from "./editing.js";
+import { neighbourUrl, previewUrl } from "./api.js";
+import { byId, element, fitText } from "./dom.js";
+import { ask, edit } from "./editing.js";
 import { coalesced, on } from "./events.js";
 import { complain } from "./notices.js";
 import { selection } from "./selection.js";
@@ -12,13 +12,16 @@ const panel = byId("why");
 const list = byId("voters");
 let word = null;
 let opener = null;
-let cards = new Map(); // by library id, in the order shown, which a strike does not change
+let cards = new Map(); // by photo, in the order shown, which a strike does not change
 
-export async function explain(keyword) {
+/** A photo of this folder goes by its tile's id, and any other by its number in the library. */
+const idOf = (voter) => voter.photo ?? voter.id;
+
+export async function explain(keyword, takeFocus) {
   [word, opener, cards] = [keyword, document.activeElement, new Map()];
   list.replaceChildren();
   await update();
-  (list.querySelector("button") ?? panel).focus();
+  if (takeFocus) (list.querySelector("button") ?? panel).focus();
 }
 
 /** Returns whether it was open. */
@@ -34,26 +37,34 @@ const update = coalesced(async () => {
   if (asked === null) return;
   const answer = await ask(selection.current, { n: 1, why: asked }).catch(complain);
   if (!answer || asked !== word) return;
-  const struck = editing.sheet?.without ?? [];
-  for (const photo of [...answer.voters, ...struck]) {
-    if (!cards.has(photo.id)) cards.set(photo.id, list.appendChild(card(photo)));
+  const { voters, struck } = answer;
+  for (const voter of [...voters, ...struck]) {
+    if (!cards.has(idOf(voter))) cards.set(idOf(voter), list.appendChild(card(voter)));
   }
   for (const [id, shown] of cards) {
-    const out = struck.some((photo) => photo.id === id);
+    const out = struck.some((voter) => idOf(voter) === id);
     shown.classList.toggle("struck", out);
     shown.lastChild.textContent = out ? "Restore" : "Strike out";
     shown.lastChild.ariaLabel = `${shown.lastChild.textContent} ${shown.dataset.name}`;
   }
-  byId("why-title").textContent = `Why “${word}”?`;
-  byId("why-summary").textContent = answer.voters.length
-    ? "These similar photos carry it. Strike out any that do not belong."
-    : "No similar photo carries it. It comes from the picture itself, or from your ticks.";
+  fitText(byId("why-title"), `Why “${word}”?`, 30);
+  byId("why-summary").textContent = summary(answer);
   panel.hidden = false;
 });
 
-function card({ id, name, score, keywords = [] }) {
-  const picture = element("img", { src: neighbourUrl(id), alt: "", loading: "lazy" });
+function summary({ voters, struck }) {
+  if (voters.length) return "These similar photos carry it. Strike out any that do not belong.";
+  if (struck.length) return "You have struck out every similar photo that carries it.";
+  return "No similar photo carries it. It comes from the picture itself, or from your ticks.";
+}
+
+function card(voter) {
+  const { photo, name, score, keywords = [] } = voter;
+  const id = idOf(voter);
+  const src = photo ? previewUrl({ id }, "small") : neighbourUrl(id);
+  const picture = element("img", { src, alt: "", loading: "lazy" });
   picture.addEventListener("error", () => picture.replaceWith("No preview"));
+  const likeness = [score > 0 && `${percent(score)} alike`, photo && "this folder"];
   const judge = () => {
     const verdict = cards.get(id).classList.contains("struck") ? "restore" : "strike";
     edit({ [verdict]: [id] });
@@ -62,12 +73,8 @@ function card({ id, name, score, keywords = [] }) {
     "li",
     { "data-name": name },
     element("div", { class: "frame", title: keywords.join(", ") }, picture),
-    element(
-      "p",
-      {},
-      element("span", { class: "name" }, name),
-      score !== undefined && element("span", { class: "alike" }, `${percent(score)} alike`),
-    ),
+    fitText(element("p", { class: "name", title: name }), name, 24),
+    element("p", { class: "alike" }, likeness.filter(Boolean).join(", ")),
     element("button", { onclick: judge }),
   );
 }

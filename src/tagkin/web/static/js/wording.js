@@ -9,10 +9,10 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).r
 export const written = (entry) => entry.path.join("|") || entry.keyword;
 export const sameness = (word) => word.normalize().toLowerCase();
 
-export const SEPARATOR = /[,;\t\r\n，；、]/;
+/** One line of at most `most` characters, for a message. */
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
-/** The keywords in a list from a spreadsheet, an agency's site or another program. */
-export function keywordsIn(text) {
-  const words = text.split(SEPARATOR).map((word) => word.replace(/^[\s"“”]+|[\s"“”]+$/g, ""));
-  return words.filter((word) => /[^\s|]/.test(word));
-}
+/** What parts keywords in a list, unless it stands between quotes. The server splits lists. */
+export const SEPARATOR = /[,;\t\r\n，；、]/;
+export const quoted = (keyword) =>
+  SEPARATOR.test(keyword) ? `"${keyword.replaceAll('"', '""')}"` : keyword;

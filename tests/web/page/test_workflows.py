@@ -1,86 +1,29 @@
-"""The review page in Chromium."""
+"""Whole jobs in the review page, as a user does them."""
 
 import csv
-import os
 import re
-import shutil
 import sys
-from unittest.mock import patch
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from review_page import OPEN, cell, chips, in_both_browsers, paste, press, ready, type_keywords
 from tagged_photos import contents, exiftool
 from web_servers import put_photo, reviewing
 
 from tagkin import TagkinError
 
-expect.set_options(timeout=30_000)
-OPEN = '.cell[data-state="open"]:not(.vacant) .word'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.getenv("CI"):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
 
 @pytest.fixture
-def page(browser):
-    """Fails its test on a script's error, a breach of the policy, or a request to another site."""
-    faults = []
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
-        page.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
-        yield page
-    assert not faults
-
-
-@pytest.fixture
-def folder(tmp_path):
-    put_photo(tmp_path / "shoot/a.jpg", "chelsea")
-    put_photo(tmp_path / "shoot/b.jpg", "coffee")
-    put_photo(tmp_path / "shoot/c.jpg", "chelsea", 10)
-    return tmp_path / "shoot"
-
-
-@pytest.fixture
-def review(page, library, folder):
-    with reviewing(library, folder) as review:
-        page.goto(review.encoded().url)
+def own_review(page, library, tmp_path):
+    """For tests that change the library."""
+    with reviewing(library, put_photo(tmp_path / "shoot/a.jpg", "chelsea").parent) as review:
+        page.goto(review.url)
         ready(page)
         yield review
 
 
-def ready(page, name=None):
-    if name:
-        expect(page.locator("#file-name")).to_have_text(name)
-    expect(page.locator("#suggestions")).to_have_attribute("aria-busy", "false")
-
-
-def chips(page):
-    return page.locator("#keywords .word")
-
-
-def cell(page, word):
-    return page.locator(".cell", has=page.get_by_text(word, exact=True))
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def type_keywords(page, text):
-    page.get_by_role("combobox", name="Add keywords").fill(text)
-    press(page, "Enter")
-
-
-def test_from_an_empty_library_to_keywords_in_the_file(page, review, folder, tmp_path):
+def test_from_an_empty_library_to_keywords_in_the_file(page, own_review, tmp_path):
+    review, folder = own_review, tmp_path / "shoot"
     before = contents(folder)
     for crop in (4, 8):
         put_photo(tmp_path / f"old/{crop}.jpg", "chelsea", crop, ["Animals|cat", "sofa"])
@@ -123,6 +66,7 @@ def test_from_an_empty_library_to_keywords_in_the_file(page, review, folder, tmp
     assert contents(folder) == before
 
 
+@in_both_browsers
 def test_a_shoot_is_keyworded_by_keyboard_alone(page, review, folder):
     shown = page.locator(OPEN).all_text_contents()
     press(page, "Space", "ArrowRight", "x")
@@ -187,11 +131,8 @@ def test_fresh_suggestions_move_no_word_and_a_reload_keeps_the_ticks(page, revie
 
 
 def test_many_photos_are_edited_at_once_and_exported(page, review):
-    page.locator("#entry").evaluate("""field => {
-        const clipboardData = new DataTransfer();
-        clipboardData.setData('text', 'cat; "pet"\\r\\nfur\\t,, People|Zenobia');
-        field.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true}));
-    }""")
+    press(page, "/")
+    paste(page, 'cat; "pet"\r\nfur\t,, People|Zenobia')
     expect(chips(page)).to_have_text(["cat", "pet", "fur", "Zenobia"])
     page.get_by_role("button", name="Select 2 similar").click()
     page.get_by_role("button", name="Apply “cat” to all").click()
@@ -236,8 +177,9 @@ def test_names_and_keywords_stay_text_and_troubles_are_explained(page, library, 
 
 
 def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
-    page, library, folder, monkeypatch
+    page, library, tmp_path, monkeypatch
 ):
+    folder = put_photo(tmp_path / "shoot/a.jpg", "chelsea").parent
     monkeypatch.setattr("tagkin.review.background.RETRY_SECONDS", 0.2)
     encode, missing = (
         library.encoder.encode_with_regions,
@@ -260,25 +202,11 @@ def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
         expect(page.locator(OPEN).first).to_be_visible()
 
 
-def test_a_text_that_could_not_be_stored_stays_in_its_field(page, review):
-    description = page.get_by_label("Description")
-    with patch.object(review.review, "edit", side_effect=TagkinError("Disk full.")):
-        description.fill("A long story")
-        expect(page.locator("#toast")).to_have_text("Disk full.")
-    expect(description).to_have_value("A long story")
-    description.blur()
-    expect(page.get_by_role("button", name="Save 1 photo")).to_be_visible()
-    assert review.sheet("a.jpg")["description"] == "A long story"
-
-
-def test_an_empty_folder_and_the_api_reference_explain_themselves(page, library, tmp_path):
+def test_an_empty_folder_explains_itself(page, library, tmp_path):
     (tmp_path / "empty").mkdir()
     with reviewing(library, tmp_path / "empty") as review:
         page.goto(review.url)
         expect(page.get_by_text("There are no photos in this folder")).to_be_visible()
-        page.goto(str(review.client.base_url.join("/docs")))
-        paths = review.client.get("/openapi.json").json()["paths"]
-        expect(page.locator("h3 .method")).to_have_count(sum(map(len, paths.values())))
 
 
 def test_the_grid_of_a_large_folder_holds_only_the_tiles_in_sight(page, library, tmp_path):
