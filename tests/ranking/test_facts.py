@@ -178,6 +178,16 @@ def test_the_levels_of_place_that_an_owner_names_are_learnt(travelled):
     assert found["Japan"].score > 0.9 > found["Kyoto"].score
 
 
+def test_an_owner_may_name_the_country_abroad_and_not_at_home(library):
+    library.add(
+        outing("home", [], MAY_2019 - 400 * DAY, 12, place=MUNICH),
+        outing("trip", ["Nepal"], MAY_2019, 5, place=KATHMANDU),
+    )
+    later = {"taken": MAY_2019 + 900 * DAY}
+    assert offered(library, new(library, place=POKHARA, **later))["Nepal"].score > 0.9
+    assert offered(library, new(library, place=MUNICH, **later), 999)["Germany"].score < 0.3
+
+
 def test_another_photographers_trip_is_not_this_ones(library):
     library.add(outing("trip", ["Nepal"], MAY_2019, 5, owner="a"))
     scores = [
@@ -212,6 +222,13 @@ def test_gear_words_follow_the_exif_and_the_owners_habit(library):
     assert not gear(**old, taken=MAY_2019 - 900 * DAY)
     assert gear(camera="NIKON D750", lens="AF-S 85mm f/1.8") == {("nikon",), ("D750",), ("85mm",)}
     assert offered(library, new(library, "temple")).keys().isdisjoint({"nikon", "d300s", "50mm"})
+
+
+def test_a_cameras_words_outlast_a_change_of_lens(library):
+    camera = "Canon EOS 5D Mark III"
+    library.add(outing("a", ["eos", "nifty fifty"], MAY_2019, 5, camera=camera, lens="EF50mm"))
+    found = offered(library, new(library, camera=camera, lens="EF85mm"))
+    assert "eos" in found and "nifty fifty" not in found
 
 
 def test_the_focal_length_stands_in_for_a_lens_name(tmp_path):

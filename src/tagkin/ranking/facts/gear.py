@@ -26,14 +26,18 @@ def from_gear(context: RankingContext) -> Iterator[Fact]:
         return
     lexicon, timeline = collection.lexicon, collection.snapshot.timeline
 
-    # Whatever the owner calls this very camera and lens.
-    same = (timeline.cameras == metadata.camera) & (timeline.lenses == metadata.lens)
-    photos = _gear_words(collection, recent(context, same, _RECENT))
-    for path, count in Counter(path for photo in photos for path in photo).items():
-        if (chance := count / (len(photos) + 1)) >= _HABIT:
-            yield Fact(path, None, chance, "camera")
-    if len(photos) >= _RECENT / 3:
-        return
+    # Whatever the owner calls this very camera and lens, or else this camera with any lens.
+    same_camera = timeline.cameras == metadata.camera
+    in_name = word_key(metadata.camera)
+    for same_lens in (timeline.lenses == metadata.lens, None):
+        among = same_camera if same_lens is None else same_camera & same_lens
+        photos = _gear_words(collection, recent(context, among, _RECENT))
+        for path, count in Counter(path for photo in photos for path in photo).items():
+            agrees = same_lens is not None or word_key(path[-1]) in in_name
+            if agrees and (chance := count / (len(photos) + 1)) >= _HABIT:
+                yield Fact(path, None, chance, "camera")
+        if same_lens is not None and len(photos) >= _RECENT / 3:
+            return
 
     # For new gear: an owner who has named each make, model or lens will name this one too.
     positions = recent(context, timeline.cameras != "", _RECENT)

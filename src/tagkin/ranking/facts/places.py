@@ -1,6 +1,7 @@
 """The town, region and country at a photo's GPS position, as far as its owner names such places."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +28,12 @@ def from_gps(context: RankingContext) -> Iterator[Fact]:
     lexicon, timeline = collection.lexicon, collection.snapshot.timeline
     located = recent(context, ~np.isnan(timeline.places[:, 0]), _RECENT)
     sample = located[:: len(located) // _SAMPLE + 1].tolist()
-    habits = [_levels_named(collection, position) for position in sample]
+    habits = [_habit(collection, position) for position in sample]
+    # People name the country when abroad and the district at home, so its own photos say most.
+    here = [habit for habit in habits if habit.country == location.names.get("country")]
+    habits = here if len(here) > _USUAL_WEIGHT else habits
     for level, name in location.names.items():
-        named = [habit[level] for habit in habits if level in habit]
+        named = [habit.named[level] for habit in habits if level in habit.named]
         chance = (sum(named) + _USUAL[level] * _USUAL_WEIGHT) / (len(named) + _USUAL_WEIGHT)
         chance = max(chance * (0.6 if location.near_border else 1), _LEAST)
         if used := _used_for(collection, name):
@@ -56,12 +60,18 @@ def _used_for(collection: Collection, name: PlaceName) -> list[int]:
     ]
 
 
+class _Habit(NamedTuple):
+    country: PlaceName | None
+    named: dict[str, bool]  # whether the photo carries its own town, its region and so on
+
+
 @cached
-def _levels_named(collection: Collection, position: int) -> dict[str, bool]:
-    """Whether a photo of the timeline carries its own town, its region and so on."""
+def _habit(collection: Collection, position: int) -> _Habit:
+    """Of a photo of the timeline."""
     snapshot = collection.snapshot
     location = locate(*snapshot.timeline.places[position].tolist())
     photo = snapshot.rows(snapshot.timeline.ids[[position]])
     carried = {*collection.lexicon.word_of_term[photo.keywords.indices].tolist()}
     names = location.names if location else {}
-    return {level: not carried.isdisjoint(_used_for(collection, n)) for level, n in names.items()}
+    named = {level: not carried.isdisjoint(_used_for(collection, n)) for level, n in names.items()}
+    return _Habit(names.get("country"), named)
