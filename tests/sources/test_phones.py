@@ -10,8 +10,8 @@ from PIL import Image
 from scenes import sample
 from video_samples import video
 
-from tagkin import PhotoError
-from tagkin.metadata import read_metadata
+from tagkin import Library, PhotoError
+from tagkin.metadata import Edit, read_metadata
 from tagkin.sources import locate, open_source
 
 
@@ -135,3 +135,19 @@ def test_a_damaged_takeout_file_is_named(tmp_path, content):
     (tmp_path / "a.jpg.supplemental-metadata.json").write_text(content)
     with pytest.raises(PhotoError, match=r"sidecar a\.jpg\.supp.*cannot be read"):
         read_metadata(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("placement", ["embed", "sidecar"])
+def test_a_write_keeps_takeouts_facts_and_can_clear_its_caption(tmp_path, placement):
+    (file := tmp_path / "a.jpg").write_bytes(encoded(cat()))
+    takeout(tmp_path / "a.jpg.json")
+    with Library(tmp_path / "library", encoder="classic") as library:
+        library.add(file)
+        library.write({file: Edit(["sea", "Zoë Ray"])}, placement=placement)
+        stored = library.photo(file).metadata
+        assert (stored.description, stored.people) == ("Low tide", ("Zoë Ray",))
+        assert library.export(file, agency="adobe").entries[0].keywords == ("sea",)
+        library.write({file: Edit(description="")}, placement=placement)
+        assert read_metadata(file).description == library.photo(file).metadata.description == ""
+        library.undo()
+        assert read_metadata(file).description == "Low tide"
