@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+import numpy as np
+
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
 from tagkin.fingerprints import sketch_of
 from tagkin.photos import load_frames
 from tagkin.photos.appearance import appearance_of
-from tagkin.records import Appearance, Floats
+from tagkin.records import Appearance, Floats, Regions
 from tagkin.store.vectors import as_stored, pack_regions
 
 if TYPE_CHECKING:
@@ -74,11 +76,12 @@ class LocalEmbedder:
             digest = pixel_digest(frames)
             embeddings.append(embedding := Embedding(digest, self._cached(digest)))
             embedding.sketch = sketch_of(images[0])
-            if embedding.vector is None and self._regions and len(frames) == 1:
-                vector, regions = encoder.encode_with_regions(frames[0])
-                embedding.regions = pack_regions(regions)
+            if embedding.vector is None and self._regions:
+                wholes, parts = zip(*map(encoder.encode_with_regions, frames), strict=True)
+                directions, areas = map(np.concatenate, zip(*parts, strict=True))
+                embedding.regions = pack_regions(Regions(directions, areas / len(frames)))
                 embedding.appearance = appearance_of(images[0])
-                embedding.vector, embedding.encoded = as_stored(vector), True
+                embedding.vector, embedding.encoded = as_stored(np.mean(wholes, axis=0)), True
             elif embedding.vector is None:
                 new.append((embedding, frames))
         if new:
