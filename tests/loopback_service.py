@@ -15,6 +15,7 @@ class Request:
     path: str
     fields: dict
     headers: dict
+    body: str = ""
 
 
 @dataclass
@@ -48,7 +49,7 @@ def serve(respond):
             address = urlsplit(self.path)
             form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
             fields = dict(parse_qsl(address.query) + parse_qsl(form))
-            request = Request(self.path, unquote(address.path), fields, dict(self.headers))
+            request = Request(self.path, unquote(address.path), fields, dict(self.headers), form)
             requests.append(request)
             answer = respond(request)
             body = (

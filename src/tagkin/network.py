@@ -62,6 +62,8 @@ class WebClient:
 
     Requests start at least `interval` seconds apart. Temporary failures are tried `attempts`
     times, with pauses that double from `backoff` seconds, or last as long as the service asks.
+    An answer may take `patience` times the `timeout` in all. Without `proxy`, the system's is
+    passed by.
     """
 
     def __init__(
@@ -72,11 +74,13 @@ class WebClient:
         attempts: int = 5,
         backoff: float = 1,
         timeout: float = 30,
+        patience: float = 10,
         max_bytes: int = MAX_RESPONSE_BYTES,
+        proxy: bool = True,
     ) -> None:
         self.service = service
         self._interval = interval
-        self._timeout = timeout
+        self._longest = patience * timeout
         self._max_bytes = max_bytes
         self._retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(TemporaryError),
@@ -88,7 +92,11 @@ class WebClient:
         self._next_start = 0.0
         agent = f"tagkin/{version('tagkin')} (local photo keywording) httpx2/{httpx2.__version__}"
         try:
-            self._client = httpx2.Client(headers={"User-Agent": agent}, timeout=timeout)
+            self._client = httpx2.Client(
+                headers={"User-Agent": agent},
+                timeout=timeout,
+                transport=None if proxy else httpx2.HTTPTransport(),
+            )
         except (httpx2.InvalidURL, ValueError, ImportError, OSError):
             raise NetworkError(
                 "the system's proxy or certificate settings cannot be used"
@@ -106,7 +114,7 @@ class WebClient:
     def send(self, url: str, **options: Any) -> Reply:
         """Make one request, and read an answer of bounded size and duration."""
         with self.open(url, **options) as response:
-            deadline = time.monotonic() + 10 * self._timeout
+            deadline = time.monotonic() + self._longest
             content = bytearray()
             for chunk in response.iter_bytes():
                 content += chunk
@@ -125,20 +133,21 @@ class WebClient:
         *,
         params: Fields | None = None,
         form: Fields | None = None,
+        json: Any = None,
         headers: Mapping[str, str] | None = None,
         redirects: bool = True,
     ) -> Iterator[httpx2.Response]:
         """Make one request, and give its successful answer as a stream.
 
-        Secrets belong in `form`, which is posted and never redirected: URLs end up in logs.
+        Secrets belong in `form` or `json`, which are posted and never redirected: URLs are logged.
         """
         self._wait_for_turn()
         try:
-            method = "GET" if form is None else "POST"
+            method = "GET" if form is None and json is None else "POST"
             request = self._client.build_request(
-                method, url, params=params, data=form, headers=headers
+                method, url, params=params, data=form, json=json, headers=headers
             )
-            with closing(self._answer(request, redirects and form is None)) as response:
+            with closing(self._answer(request, redirects and method == "GET")) as response:
                 self._check(response)
                 yield response
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):

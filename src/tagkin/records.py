@@ -140,6 +140,16 @@ class Failure:
     cause: str
 
 
+@dataclass(frozen=True, slots=True)
+class Caption:
+    """A drafted title and description. Both are empty if there is no draft."""
+
+    title: str = ""
+    description: str = ""
+    keywords: tuple[str, ...] = ()  # further ones, that a caption server proposes
+    note: str = ""  # why there is no draft, or not the one that was asked for
+
+
 def levels(text: str, mark: str = "|") -> tuple[str, ...]:
     """The path that a text such as `Birds|gull` spells."""
     return tuple(filter(None, map(str.strip, text.split(mark))))

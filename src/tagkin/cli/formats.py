@@ -15,6 +15,10 @@ from tagkin.textfiles import as_text
 
 def print_table(result: Suggestions, explain: bool, first: bool) -> None:
     say(*[""] * (not first), result.photo.name)
+    if (caption := result.caption) and caption.title:
+        say(f"  Title: {caption.title}", f"  Description: {caption.description}")
+    if caption and caption.keywords:
+        say(f"  Proposed: {', '.join(caption.keywords)}")
     width = max((cell_len(entry.keyword) for entry in result.keywords), default=0)
     for entry in result.keywords:
         line = f"  {'   ✓' if entry.accepted else f'{entry.score:4.2f}'}  {entry.keyword}"
@@ -41,17 +45,18 @@ def print_jsonl(result: Suggestions, explain: bool, first: bool) -> None:
 def print_csv(result: Suggestions, explain: bool, first: bool) -> None:
     """A row a keyword, which sorts and filters well in a spreadsheet."""
     writer = csv.writer(text := io.StringIO())
+    caption = result.caption
+    texts = {"title": caption.title, "description": caption.description} if caption else {}
     if first:
-        writer.writerow(
-            ["file", "keyword", "score", "accepted", *["parts", "neighbours"] * explain]
-        )
+        further = [*["parts", "neighbours"] * explain, *(f"drafted {name}" for name in texts)]
+        writer.writerow(["file", "keyword", "score", "accepted", *further])
     for entry in result.keywords:
         row = [_cell(result.photo.name), _cell(entry.keyword), f"{entry.score:.4f}"]
         row.append(str(entry.accepted).lower())
         if explain:
             voters = "; ".join(voter.file for voter in result.voters(entry.keyword)[:5])
             row += [_parts(entry), _cell(voters)]
-        writer.writerow(row)
+        writer.writerow([*row, *map(_cell, texts.values())])
     for line in text.getvalue().splitlines():
         say(line)
 

@@ -1,5 +1,6 @@
 """The public face of tagkin, which joins all its parts."""
 
+from tagkin.captions.server import CaptionServer
 from tagkin.feedback import Feedback
 from tagkin.ingest.add import AddReport
 from tagkin.ingest.photo import Photo
@@ -13,10 +14,13 @@ from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.suggest import Suggestion
 from tagkin.query.suggestions import Neighbour, Suggestions
 from tagkin.ranking.methods import Options
+from tagkin.records import Caption
 from tagkin.review import Review, ReviewPhoto, SaveReport, Sheet
 
 __all__ = [
     "AddReport",
+    "Caption",
+    "CaptionServer",
     "CheckReport",
     "DumpReport",
     "Feedback",

@@ -9,6 +9,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from PIL.Image import Image
+
+from tagkin.captions.describe import describe, describe_all
+from tagkin.captions.server import CaptionServer, named_server
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile
@@ -41,7 +45,7 @@ from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
 from tagkin.ranking.methods import Options
 from tagkin.ranking.options import word_list
-from tagkin.records import Failure, PathLike
+from tagkin.records import Caption, Failure, PathLike
 from tagkin.relations.snippets import SnippetSource
 from tagkin.review import Review
 from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
@@ -132,6 +136,7 @@ class Library:
         without: Iterable[str] = (),
         feedback: Feedback | None = None,
         earlier: Suggestions | None = None,
+        describe: bool | CaptionServer = False,
         **options: Any,
     ) -> Suggestions:
         """`n` keywords for a path, bytes, a PIL image or a vector. `options` are as in `Options`.
@@ -139,7 +144,8 @@ class Library:
         `shoot` holds the reviewed suggestions of other photos, whose ticks then help this one.
         `without` names the files of library photos that may not vote. `feedback` holds verdicts
         that come before `accept` and `reject`. `earlier` is a previous round for the same photo,
-        whose search is then reused.
+        whose search is then reused. With `describe`, which may be a server to ask, the result has
+        a `caption`.
         """
         chosen = Options(n=n, **options)
         said = Feedback.of(accept, reject, raw=chosen.raw)
@@ -147,7 +153,11 @@ class Library:
             said = feedback.then(said, self.workspace.collection(chosen.raw).lexicon.key)
         others = shoot_of(self.workspace, shoot)
         query = Query(self.look(photo), chosen, said, others, file_names(without))
-        return Suggestions(self.workspace, query, earlier)
+        result = Suggestions(self.workspace, query, earlier)
+        if describe:
+            picture = photo if isinstance(photo, bytes | Image) else None
+            result.caption = self.describe(result, server=_server(describe), picture=picture)
+        return result
 
     def suggest_all(
         self,
@@ -156,16 +166,37 @@ class Library:
         reject: Rejected = (),
         reject_rest: bool = False,
         feedback: PathLike | None = None,
+        describe: bool | CaptionServer = False,
         **options: Any,
     ) -> Iterator[Suggestions | Failure]:
         """Like `suggest` for all the photos of folders and manifests, in order and at full speed.
 
         `accept` and `reject` hold for every photo, and `feedback` names a file of single verdicts.
+        With `describe`, no two photos get the same title while there is another to give.
         """
         chosen = Options(**options)
         for_all = FeedbackLine("", Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
         rounds = read_rounds(Path(feedback), chosen.raw) if feedback else ()
-        return suggest_all(self.workspace, Stream(sources), chosen, for_all, rounds)
+        results = suggest_all(self.workspace, Stream(sources), chosen, for_all, rounds)
+        return describe_all(self.workspace, results, _server(describe)) if describe else results
+
+    def describe(
+        self,
+        photo: Picture | Suggestions,
+        *,
+        avoid: Iterable[str] = (),
+        server: CaptionServer | None = None,
+        picture: bytes | Image | None = None,
+    ) -> Caption:
+        """Draft a title and a description from a photo's keywords, or from a round's verdicts.
+
+        `avoid` holds the titles of the other photos of its series. `server` is asked first, by
+        default the one that TAGKIN_CAPTION_SERVER names. It is shown `picture`, or the file.
+        """
+        if not isinstance(photo, Suggestions):
+            picture = photo if isinstance(photo, bytes | Image) else picture
+            photo = self.suggest(photo)
+        return describe(self.workspace, photo, avoid, server or named_server(), picture)
 
     def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:
         """The `n` photos of the library that best match `words`, or look most `like` a photo."""
@@ -383,6 +414,10 @@ class Library:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _server(describe: bool | CaptionServer) -> CaptionServer | None:
+    return describe if isinstance(describe, CaptionServer) else named_server()
 
 
 def _size_on_disk(folder: Path) -> int:

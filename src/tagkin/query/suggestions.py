@@ -16,7 +16,7 @@ from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_REASONS, Policy, marked_o
 from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest, with_ticks
 from tagkin.ranking.context import Shoot
 from tagkin.ranking.lexicon import REASONS
-from tagkin.records import Keyword
+from tagkin.records import Caption, Keyword
 from tagkin.workspace.workspace import Workspace
 
 _NAMING = {*PRIVATE_REASONS, "possible name"}
@@ -47,10 +47,11 @@ class Suggestions:
         self, workspace: Workspace, query: Query, earlier: Suggestions | None = None
     ) -> None:
         self._workspace, self._query = workspace, query
-        self._result: Result = suggest(workspace, query, earlier._result if earlier else None)
-        self._collection = self._result.context.collection
+        self.result: Result = suggest(workspace, query, earlier.result if earlier else None)
+        self._collection = self.result.context.collection
         self.photo, self.options, self.feedback = query.photo, query.options, query.feedback
-        self.keywords = self._result.keywords
+        self.keywords = self.result.keywords
+        self.caption: Caption | None = None  # only if one was asked for
 
     def refine(
         self,
@@ -90,9 +91,9 @@ class Suggestions:
     @cached_property
     def neighbours(self) -> list[Neighbour]:
         """The photos that the words came from, the best first."""
-        found, texts = self._result.neighbours, self._collection.lexicon.texts
+        found, texts = self.result.neighbours, self._collection.lexicon.texts
         reasons = {
-            word: self._result.allowed.why_not(word, self._result.policy)
+            word: self.result.allowed.why_not(word, self.result.policy)
             for word in found.carried().tolist()
         }
         names = {word for word, reason in reasons.items() if reason in _NAMING}
@@ -108,7 +109,7 @@ class Suggestions:
     @cached_property
     def withheld(self) -> list[Withheld]:
         """The words that would have been suggested, and why they are not."""
-        result, lexicon = self._result, self._collection.lexicon
+        result, lexicon = self.result, self._collection.lexicon
         full = len(self.keywords) == self.options.n
         lowest = self.keywords[-1].score if full else self.options.min_score or 0
         barred = [(text, reason) for text, reason, score in result.barred if score >= lowest]
@@ -131,9 +132,15 @@ class Suggestions:
     def as_dict(self, explain: bool = False) -> dict[str, Any]:
         """What `tagkin suggest --format jsonl` prints."""
         keywords = [self._entry(entry, explain) for entry in self.keywords]
-        result = {"file": self.photo.name, "keywords": keywords, "location": self.photo.file}
+        result: dict[str, Any] = {"file": self.photo.name, "keywords": keywords}
+        result["location"] = self.photo.file
         if self.photo.file and self.photo.fingerprint:
             result["fingerprint"] = self.photo.fingerprint.hex()
+        if caption := self.caption:
+            texts = {"title": caption.title, "description": caption.description}
+            result |= texts | {"guessed": [*texts]}
+            further = {"proposed": [*caption.keywords], "note": caption.note}
+            result |= {name: value for name, value in further.items() if value}
         if explain:
             result["neighbours"] = [
                 _brief(neighbour) | {"keywords": [*neighbour.keywords]}
@@ -150,7 +157,7 @@ class Suggestions:
 
     def _masked(self, text: str, reason: str) -> str:
         """Explanations get copied and sent around, so they spell out no secret."""
-        masked = self._result.policy.masked(text)
+        masked = self.result.policy.masked(text)
         spoken = reason not in PRIVATE_REASONS or (reason == "holds a name" and MASK in masked)
         return masked if spoken else MASK
 

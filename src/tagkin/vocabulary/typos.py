@@ -42,13 +42,24 @@ def languages_of(words: Iterable[str]) -> Languages:
     """
     new: dict[str, list[str]] = {word: [] for word in words if word not in _answers}
     for language in LANGUAGES if new else ():
-        # The package's own loader takes three times as long, preparing for corrections. Its
-        # version is pinned, and a test compares these files with what that loader gives.
-        packed = (files("spellchecker") / "resources" / f"{language}.json.gz").read_bytes()
-        for word in new.keys() & json.loads(gzip.decompress(packed)).keys():
+        for word in new.keys() & _dictionary(language).keys():
             new[word].append(language)
     _answers.update((word, frozenset(found)) for word, found in new.items())
     return _answers
+
+
+@cache
+def english_words() -> frozenset[str]:
+    """The English dictionary, in lower case."""
+    return frozenset(_dictionary("en"))
+
+
+def _dictionary(language: str) -> dict[str, int]:
+    # The package's own loader takes three times as long, preparing for corrections. Its
+    # version is pinned, and a test compares these files with what that loader gives.
+    packed = (files("spellchecker") / "resources" / f"{language}.json.gz").read_bytes()
+    counts: dict[str, int] = json.loads(gzip.decompress(packed))
+    return counts
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,11 @@ def suggest(
     explain: Annotated[
         bool, flag("--explain", "Show each score's parts and the photos behind it.")
     ] = False,
+    describe: Annotated[bool, flag("--describe", "Also draft a title and a description.")] = False,
+    caption_server: Annotated[
+        str | None, option("URL", "With --describe: an OpenAI-compatible server to ask.")
+    ] = None,
+    caption_model: Annotated[str | None, option("NAME", "That server's model.")] = None,
     min_score: Annotated[float | None, option("0..1", "Leave out words below this.")] = None,
     vocabulary: VocabularyOption = "open",
     ignore_existing: Annotated[
@@ -122,13 +127,18 @@ def suggest(
 
     Example: tagkin suggest new.jpg -n 10
     Example: tagkin suggest shoot/ --accept beach --reject snow --explain
-    Example: tagkin suggest shoot/ --format jsonl > words.jsonl
+    Example: tagkin suggest shoot/ --describe --format jsonl > words.jsonl
     """
+    from tagkin.captions.server import named_server
     from tagkin.cli.formats import PRINTERS
 
     # Every parameter but these is an option of `suggest_all`, under the same name.
-    own = ("photos", "format", "explain", "library")
+    own = ("photos", "format", "explain", "library", "caption_server", "caption_model")
     options = {k: v for k, v in context.params.items() if k not in own and v is not None}
+    if describe:
+        options["describe"] = named_server(caption_server, caption_model) or True
+    elif caption_server or caption_model:
+        raise TagkinError("A caption server is only asked with --describe.")
     done = failed = 0
     # Progress is shown only when the results go to a file.
     into_file = sys.stdout.seekable() and not sys.stdout.isatty()
@@ -140,6 +150,8 @@ def suggest(
             else:
                 PRINTERS[format](result, explain, not done)
                 done += 1
+                if result.caption and result.caption.note:
+                    warn(f"{result.photo.name}: {result.caption.note}")
             if into_file:
                 known.progress(Progress("photos", done + failed, None))
         if done and not known.keyworded():

@@ -29,22 +29,28 @@ def photo_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/photos", tags=["Suggestions"])
 
     @router.post("", openapi_extra={"requestBody": _UPLOAD})
-    async def upload(request: Request, n: Annotated[int, Query(ge=1, le=1000)] = 30) -> Answer:
+    async def upload(
+        request: Request, n: Annotated[int, Query(ge=1, le=1000)] = 30, describe: bool = False
+    ) -> Answer:
         """Send a JPEG, PNG, TIFF, WebP, AVIF, HEIC or RAW file, and get its first suggestions.
 
         The server keeps the photo's vector and metadata for further questions, but not its
-        pixels. The library does not change.
+        pixels. The library does not change. `describe` adds a drafted title and description.
         """
-        with service.encoding.place():
+
+        def answer(content: bytes) -> Answer:
+            photo = service.take_upload(content)
+            return service.answer(photo, Question(n=n, describe=describe), content)
+
+        queue = service.captions if describe else service.encoding
+        with queue.place():
             async with _received(request) as file:
-                return await service.encoding.start(
-                    lambda: service.answer(service.take_upload(file.read()), Question(n=n))
-                )
+                return await queue.start(lambda: answer(file.read()))
 
     @router.post("/{photo}/suggestions")
     async def suggest(photo: PhotoId, question: Question) -> Answer:
         """Refine a photo's suggestions. Send all verdicts so far: the server keeps none."""
-        return await service.queue_for(photo).run(lambda: service.answer(photo, question))
+        return await service.queue_for(photo, question).run(lambda: service.answer(photo, question))
 
     return router
 

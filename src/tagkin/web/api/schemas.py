@@ -91,6 +91,10 @@ class Question(Verdicts):
     """`library` leaves out the built-in words."""
     why: Word | None = None
     """A word whose voters are wanted."""
+    describe: bool = False
+    """Also draft a title and a description."""
+    avoid: list[Annotated[str, Field(max_length=2000)]] = Field(default=[], max_length=5000)
+    """With `describe`, the titles of the other photos of the series."""
 
 
 class Suggested(ResponseBody):
@@ -144,6 +148,13 @@ class Answer(ResponseBody):
     """The words that would have been suggested, and why they are not."""
     struck: list[Voter]
     """In a review, the photos that carry it and were struck out."""
+    title: Shown | None = None
+    """With `describe`, a draft. It is empty if there is none."""
+    description: Shown | None = None
+    proposed: list[Shown] = []
+    """Further keywords from a caption server."""
+    note: Shown = ""
+    """Why there is no draft, or not the one that was asked for."""
 
 
 class NewPhoto(RequestBody):

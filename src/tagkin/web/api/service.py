@@ -41,6 +41,7 @@ class Service:
         # More threads than the encoder has streams, so that decoding overlaps with inference.
         self.encoding = WorkQueue("photos", library.encoder.streams + 1)
         self.questions = WorkQueue("questions", 2)
+        self.captions = WorkQueue("drafts", 1)  # each takes a core for a while
         self.changes = WorkQueue("changes", 1)
         self.long_jobs = WorkQueue("folders and exports", 1)
         self._uploads = LRUCache[str, Photo](limits.REMEMBERED_UPLOADS)
@@ -72,13 +73,15 @@ class Service:
             return self.review.analysed(photo)
         return self.upload(photo_id)
 
-    def queue_for(self, photo_id: str) -> WorkQueue:
-        """A question about a photo that has yet to be encoded must not hold up the others."""
+    def queue_for(self, photo_id: str, question: Question) -> WorkQueue:
+        """Neither a draft nor a photo that has yet to be encoded may hold up the others."""
         photo = self.review and self.review.find(photo_id)
+        if question.describe:
+            return self.captions
         return self.encoding if photo and photo.waiting else self.questions
 
-    def answer(self, photo_id: str, question: Question) -> Answer:
-        """One round of suggestions."""
+    def answer(self, photo_id: str, question: Question, picture: bytes | None = None) -> Answer:
+        """One round of suggestions. A caption server is shown the `picture` of a new upload."""
         key = (photo_id, question.method, question.refine, question.vocabulary)
         with self._lock:
             earlier = self._rounds.get(key)
@@ -114,13 +117,18 @@ class Service:
             voters = [*map(schemas.Voter.model_validate, matches)]
         with self._lock:
             self._rounds[key] = suggestions
-        return Answer(
+        answer = Answer(
             photo=photo_id,
             keywords=[*map(Suggested.model_validate, suggestions.keywords)],
             withheld=[*map(Withheld.model_validate, withheld)],
             voters=voters,
             struck=struck,
         )
+        if question.describe:
+            caption = self.library.describe(suggestions, avoid=question.avoid, picture=picture)
+            answer.title, answer.description = caption.title, caption.description
+            answer.proposed, answer.note = [*caption.keywords], caption.note
+        return answer
 
     def _own_keywords(self, upload: Photo) -> Feedback:
         """An upload's keywords count as accepted, but its names do not come back."""

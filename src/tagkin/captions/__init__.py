@@ -1,0 +1,1 @@
+"""Drafting a photo's title and description from its keywords."""

@@ -1,0 +1,184 @@
+"""A photo's title and description: a server's, the owner's on a look-alike, or a composed one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import chain
+
+from PIL.Image import Image
+
+from tagkin.captions.compose import compose
+from tagkin.captions.english import capitalised, text_of
+from tagkin.captions.evidence import Evidence
+from tagkin.captions.screening import is_fit_keyword, screened
+from tagkin.captions.sentence import Match, Sentence
+from tagkin.captions.server import PICTURE_SIDE, CaptionServer
+from tagkin.errors import TagkinError
+from tagkin.photos import load_photo
+from tagkin.query.suggestions import Suggestions
+from tagkin.ranking.recognition.matching import SCALE
+from tagkin.records import Caption, Failure
+from tagkin.vocabulary import identity, word_key
+from tagkin.workspace.workspace import Workspace
+
+# The strictest agencies' limits, in characters: Adobe Stock's and 123RF's.
+MAX_TITLE, MAX_DESCRIPTION = 70, 180
+_LOOK_ALIKES = 3  # whose titles are tried
+_LIKELY = 0.4  # the least chance of each keyword in a look-alike's title
+_OWN_WORDING = 1.0  # log-odds by which the owner's title may match worse than a composed one
+_SERVER_WORDING = 3.0  # the same for a server's, which sees more than the encoder does
+_MOST_SENT, _MOST_PROPOSED = 15, 20  # words
+
+
+def describe(
+    workspace: Workspace,
+    suggestions: Suggestions,
+    avoid: Iterable[str] = (),
+    server: CaptionServer | None = None,
+    picture: bytes | Image | None = None,
+) -> Caption:
+    """Draft a title that is none of `avoid`, and a description.
+
+    A `server` is shown the `picture`, or else the photo's file.
+    """
+    taken = {*map(identity, [avoid] if isinstance(avoid, str) else avoid)}
+    return _describe(workspace, suggestions, taken, server, picture)
+
+
+def describe_all(
+    workspace: Workspace, results: Iterable[Suggestions | Failure], server: CaptionServer | None
+) -> Iterator[Suggestions | Failure]:
+    """Give each result its `caption`, with a title that no earlier photo has."""
+    taken: set[str] = set()
+    for result in results:
+        if isinstance(result, Suggestions):
+            result.caption = _describe(workspace, result, taken, server, None)
+            taken.add(identity(result.caption.title))
+        yield result
+
+
+def _describe(
+    workspace: Workspace,
+    suggestions: Suggestions,
+    taken: Collection[str],
+    server: CaptionServer | None,
+    picture: bytes | Image | None,
+) -> Caption:
+    photo, encoder = suggestions.photo, workspace.encoder
+    blocked = (*workspace.settings.blocked, *suggestions.options.block)
+    evidence = Evidence(suggestions.result, photo.metadata, blocked)
+
+    @cache
+    def match(text: str) -> float:
+        """One text at a time takes one core, which leaves the others to a user who is waiting."""
+        if not encoder.reads_words:
+            return 0
+        return float(SCALE * encoder.encode_words([f"{text.rstrip('.')}."])[0] @ photo.vector)
+
+    composed = _composed(compose(evidence, match), evidence)
+    own = next(composed, None)
+    bar = match(own.description) if own else -float("inf")
+    answer = Caption()
+    if server:
+        answer = _answer(server, picture or photo.file, evidence, match, bar - _SERVER_WORDING)
+    borrowed = _of_look_alikes(workspace, suggestions, evidence)
+    borrowed = [one for one in borrowed if match(one.title) > bar - _OWN_WORDING]
+    first = [one for one in (answer, *borrowed, own) if one and one.title]
+    fresh = (one for one in chain(first, composed) if identity(one.title) not in taken)
+    if chosen := next(fresh, None):
+        note = ""
+    elif first:
+        chosen, note = first[0], "another photo has this title: accept a word that sets it apart"
+    elif encoder.reads_words:
+        chosen, note = Caption(), "nothing is sure enough for a title: accept the photo's subject"
+    else:
+        chosen, note = (
+            Caption(),
+            "this library's encoder knows no words: accept the photo's subject",
+        )
+    # A description of a few words would be refused.
+    is_brief = own and len(chosen.description.split()) < min(5, len(own.description.split()))
+    return Caption(
+        chosen.title,
+        own.description if own and is_brief else chosen.description,
+        answer.keywords,
+        "; ".join(filter(None, (answer.note, note))),
+    )
+
+
+def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Caption]:
+    """A title that has to be short keeps the description of the fuller sentence before it."""
+    fuller = ""
+    for sentence in sentences:
+        title, text = sentence.text(article=False), sentence.text()
+        if len(evidence.places) > 1 and (place := sentence.get("place")):
+            text = text.replace(place, ", ".join([place, *evidence.around(evidence.places[0])]))
+        # Words that are harmless alone may spell a name or a rejected phrase together.
+        if len(text) >= MAX_DESCRIPTION or evidence.bars(text):
+            continue
+        fuller = fuller or text
+        if len(title) <= MAX_TITLE:
+            yield Caption(_as_title(title), f"{capitalised(fuller)}.")
+            fuller = ""
+
+
+def _of_look_alikes(
+    workspace: Workspace, suggestions: Suggestions, evidence: Evidence
+) -> list[Caption]:
+    """The owner's titles on the most similar photos, as far as they hold for this one."""
+    found = suggestions.result.neighbours
+    is_close = found.similarity > workspace.encoder.calibration.even_vote
+    ids = found.photos.ids[is_close & ~found.photos.borrowed][: 3 * _LOOK_ALIKES].tolist()
+    with workspace.store.reading() as reader:
+        photos = reader.photos_by_id(ids)
+    titles = []
+    for other in (photos[number].metadata for number in ids if number in photos):
+        is_own = len({other.owner, evidence.metadata.owner} - {""}) < 2
+        # Only that photo can tell that its "Rose" is no flower.
+        is_public = not evidence.policy.names_in(other.title, other)
+        if is_own and is_public and "title" not in other.guessed:
+            titles.append(screened(other.title, evidence, MAX_TITLE, _LIKELY))
+    kept = [*dict.fromkeys(title for title in titles if len(title.split()) > 2)][:_LOOK_ALIKES]
+    return [Caption(_as_title(title), f"{title}.") for title in kept]
+
+
+def _answer(
+    server: CaptionServer,
+    picture: bytes | Image | str,
+    evidence: Evidence,
+    match: Match,
+    bar: float,
+) -> Caption:
+    """What passes the checks of a server's answer, with a note if that is no title."""
+    if isinstance(picture, str) and not os.path.isfile(picture):
+        return Caption(note="there is no picture to show the caption server")
+    certain = [keyword.text for keyword in evidence.accepted][:_MOST_SENT]
+    likely = [row for row in evidence.likely if 0.75 < evidence.chance[row] < 1][:_MOST_SENT]
+    try:
+        said = server.ask(load_photo(picture, PICTURE_SIDE), certain, [*map(text_of, likely)])
+    except TagkinError as error:
+        return Caption(note=f"the draft is tagkin's own, as {error}")
+    known = {word_key(keyword.text) for keyword in evidence.accepted}
+    words: dict[str, str] = {}
+    for word in said.keywords[: 5 * _MOST_PROPOSED]:
+        words.setdefault(word_key(word), word.strip())
+    new = [
+        word for key, word in words.items() if key not in known and is_fit_keyword(word, evidence)
+    ]
+    texts = (
+        screened(said.title, evidence, MAX_TITLE),
+        screened(said.description, evidence, MAX_DESCRIPTION - 1),
+    )
+    title, description = (text if text and match(text) > bar else "" for text in texts)
+    title = title or screened(description, evidence, MAX_TITLE)
+    answer = Caption(_as_title(title), f"{description or title}.", tuple(new[:_MOST_PROPOSED]))
+    note = "the draft is tagkin's own, as the caption server's does not fit the photo's keywords"
+    return answer if title else replace(answer, note=note)
+
+
+def _as_title(text: str) -> str:
+    """Adobe Stock takes no commas."""
+    return capitalised(" ".join(text.replace(",", " ").split()))

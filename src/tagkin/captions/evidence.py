@@ -1,0 +1,164 @@
+"""What a photo's title may say: the words that are given, likely, or barred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from tagkin.captions.english import grammar, implied, is_among, kind_of, text_of
+from tagkin.export import brand_names
+from tagkin.privacy import marked_on
+from tagkin.privacy.tokens import is_place, tokenise
+from tagkin.query.suggest import Result
+from tagkin.ranking.recognition.words import recognition_of, verdicts_of
+from tagkin.ranking.senses import EVERYDAY
+from tagkin.records import Keyword, Metadata
+from tagkin.store.vectors import unit
+from tagkin.vocabulary import word_key
+from tagkin.vocabulary.context import is_under_places
+from tagkin.vocabulary.taxonomy import taxonomy
+
+_LONGEST_PHRASE = 4  # words
+_SAME_MEANING = 0.45  # a cosine between two words, measured from the centre of all words
+_NAMES = ("breed", "landmark", "place")
+
+
+def phrases_in(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each run of a few words in a text, with the positions of its first and last word."""
+    tokens = tokenise(text)
+    for first, token in enumerate(tokens):
+        for last in range(first, min(first + _LONGEST_PHRASE, len(tokens))):
+            yield first, last, text[token.start : tokens[last].end]
+
+
+class Evidence:
+    """`chance` and `prominence` have a number from 0 to 1 for each row of the taxonomy."""
+
+    def __init__(self, result: Result, metadata: Metadata, blocked: tuple[str, ...]) -> None:
+        context, words = result.context, taxonomy()
+        self.metadata, self._brands = metadata, brand_names()
+        self.policy = result.policy.allowing(()).including(marked_on(metadata))
+        self._barred = {*map(word_key, (*context.feedback.rejected, *blocked))}
+        self.chance, self.prominence = np.zeros((2, len(words)), np.float32)
+        self._senses, self.has_looked = None, bool(context.collection.encode_words)
+        if self.has_looked:
+            found = recognition_of(context)
+            self._senses = found.senses
+            self.chance[:] = found.after(verdicts_of(context))[: len(words)]
+            self.prominence[:] = found.prominence[: len(words)]
+
+        listed = {entry.keyword: entry for entry in result.keywords}
+        ticked = [
+            Keyword(listed[text].path if text in listed else context.feedback.path(text))
+            for text in context.feedback.accepted
+        ]
+        withheld = self.policy.screen(
+            Metadata((*metadata.keywords, *ticked), people=metadata.people)
+        )
+        # The accepted words that may leave, in their owner's order.
+        self.accepted = [k for k in ticked if k not in withheld and not self.bars(k.text)]
+        self._given = {
+            word_key(phrase)
+            for text in (*(level for k in self.accepted for level in k.path), *self._own_texts())
+            for phrase in (text, *(run for _, _, run in phrases_in(text)))
+        }
+        # What look-alikes in the library carry is likely too, whatever the model sees.
+        scores = {entry.keyword: entry.score for entry in result.keywords if not entry.accepted}
+        for text, score in (scores | {k.text: 1.0 for k in self.accepted}).items():
+            if (row := self.sense_of(text)) is not None:
+                self.chance[row] = max(self.chance[row], score if score == 1 else min(score, 0.8))
+        self.sure = {row for k in self.accepted if (row := self.sense_of(k.text)) is not None}
+
+    def sense_of(self, text: str) -> int | None:
+        """The likeliest sense of a keyword, if the taxonomy has it."""
+        rows = taxonomy().main[[*taxonomy().find(text)]]
+        return int(rows[self.chance[rows].argmax()]) if len(rows) else None
+
+    def spelling(self, row: int) -> str:
+        """A sense's word, or the synonym that the owner has accepted."""
+        words = taxonomy()
+        given = (sense for keyword in self.accepted for sense in words.find(keyword.text))
+        return words.texts[next((sense for sense in given if words.main[sense] == row), row)]
+
+    def are_alike(self, row: int, other: int) -> bool:
+        """Whether two senses are likely to be two names for one thing in the picture."""
+        if text_of(row) in implied(other) or text_of(other) in implied(row):
+            return True
+        pair, senses = np.array([row, other]), self._senses
+        if not senses or not senses.has_vector(pair).all():
+            return False
+        one, two = unit(senses.vectors(pair) - senses.centre)
+        if self.sure >= {row, other} and kind_of(row) != "scene":  # a dog and a cat
+            return False
+        return bool(senses.rivals(pair).any() or one @ two > _SAME_MEANING)
+
+    def is_given(self, text: str) -> bool:
+        """Whether an accepted keyword, or a text that a person wrote for the photo, says this."""
+        return word_key(text) in self._given
+
+    def needs_giving(self, row: int) -> bool:
+        """Whether a sense is a name, or otherwise more than a picture can establish."""
+        kind = kind_of(row)
+        is_rare = kind in ("species", "food", "person") and taxonomy().grade[row] < EVERYDAY
+        is_name = kind in _NAMES or not taxonomy().texts[row].islower()
+        return is_rare or is_name or is_among(row, "only if given")
+
+    def bars(self, text: str) -> bool:
+        """Whether a text holds a rejected, blocked or private word, or a name."""
+        runs = (run for _, _, run in phrases_in(text))
+        return bool(
+            any(word_key(run) in self._barred for run in (text, *runs))
+            or self.policy.names_in(text, self.metadata)
+            or self.policy.possible_names_in(text)
+        )
+
+    def names_a_brand(self, text: str) -> bool:
+        return not all(map(self.is_given, self._brands.within(text)))
+
+    @cached_property
+    def likely(self) -> list[int]:
+        """The senses that a title may name, the likeliest first."""
+        words, never = taxonomy(), {*grammar("never")}
+        (rows,) = np.nonzero((self.chance > 0.2) & (words.grade > 0))
+        first = np.argsort(-self.chance[rows] - 0.2 * self.prominence[rows], kind="stable")
+        return [
+            row
+            for row in rows[first].tolist()
+            if words.main[row] == row
+            and (text := words.texts[row]) not in never
+            and (row in self.sure or self.is_given(text) or not self.needs_giving(row))
+            and not (self.bars(text) or self.names_a_brand(text))
+        ]
+
+    @cached_property
+    def places(self) -> list[str]:
+        """The places among the accepted words and in the photo's own texts, the smallest first."""
+        words = taxonomy()
+        depths: dict[str, int] = {}
+        named = [(k.text, k.path) for k in self.accepted]
+        for text in self._own_texts():
+            named += ((run, ()) for _, _, run in phrases_in(text) if run[0].isupper())
+        for text, path in named:
+            rows = words.find(text)
+            kinds = {*map(kind_of, rows)}
+            if rows and kinds == {"place"}:
+                depths[words.texts[rows[0]]] = int(
+                    (words.broader[:, 0] == words.main[rows[0]]).sum()
+                )
+            elif not rows and path and (is_under_places(path) or is_place(text)):
+                depths[text.title() if text.islower() else text] = 10 + len(path)
+        ordered = sorted(depths, key=lambda text: -depths[text])
+        return [text for text in ordered if not self.bars(text)]
+
+    def around(self, place: str) -> list[str]:
+        """The next larger of the photo's places, if one is known to hold this one."""
+        above = {text for row in taxonomy().find(place) for text in implied(taxonomy().main[row])}
+        above.update(level for k in self.accepted if k.text == place for level in k.path)
+        return [text for text in self.places[1:] if text in above][:1]
+
+    def _own_texts(self) -> list[str]:
+        own = self.metadata
+        texts = (getattr(own, name) for name in ("title", "description") if name not in own.guessed)
+        return [self.policy.masked(text[:2000], own) for text in texts if text]

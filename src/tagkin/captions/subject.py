@@ -1,0 +1,124 @@
+"""Choosing what a title is about, and how many of it there are."""
+
+from dataclasses import replace
+
+from tagkin.captions.english import (
+    filled,
+    implied,
+    is_a,
+    is_among,
+    is_being,
+    is_countable,
+    is_noun,
+    kind_of,
+    lineage,
+    pattern_of,
+    rows_of,
+    text_of,
+    with_article,
+)
+from tagkin.captions.evidence import Evidence
+from tagkin.captions.sentence import SOME, Match, Sentence
+
+_LIKELY = 0.6  # the least chance of a subject
+_LIKELY_KIND = 0.3  # of a man, a girl or a dog, where a person or an animal is likely
+_TRIES = 4
+_CLAIM_WEIGHT = 5  # log-odds of the encoder's that a claim of one is worth
+_BEING_MARGIN = 1.0  # log-odds, as are the next two
+_KIND_MARGIN = 0.8
+_NUMBER_MARGIN = 0.8
+
+
+def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
+    """A sentence of only the subject. None if no noun is likely or accepted."""
+    nouns = [row for row in evidence.likely if _can_lead(evidence, row)]
+    ranked = sorted(nouns, key=lambda row: -_claim(evidence, row))
+    ranked = [row for row in ranked if evidence.chance[row] > _LIKELY]
+    own = _own_subject(evidence, match, ranked[:1])
+    if own or not ranked:
+        return own
+
+    def score(row: int) -> float:
+        return match(with_article(text_of(row))) + _CLAIM_WEIGHT * _claim(evidence, row)
+
+    row = max(ranked[:_TRIES], key=score)
+    being = next(filter(is_being, ranked), None)
+    if being is not None and not is_being(row) and row not in evidence.sure:
+        # Someone in the picture leads, if the sentence is the better for it.
+        thing = text_of(row)
+        pattern = pattern_of(row, "action") or pattern_of(row, "setting") or "with a _"
+        both = f"{with_article(text_of(being))} {filled(pattern, thing)}"
+        gain = match(both) - match(with_article(thing))
+        if gain + _CLAIM_WEIGHT * (_claim(evidence, being) - 1) > _BEING_MARGIN:
+            row = being
+    row = _most_exact(evidence, match, row, nouns)
+    return _counted(evidence, match, Sentence(evidence.spelling(row), row))
+
+
+def _can_lead(evidence: Evidence, row: int) -> bool:
+    if not is_noun(row) or is_a(row, "how many people", "crowd") or pattern_of(row, "clothes"):
+        return is_noun(row) and evidence.prominence[row] > 0.9 and kind_of(row) != "person"
+    is_minor = is_among(row, "parts") or is_a(row, "weather", "times of day", "seasons")
+    return not is_minor or evidence.prominence[row] > 0.9
+
+
+def _claim(evidence: Evidence, row: int) -> float:
+    """How much a noun speaks for being the subject: about 2 for the clearest."""
+    is_thing = kind_of(row) != "scene"
+    liked = 0.15 * is_thing + 0.25 * is_being(row) - 0.5 * is_among(row, "parts")
+    liked += (row in evidence.sure) * (0.4 + 0.4 * is_thing)
+    return float(evidence.prominence[row] + evidence.chance[row] + liked)
+
+
+def _own_subject(evidence: Evidence, match: Match, rivals: list[int]) -> Sentence | None:
+    """An accepted word that the taxonomy lacks, if it fits the photo better than the `rivals`."""
+    words = [k.text for k in evidence.accepted if evidence.sense_of(k.text) is None]
+    words = [word for word in words if word not in evidence.places and len(word) <= 40]
+    if not (best := max(words[:_TRIES], key=match, default=None)):
+        return None
+    is_best = all(match(best) > match(with_article(text_of(row))) for row in rivals)
+    return Sentence(best) if is_best else None
+
+
+def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) -> int:
+    """The narrowest word for the subject that is accepted, or that the encoder is clear about."""
+    narrower = [other for other in nouns if other != row and text_of(row) in implied(other)]
+    if given := [other for other in narrower if other in evidence.sure]:
+        return max(given, key=lambda other: len(implied(other)))
+    if row in evidence.sure:
+        return row
+    broader = (other for other in nouns if text_of(other) in implied(row))
+    rivals = {*evidence.sure.intersection(nouns)}.difference(broader)
+    if given := [other for other in sorted(rivals) if evidence.are_alike(row, other)]:
+        return given[0]
+
+    def score(sense: int) -> float:
+        return match(with_article(text_of(sense))) + _CLAIM_WEIGHT * float(evidence.chance[sense])
+
+    if text_of(row) in ("person", "child", "animal", "athlete"):
+        kinds = [other for other in narrower if evidence.chance[other] > _LIKELY_KIND]
+        kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[:_TRIES]
+        best = max(kinds, key=score, default=row)
+        allowance = 2.5 * (text_of(row) == "animal") + 1.5
+        return best if score(best) + allowance > score(row) + _KIND_MARGIN else row
+    if kind_of(row) == "species" and evidence.chance[row] < 0.85 and not is_among(row, "plain"):
+        return next((above for above in lineage(row)[1:] if above in nouns), row)
+    return row
+
+
+def _counted(evidence: Evidence, match: Match, one: Sentence) -> Sentence:
+    kind = kind_of(one.row)
+    if not is_countable(one.noun) or kind == "landmark":
+        return one
+    if kind == "scene" and not is_among(one.row, "in numbers"):
+        return one
+    options = [replace(one, number=number) for number in (SOME, *["two"] * is_being(one.row))]
+    if kind == "person":  # several are seldom all men, or all girls
+        anyone = "child" if is_a(one.row, "child") else "person"
+        several = Sentence(anyone, rows_of(anyone)[0], "two")
+        options = [options[1], several, replace(several, number="a group of")]
+    options = [option for option in options if not evidence.bars(option.text())]
+    best = max(options, key=lambda option: match(option.text()), default=one)
+    if match(best.text()) <= match(one.text()) + _NUMBER_MARGIN:
+        return one
+    return best

@@ -1,0 +1,142 @@
+"""Drafts that tagkin makes itself, with the real model."""
+
+import json
+import random
+import re
+
+import pytest
+from scenes import vector
+from tagged_photos import exiftool
+from web_servers import TOKEN, jpeg, put_photo, serving
+
+from tagkin import Library
+from tagkin.captions.english import plural, rows_of, with_article
+from tagkin.metadata import Edit, read_metadata
+from tagkin.vocabulary.taxonomy import taxonomy
+from tagkin.vocabulary.wordlists import sections
+from tagkin.web.app import api_app
+
+
+def said(caption):
+    return f"{caption.title} {caption.description}".lower()
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"), [("chelsea", "cat"), ("coffee", "coffee|espresso"), ("rocket", "rocket")]
+)
+def test_a_draft_names_the_subject(library, name, subject):
+    caption = library.describe(jpeg(name))
+    assert re.search(subject, caption.title.lower())
+    assert re.fullmatch(r"[A-Z][^,.]{2,69}", caption.title)
+    assert re.fullmatch(r"[A-Z].{2,178}\.", caption.description)
+
+
+def test_names_come_from_accepted_words_alone(library, tmp_path):
+    file = put_photo(tmp_path / "a.jpg", "chelsea")
+    exiftool().set(file, "-GPSLatitude=38.72", "-GPSLatitudeRef=N", "-GPSLongitude=9.14")
+    assert not re.search(r"\s[A-Z]", library.describe(file).description)
+    ticked = library.suggest(file, accept=["Maine Coon", "Portugal", "Lisbon"], describe=True)
+    assert re.search("^Maine [Cc]oon.* in Lisbon$", ticked.caption.title)
+    assert ticked.caption.description.endswith("in Lisbon, Portugal.")
+
+
+def test_a_place_may_come_from_a_persons_text_but_not_from_a_draft(library, tmp_path):
+    file = put_photo(tmp_path / "a.jpg", "chelsea")
+    library.write({file: Edit(title="Seen in Lisbon", guessed=["title"])})
+    assert "lisbon" not in said(library.describe(file))
+    library.confirm_guesses(file)
+    assert "lisbon" in said(library.describe(file))
+
+
+def test_rejected_and_blocked_words_never_appear(library):
+    chance = random.Random(0)
+    result = library.suggest(jpeg("astronaut"))
+    caption = library.describe(result)
+    for _ in range(3):
+        word = chance.choice(re.findall("[a-z]{3,}", caption.title.lower()))
+        caption = library.describe(result := result.refine(reject=[word]))
+        assert word not in re.findall("[a-z]+", said(caption))
+    library.configure(blocked=["Cats"])
+    assert not re.search(r"\bcat\b", said(library.describe(jpeg("chelsea"))))
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_private_words_never_appear(library, tmp_path, raw):
+    names = [
+        "People|Paris",
+        "People|Rose",
+        "Private|kitten",
+        "Anna Kowalski",
+        "Anna Kowalski's cat",
+    ]
+    file = put_photo(tmp_path / "a.jpg", "chelsea", keywords=[*names, "Paris", "rose"])
+    caption = library.suggest(file, describe=True, raw=raw).caption
+    assert "cat" in said(caption)
+    assert not re.search("paris|rose|kitten|anna", said(caption))
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Tabby cat with green eyes", "Tabby cat with green eyes"),
+        ("Tabby cat with green eyes in Lisbon", "Tabby cat with green eyes"),
+        ("Tabby cat with green eyes and a dog", "Tabby cat with green eyes"),
+        ("Tabby cat with green eyes, 2019", "Tabby cat with green eyes"),
+        ("Tabby cat with Rose", None),
+        ("Whiskers the Tabby Cat Belongs to Kowalski", None),
+    ],
+)
+def test_the_owners_title_on_a_look_alike(library, tmp_path, title, expected):
+    own = library.describe(jpeg("chelsea", 8)).title
+    file = put_photo(tmp_path / "a.jpg", "chelsea", keywords=["cat", "People|Rose"])
+    exiftool().set(file, f"-XMP-dc:Title={title}")
+    library.add(file)
+    assert library.describe(jpeg("chelsea", 8)).title == (expected or own)
+
+
+def test_a_series_gets_different_titles_which_write_takes(library, tagkin, tmp_path):
+    files = [put_photo(tmp_path / "shoot" / f"{n}.jpg", "rocket", n) for n in range(4)]
+    exiftool().set(files[0], "-XMP-dc:Title=Mine")
+    _, out, _ = tagkin("suggest", tmp_path / "shoot", "--describe", "--format", "jsonl")
+    lines = [*map(json.loads, out.splitlines())]
+    assert len({line["title"] for line in lines}) == 4
+    (tmp_path / "words.jsonl").write_text(out)
+    tagkin("write", "--from", tmp_path / "words.jsonl")
+    found = [*map(read_metadata, files)]
+    assert [one.title for one in found] == ["Mine", *(line["title"] for line in lines[1:])]
+    assert [one.guessed for one in found[:2]] == [("description",), ("title", "description")]
+
+
+def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
+    with Library(tmp_path, encoder="vectors:768") as library:
+        nothing = library.describe(vector("beach"))
+        assert (nothing.title, "knows no words" in nothing.note) == ("", True)
+        result = library.suggest(vector("beach"), accept=["beach", "dog", "running"], describe=True)
+    assert result.caption.description == "A dog running on the beach."
+
+
+def test_over_http(library):
+    with serving(api_app(library, TOKEN)) as client:
+        first = client.post("/api/photos?describe=true", content=jpeg("rocket")).json()
+        path = f"/api/photos/{first['photo']}/suggestions"
+        other = client.post(path, json={"describe": True, "avoid": [first["title"]]}).json()
+        assert client.post(path, json={}).json()["title"] is None
+    assert "rocket" in first["description"].lower()
+    assert other["title"] not in ("", first["title"])
+
+
+def test_english():
+    nouns = ["owl", "unicycle", "snow", "jeans", "woman", "wolf", "bus", "city", "sheep", "person"]
+    assert [*map(with_article, nouns[:4])] == ["an owl", "a unicycle", "snow", "jeans"]
+    assert " ".join(map(plural, nouns[3:])) == "jeans women wolves buses cities sheep people"
+
+
+def test_the_grammar_lists_only_words_of_the_taxonomy():
+    lists = dict(sections("lists/grammar"))
+    del lists["uncountable"], lists["same in the plural"]  # these go by a keyword's last word
+    named = {
+        entry.split()[0] if heading.startswith("adjectives") else entry
+        for heading, entries in lists.items()
+        for entry in entries
+    }
+    assert len(taxonomy()) and [word for word in sorted(named) if not rows_of(word)] == []
