@@ -42,7 +42,8 @@ class AllowedWords:
         self._blocked = {*map(lexicon.key, block)}
         self._built_in = np.zeros(len(lexicon), bool)
         self._built_in[lexicon.builtin] = True
-        self._is_no_name = self._built_in | (in_taxonomy & (lexicon.counts == 0))  # `Eiffel Tower`
+        self._only_in_taxonomy = in_taxonomy & (lexicon.counts == 0) & ~lexicon.withheld
+        self._only_in_taxonomy[lexicon.muted[:, 1]] = False
 
     def could_offer(self, word: int | None) -> bool:
         """Whether a word, or None for a new one, is in the vocabulary once a photo has it."""
@@ -61,10 +62,10 @@ class AllowedWords:
         renamed = policy.why(listed) if listed not in ((), path[-1:]) else None
         if lexicon.commonness[word] or (self._built_in[word] and not lexicon.counts[word]):
             return renamed  # every library has these words, so they give nothing away
+        if self._only_in_taxonomy[word] and not policy.names_in(path[-1]):
+            return renamed  # `Eiffel Tower` only looks like a name
         reason = policy.why(path)
-        if reason == "possible name" and self._is_no_name[word]:
-            return renamed
-        return reason or renamed
+        return renamed if reason == "possible name" and self._built_in[word] else reason or renamed
 
     def path(self, word: int) -> tuple[str, ...]:
         if word not in self._paths:

@@ -78,7 +78,8 @@ class WordEmbeddings:
 
     def _packed(self, words: Sequence[str], progress: OnProgress = silent) -> Packed:
         packed = np.empty(len(words), self._row)
-        rows = np.array([self._shipped_rows.get(identity(word), -1) for word in words], np.int64)
+        row_of = self._shipped_rows.get  # most words are spelt as they ship, which saves time
+        rows = np.array([row_of(word) or row_of(identity(word), -1) for word in words], np.int64)
         (others,) = np.nonzero(rows < 0)
         if len(others) < len(words):
             packed[rows >= 0] = _shipped().vectors[rows[rows >= 0]]
