@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagkin.ranking.blend.familiarity import familiarity, likeness, vote_weights
+from tagkin.ranking.blend.familiarity import ESTABLISHED, familiarity, likeness, vote_weights
 from tagkin.ranking.blend.feedback_features import feedback_features
 from tagkin.ranking.blend.model import model_of, shipped_weights
 from tagkin.ranking.blend.neighbour_groups import with_group_weights
@@ -24,7 +24,8 @@ _CLOSEST = 30  # neighbours that vote directly in a tiny library
 _TINY_LIBRARY = 40  # photos at which those votes count for half
 _NEW_AT_HOME = 0.1  # on a familiar photo, how often a fitting word that was never used is wanted
 _SMALL_LIBRARY = 400  # photos at which a subject that the library would not name keeps half
-_PLAINLY_THERE = 0.7  # the prominence from which a word counts fully as the subject
+_SUBJECT = (0.4, 0.85)  # over this range of prominence, a word comes to count as the subject
+_LEFT_OUT = 0.6  # the share of fitting words that an owner does without
 
 
 class _FromLibrary(NamedTuple):
@@ -60,7 +61,7 @@ def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
 
     def with_model(view: Seen) -> Floats:
         chance, prominence, _ = view.of(words)
-        from_model = chance * _wanted(context, library.home, used, prominence)
+        from_model = chance * _wanted(context, library, used, prominence)
         return log_odds_of(from_library + from_model * (1 - from_library))
 
     log_odds = with_model(seen)
@@ -83,14 +84,19 @@ def _weighed(stage: str, features: dict[str, Floats]) -> Floats:
     return shipped_weights(stage, tuple(features)) @ np.array([*features.values()], np.float32)
 
 
-def _wanted(context: RankingContext, home: float, used: Flags, prominence: Floats) -> Floats:
+def _wanted(
+    context: RankingContext, library: _FromLibrary, used: Flags, prominence: Floats
+) -> Floats:
     """The chance that the owner wants a word that fits, although the library does not say so."""
     asked_for = context.options.vocabulary not in ("open", "library")
     habit = np.where(used, 1, 0 if asked_for else 1 - _NEW_AT_HOME).astype(np.float32)
-    wanted: Floats = 1 - home * habit
+    wanted: Floats = 1 - library.home * habit
+    voters = context.collection.snapshot.voters
+    if not asked_for:  # an owner who has begun to keyword such photos gives only some that fit
+        wanted *= 1 - _LEFT_OUT * library.reach * voters / (voters + ESTABLISHED)
     # A small library has had few occasions to name this subject, so its silence means little.
-    small = 1 / (1 + (context.collection.snapshot.voters / _SMALL_LIBRARY) ** 2)
-    return wanted.clip(np.minimum(prominence / _PLAINLY_THERE, 1) * small)
+    small = 1 / (1 + (voters / _SMALL_LIBRARY) ** 2)
+    return wanted.clip(np.interp(prominence, _SUBJECT, (0, small)).astype(np.float32))
 
 
 @cached

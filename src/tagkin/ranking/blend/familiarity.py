@@ -8,7 +8,7 @@ from tagkin.records import Floats
 from tagkin.store.nearest import spread
 from tagkin.store.vectors import unit
 
-_ESTABLISHED = 15  # photos at which a library's habits count for half
+ESTABLISHED = 15  # photos at which a library's habits count for half
 
 
 def likeness(context: RankingContext, vectors: Floats) -> Floats:
@@ -37,7 +37,7 @@ def familiarity(context: RankingContext, alike: Floats) -> tuple[float, float]:
         return 0.0, 0.0
     scale, voters = context.collection.calibration, context.collection.snapshot.voters
     nearest = np.sort(alike)[-3:]
-    established = voters / (voters + _ESTABLISHED)
+    established = voters / (voters + ESTABLISHED)
     return _ramp(nearest[-1], *scale.reach), _ramp(nearest.mean(), *scale.home) * established
 
 
