@@ -173,6 +173,17 @@ def test_words_go_with_their_trip_and_area_whatever_a_photo_shows(travelled, tak
     assert all(found[word].place for word in words - {"Dashain"})
 
 
+def test_a_village_is_marked_on_a_photo_without_gps(library):
+    library.add(
+        outing("a", ["tobermory", "Acme"], MAY_2019, 2, place=(56.622, -6.069)),
+        outing("b", ["Obermenzing"], MAY_2019 - 400 * DAY, 2, place=MUNICH),
+        outing("c", ["Obermenzing"], MAY_2019 - 90 * DAY, 2, place=MUNICH),
+    )
+    found = offered(library, new(library, "temple"), vocabulary="library")
+    assert {word for word, entry in found.items() if entry.place} == {"tobermory", "Obermenzing"}
+    assert "Acme" in found
+
+
 def test_the_levels_of_place_that_an_owner_names_are_learnt(travelled):
     found = offered(travelled, new(travelled, place=(35.01, 135.77)), 100)
     assert found["Japan"].score > 0.9 > found["Kyoto"].score

@@ -20,7 +20,7 @@ from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import Fact, QueryPhoto, RankingContext, Scores, Shoot
 from tagkin.ranking.methods import METHODS, REFINERS, Options
-from tagkin.ranking.time_place_filter import TimePlaceFilter, need_of
+from tagkin.ranking.time_place_filter import TimePlaceFilter
 from tagkin.records import Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 from tagkin.store.nearest import best
@@ -57,6 +57,7 @@ class Result:
     allowed: AllowedWords
     policy: Policy  # with the names that this photo and its shoot bring
     barred: list[tuple[str, str, float]]  # the text, reason and score of each word passed over
+    time_and_place: TimePlaceFilter
 
 
 @one_blas_thread()
@@ -86,7 +87,9 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     scores = method.rank(context, neighbours)
 
     # List the accepted words, then the best of those that may be offered.
-    result = Result([], neighbours, context, allowed, policy, [])
+    result = Result(
+        [], neighbours, context, allowed, policy, [], TimePlaceFilter(context, neighbours)
+    )
     offered: Iterator[Suggestion] = merge(
         _unranked(result, scores),
         _ranked(result, scores),
@@ -162,10 +165,11 @@ def _accepted(result: Result, carried: Sequence[Keyword]) -> list[Suggestion]:
 
 
 def _is_place(result: Result, path: tuple[str, ...], fact: Fact | None = None) -> bool:
-    collection = result.context.collection
-    word = collection.lexicon.find(path[-1])
-    need = needs_context(path[-1], path) if word is None else need_of(collection, word)
-    return need == "place" or bool(fact and fact.place)
+    if fact and fact.place:
+        return True
+    if (word := result.context.collection.lexicon.find(path[-1])) is None:
+        return needs_context(path[-1], path) == "place"
+    return result.time_and_place.is_place(word)
 
 
 def _unless_vouched(reason: str | None, fact: Fact | None) -> str | None:
@@ -195,14 +199,13 @@ def _unranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
 def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
     """The scored words that may be offered and are not yet judged, the best first."""
     context, allowed, raw = result.context, result.allowed, result.context.options.raw
-    time_and_place = TimePlaceFilter(context, result.neighbours)
     facts = {fact.word: fact for fact in scores.facts.values() if fact.effect != "at most"}
 
     def why_not(word: int) -> str | None:
         reason = _unless_vouched(allowed.why_not(word, result.policy), facts.get(word))
         if reason or raw or word in allowed.allowed:
             return reason
-        return "time or place" if time_and_place.rule_out(word, facts.get(word)) else None
+        return "time or place" if result.time_and_place.rule_out(word, facts.get(word)) else None
 
     unranked = context.collection.lexicon.find_all(scores.typed)
     shown = {*map(allowed.path, [*context.judged[0].tolist(), *unranked[unranked >= 0].tolist()])}

@@ -13,7 +13,7 @@ import numpy as np
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import Fact, RankingContext
-from tagkin.records import Flags, Floats
+from tagkin.records import Flags, Floats, Ints
 from tagkin.vocabulary import needs_context
 from tagkin.vocabulary.context import is_landmark, is_under_places
 from tagkin.vocabulary.gazetteer import kilometres, locate
@@ -31,11 +31,14 @@ SAME_TOWN = 30.0  # km
 # no more than this many are ahead of it.
 _MOST_AHEAD = 100
 
+_LOOKED_UP = 3  # of a word's photos, on the map
 _YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?!\d)")
+
+Need = Literal["time", "place", "looks"] | None
 
 
 @cached
-def need_of(collection: Collection, word: int) -> Literal["time", "place", "looks"] | None:
+def need_of(collection: Collection, word: int) -> Need:
     """What decides whether a word fits a photo. None if nothing in the word says."""
     lexicon = collection.lexicon
     text, path = lexicon.texts[word], lexicon.paths[word]
@@ -65,7 +68,7 @@ class TimePlaceFilter:
         if self._taken is None and self._place is None:
             return False
         text = lexicon.texts[word]
-        need = need_of(self._context.collection, word)
+        need = self._need(word)
         if fact and (need != "time" or fact.source != "trip"):
             return False
         if self._is_abroad(word, need == "place"):
@@ -79,8 +82,7 @@ class TimePlaceFilter:
         if fact:
             return False
 
-        photos, words = self._neighbours.photos, self._neighbours.words
-        carriers = np.searchsorted(words.indptr, np.nonzero(words.indices == word)[0], "right") - 1
+        photos, carriers = self._neighbours.photos, self._carriers(word)
         if not len(carriers):
             # Its photos are all far away in looks. That counts only if times or places are known.
             known = not (np.isnan(photos.taken).all() and np.isnan(photos.places).all())
@@ -106,9 +108,39 @@ class TimePlaceFilter:
         # or in one town, and the model cannot see it for itself.
         one_trip = waited is not None and np.ptp(times) <= SAME_TRIP and waited > SAME_OCCASION
         one_town = elsewhere and extent <= SAME_TOWN
-        if not (one_trip or one_town) or any(listed_form(text, other) for other in LANGUAGES):
+        return bool(one_trip or one_town) and not self._is_ordinary(word)
+
+    def is_place(self, word: int) -> bool:
+        """Whether a word names a place, or has been given in one town only, on several visits."""
+        if need := self._need(word):
+            return need == "place"
+        photos, carriers = self._neighbours.photos, self._carriers(word)
+        carriers = carriers[~np.isnan(photos.places[carriers, 0] + photos.taken[carriers])]
+        if not len(carriers) or np.ptp(photos.taken[carriers]) <= SAME_TRIP:
             return False
-        return not self._is_visible(word)
+        extent = kilometres(photos.places[carriers], photos.places[carriers[0]]).max()
+        return bool(extent <= SAME_TOWN) and not self._is_ordinary(word)
+
+    def _need(self, word: int) -> Need:
+        """A word of unknown kind is a place if the map has that name at its photos."""
+        collection = self._context.collection
+        if need := need_of(collection, word):
+            return need
+        places = self._neighbours.photos.places[self._carriers(word)]
+        for place in places[~np.isnan(places[:, 0])][:_LOOKED_UP].tolist():
+            names = location.names.values() if (location := locate(*place)) else ()
+            if word in collection.lexicon.find_all(name.spelt("en") for name in names):
+                return "place"
+        return None
+
+    def _carriers(self, word: int) -> Ints:
+        """The positions of the neighbours that carry a word."""
+        words = self._neighbours.words
+        return np.searchsorted(words.indptr, np.nonzero(words.indices == word)[0], "right") - 1
+
+    def _is_ordinary(self, word: int) -> bool:
+        text = self._context.collection.lexicon.texts[word]
+        return any(listed_form(text, language) for language in LANGUAGES) or self._is_visible(word)
 
     def _is_abroad(self, word: int, is_place: bool) -> bool:
         """Whether the word is a country far from the photo's position, or something in one."""
