@@ -161,6 +161,15 @@ def test_a_new_photo_under_an_old_name_starts_blank_and_the_old_one_may_return(
     assert [exiftool().words(folder / name) for name in ("b.jpg", "back.jpg")] == [[], ["cup"]]
 
 
+def test_a_swap_with_a_photo_that_was_never_opened_keeps_the_edits(library, folder):
+    with library.review(folder) as review:
+        review.edit("b.jpg", accept=["cup"])
+        for old, new in ("a.jpg", "c"), ("b.jpg", "a.jpg"), ("c", "b.jpg"):
+            (folder / old).rename(folder / new)
+        assert paths(review.edit("a.jpg", accept=["spoon"])) == ["cup", "spoon"]
+        assert paths(review.sheet("b.jpg")) == []
+
+
 def test_a_retouched_photo_keeps_its_edits(library, folder):
     with library.review(folder) as review:
         review.edit("b.jpg", accept=["cup"])

@@ -46,6 +46,7 @@ class Folder:
         self._workspace = workspace
         self._cache = DiskCache(workspace.encoder)
         self._fingerprints: dict[str, Fingerprint] = {}  # by `cache_name`
+        self._by_digest: dict[bytes, list[ReviewPhoto]] = {}
         self.scan()
 
     def name_of(self, file: str) -> str:
@@ -59,12 +60,17 @@ class Folder:
     def identify(self, photos: Sequence[ReviewPhoto]) -> None:
         """Give each its fingerprint. If one is no longer in its file, scan the folder again."""
         now = self.fingerprints([photo.file for photo in photos])
-        if not all(self._is_in_place(photo, now[photo.file]) for photo in photos):
+        # A file that is read for the first time may have been given the picture of a known photo.
+        first = {now[photo.file].digest for photo in photos if not photo.fingerprint}
+        twins = [twin for digest in first for twin in self._by_digest.get(digest, ())]
+        now |= self.fingerprints([twin.file for twin in twins])
+        if not all(self._is_in_place(photo, now[photo.file]) for photo in (*photos, *twins)):
             self.scan()
             now = self.fingerprints([photo.file for photo in photos])
         for photo in photos:
             if self.by_file.get(photo.file) is photo:
-                photo.fingerprint = photo.fingerprint or now[photo.file] or None
+                if now[photo.file] and not photo.fingerprint:
+                    self._set_fingerprint(photo, now[photo.file])
                 self._set_missing(photo, "" if now[photo.file] else self._why_unread(photo.file))
 
     def read(self, photos: Sequence[ReviewPhoto]) -> None:
@@ -144,7 +150,7 @@ class Folder:
                 photo.name = self.name_of(photo.file)
                 self.touch(photo)
             if photo.fingerprint and photo.fingerprint.digest != now[photo.file].digest:
-                photo.fingerprint = now[photo.file]  # it has been retouched
+                self._set_fingerprint(photo, now[photo.file])  # it has been retouched
             if earlier.get(photo.file) is not photo:
                 self._set_missing(photo, "")
         self.scans += 1
@@ -157,6 +163,10 @@ class Folder:
         self.photos.append(photo)
         self.touch(photo)
         return photo
+
+    def _set_fingerprint(self, photo: ReviewPhoto, found: Fingerprint) -> None:
+        photo.fingerprint = found
+        self._by_digest.setdefault(found.digest, []).append(photo)
 
     def _set_missing(self, photo: ReviewPhoto, cause: str) -> None:
         if cause != photo.missing:
