@@ -22,7 +22,7 @@ from PIL import Image
 
 from tagkin import Library
 from tagkin.metadata import Edit
-from tagkin.records import Failure
+from tagkin.records import Failure, split_joined
 
 WORDS = ["harbour", "AC/DC", "007", "北京", "Places|Germany|Köln"]
 LEAVES = [word.rpartition("|")[2] for word in WORDS]
@@ -36,7 +36,7 @@ def fidelity(files: list[Path], scratch: Path) -> bool:
             folder = scratch / str(number)
             folder.mkdir()
             copy = Path(shutil.copyfile(original, folder / original.name))
-            before, old_words = judge.tags(copy), judge.words(copy)
+            before, old_words = judge.tags(copy), split_joined(judge.words(copy))
             (result,) = library.write({copy: Edit(WORDS)})
             if isinstance(result, Failure):
                 refused += 1

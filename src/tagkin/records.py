@@ -30,6 +30,7 @@ VIDEO_SUFFIXES = frozenset({
 })  # fmt: skip
 # These endings are never keywords themselves, so the comma before one is part of a name.
 LIST_COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
+_LIST_SEMICOLON = re.compile(r"(?<!&amp)(?<!&quot)(?<!&apos)(?<!&#39)[;；]")  # not `R&amp;B`
 _ONE_PHRASE = re.compile(r"\d,\d{3}\b|, (and|&) ")
 
 
@@ -163,7 +164,7 @@ def split_joined(entries: list[str]) -> list[str]:
     """
     found: list[str] = []
     for entry in entries:
-        parts = re.split("[;；]", entry)
+        parts = _LIST_SEMICOLON.split(entry)
         if len(parts) == 1:
             parts = [*filter(str.strip, LIST_COMMA.split(entry))]
             too_few = len(parts) < 3 + (len(entries) > 1)

@@ -5,6 +5,7 @@ from exiftool_judge import collateral
 from tagged_photos import (
     contents,
     exiftool,
+    guess,
     keywords,
     packet,
     photo,
@@ -104,6 +105,10 @@ def test_a_whole_list_in_one_entry_is_taken_apart(tmp_path, tags):
     assert "dog" not in str(exiftool().tags(file))
 
 
+def test_an_escaped_ampersand_parts_no_list(tmp_path):
+    assert keywords(photo(tmp_path / "a.jpg", "-XMP-dc:Subject=R&amp;B")) == ["R&amp;B"]
+
+
 @PLACEMENTS
 def test_a_keyword_with_commas_that_was_written_as_one_stays_one(tmp_path, placement):
     file = photo(tmp_path / "a.jpg", "-LastKeywordXMP=sea")
@@ -157,6 +162,7 @@ def test_another_taggers_words_are_guesses_until_confirmed(tmp_path, placement):
     save(file, "dog", placement=placement)
     assert sorted(keywords(file)) == ["auto|cat?", "dog", "sea"]
     assert not save(file, "dog", placement=placement).changes
+    assert not save(file, guess("Animals|cat"), placement=placement).changes
     save(file, "auto|cat", placement=placement)
     assert sorted(keywords(file)) == ["cat", "dog", "sea"]
 

@@ -201,7 +201,14 @@ class Edit:
             for k in self.keywords
         ]
         words = {fold(keyword.text) for keyword in add if keyword.origin != Origin.GUESS}
-        left = (k.path for k in present if is_machine_guess(k.path) and fold(k.text) in words)
+        left = [k.path for k in present if is_machine_guess(k.path) and fold(k.text) in words]
+        # A word stands either in such a branch or outside it, so a guess adds no second path.
+        staying = (
+            k for k in present if not (self.replace or k.path in left or self._names(k.path))
+        )
+        inside = {fold(k.text): is_machine_guess(k.path) for k in reversed([*staying, *add])}
+        inside |= dict.fromkeys(words, False)
+        add = [k for k in add if inside[fold(k.text)] == is_machine_guess(k.path)]
         return replace(self, add=add, remove=[*self.remove, *map("|".join, left)])
 
     def _as_spelt_in(self, present: Sequence[Keyword]) -> Self:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError
@@ -89,6 +90,7 @@ class FileMetadata:
         }
         self.iptc = Iptc(blocks.iptc, self._exif_bytes.values(), blocks.xmp)
         self.packets: list[Xmp] = []
+        self._texts: dict[str, list[str]] = {}
         for packet in limited(blocks.xmp, "XMP packets", _MAX_PACKETS):
             try:
                 self.packets.append(Xmp(packet))
@@ -107,7 +109,10 @@ class FileMetadata:
         return bool(block) and any(digest) and digest not in current
 
     def texts(self, name: str) -> list[str]:
-        return _listed(text for packet in self.packets for text in packet.texts(name))
+        if name not in self._texts:
+            found = [text for packet in self.packets for text in packet.texts(name)]
+            self._texts[name] = _listed(found)
+        return [*self._texts[name]]
 
     def text(self, name: str) -> str:
         return next(iter(self.texts(name)), "")
@@ -235,4 +240,7 @@ class FileMetadata:
 
 
 def _listed(texts: Iterable[str]) -> list[str]:
-    return list(limited(texts, "entries in one list", _MAX_ENTRIES))
+    found = [*islice(texts, _MAX_ENTRIES + 1)]
+    if len(found) > _MAX_ENTRIES:
+        raise PhotoError(f"it has more than {_MAX_ENTRIES:,} entries in one list")
+    return found

@@ -72,7 +72,9 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     superseded = {word for file in sidecars for word in file.words(SUPERSEDED)}
     paths = [path for file in sidecars for path in file.paths]
     paths += (path for path in embedded.paths if fold(path[-1]) not in superseded)
-    paths = _with_taggers_words(paths, files)
+    tree = {path for file in sidecars for path in file.tree}
+    tree |= {path for path in embedded.tree if fold(path[-1]) not in superseded}
+    paths = _with_taggers_words(paths, tree)
     guesses = {word for file in sidecars for word in file.words(GUESSES)}
     guesses |= embedded.words(GUESSES) - superseded
     private = {word for file in files for word in file.words(PRIVATE)}
@@ -105,12 +107,11 @@ def combine(sidecars: Sequence[FileMetadata], embedded: FileMetadata) -> Metadat
     )
 
 
-def _with_taggers_words(paths: list[KeywordPath], files: list[FileMetadata]) -> list[KeywordPath]:
+def _with_taggers_words(paths: list[KeywordPath], tree: set[KeywordPath]) -> list[KeywordPath]:
     """A tagger's branch is no keyword, and its word gives way to the same one from a person."""
     branches = {path[:1] for path in paths if is_machine_guess(path)}
     if not branches:
         return paths
-    tree = {path for file in files for path in file.tree}
     own = {fold(p[-1]) for p in (*paths, *tree) if not is_machine_guess(p) and p not in branches}
     return [
         path[-1:] if is_machine_guess(path) and fold(path[-1]) in own else path

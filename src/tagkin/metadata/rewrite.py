@@ -12,7 +12,6 @@ from tagkin.metadata.code_pages import UNSURE
 from tagkin.metadata.containers import Blocks
 from tagkin.metadata.content import CannotEmbed
 from tagkin.metadata.edits import Edit
-from tagkin.metadata.exif import BYTES
 from tagkin.metadata.fields import (
     CLEARED,
     COPYRIGHT,
@@ -109,7 +108,7 @@ class Rewriter:
         """The name and the old and new value of each field that differs in the file as written."""
         tags = {tag for tag, _ in {*self._old.iptc.datasets} ^ {*self._iptc.datasets}}
         names = [*dict.fromkeys(self._changed), *(f"COMMENT:{name}" for name in self._comments)]
-        names += (f"EXIF:{name}" for name in self._exif if not name.endswith(BYTES))
+        names += (f"EXIF:{name}" for name, _ in self._exif.items() - self._old.blocks.exif.items())
         names += (f"IPTC:{number}" for record, number in {*tags, iptc.KEYWORDS} if record == 2)
         values = ((name, self._old.value(name), new.value(name)) for name in names)
         return [(name, old, now) for name, old, now in values if old != now]
