@@ -23,5 +23,5 @@ def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all. A folder that cannot be written to costs time and nothing else."""
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(path) as draft, draft.open("wb") as file:
+        with atomic_write(path) as temporary, temporary.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)

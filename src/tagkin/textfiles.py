@@ -55,7 +55,7 @@ def find_encoding(data: bytes, *, western: bool = False) -> tuple[str | None, bo
     import chardet
 
     declared = declared_encoding()
-    words = _telling_words(data)
+    words = _non_ascii_words(data)
     is_plain = b"\0" not in data and not data.startswith(_BYTE_ORDER_MARKS)
     sample = b" ".join(words) if words and is_plain else data
     found = chardet.detect_all(
@@ -86,7 +86,7 @@ def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             if encoding is None:
                 raise TagkinError(f"{name}: not a text file")
             if not is_sure:
-                words = (one.decode(encoding, "replace")[:30] for one in _telling_words(head)[:3])
+                words = (one.decode(encoding, "replace")[:30] for one in _non_ascii_words(head)[:3])
                 _say_guessed(name, encoding, " ".join(words))
             yield io.TextIOWrapper(stream, encoding)
     except OSError as error:
@@ -106,7 +106,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return text
 
 
-def _telling_words(data: bytes) -> list[bytes]:
+def _non_ascii_words(data: bytes) -> list[bytes]:
     """The first words with bytes beyond ASCII, once each.
 
     A table's names and numbers would drown them, and so would one word that is in every row.

@@ -19,7 +19,7 @@ from tagkin.store.index.background import Indexer
 from tagkin.store.index.building import Builder
 from tagkin.store.index.codes import Codes, Filter
 from tagkin.store.index.files import map_arrays, write_arrays
-from tagkin.store.index.quantise import Encoding
+from tagkin.store.index.quantise import Quantiser
 from tagkin.store.index.search import ProbingSearch
 from tagkin.store.index.segments import forget_index, read_contents
 from tagkin.store.nearest import best
@@ -165,9 +165,9 @@ def test_photos_are_coded_as_they_come_unless_later_ones_differ(library, monkeyp
 
     def noted(packed, *arguments):
         taught.append(len(packed))
-        return Encoding(packed, *arguments)
+        return Quantiser(packed, *arguments)
 
-    monkeypatch.setattr(building, "Encoding", noted)
+    monkeypatch.setattr(building, "Quantiser", noted)
     looks = vectors(16_000, dimensions=32)
     if drifts:
         looks[12_000:] = looks[12_000:, ::-1]
@@ -247,9 +247,9 @@ def test_missing_or_cut_files_are_made_again(library, kept):
 def test_faiss_scans_the_mapped_codes_as_this_version_is_known_to(tmp_path):
     """The bindings that are used have no promise of stability."""
     stored, (query,) = pack(vectors(1000)), vectors(1, 9)
-    encoding = Encoding(stored, 0, lambda photos: None)
-    encoding.catch_up(stored)
-    write_arrays(tmp_path / "codes", encoding.arrays(0))
+    quantiser = Quantiser(stored, 0, lambda photos: None)
+    quantiser.catch_up(stored)
+    write_arrays(tmp_path / "codes", quantiser.arrays(0))
     codes = Codes(map_arrays(tmp_path / "codes"))
     projected, wanted = codes.project(query), np.arange(1000) % 3 > 0
     everywhere = np.arange(len(codes)), codes.with_means(projected)
@@ -304,9 +304,9 @@ def test_a_build_commits_nothing_once_the_index_is_forgotten(library, monkeypatc
 def test_erased_rows_are_left_out_of_the_codes(tmp_path, erased, dimensions):
     packed = pack(unit(np.random.default_rng(0).normal(size=(200, dimensions))))
     packed[:erased] = 0
-    encoding = Encoding(packed, 0, lambda photos: None)
-    encoding.catch_up(packed)
-    write_arrays(tmp_path / "codes", encoding.arrays(0))
+    quantiser = Quantiser(packed, 0, lambda photos: None)
+    quantiser.catch_up(packed)
+    write_arrays(tmp_path / "codes", quantiser.arrays(0))
     codes, centre = Codes(map_arrays(tmp_path / "codes")), np.zeros(dimensions, np.float32)
     search = ProbingSearch(packed, [codes], np.ones(200, bool), centre)
     assert sorted(search.nearest(unit(centre + 1), 200)[0]) == [*range(erased, 200)]

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from tagkin.batches import in_batches
-from tagkin.collector import collector_paused
 from tagkin.errors import PhotoError
+from tagkin.gc_pause import gc_paused
 from tagkin.ingest.drives import Drives
-from tagkin.ingest.identify import Evidence, Identifier, copies_of, is_set_aside, make_room
+from tagkin.ingest.identify import Identifier, PictureSignature, copies_of, is_set_aside, make_room
 from tagkin.ingest.merge import BLANK, joined, newly_listed, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult
 from tagkin.ingest.streams import Stream
@@ -92,7 +92,7 @@ class AddJob:
     def _left(self, stream: Stream) -> float:
         return (stream.total or inf) - self._done - self._skipped
 
-    @collector_paused()
+    @gc_paused()
     def _add_batch(self, scans: Iterator[ScanResult | Failure], stream: Stream) -> bool:
         """Whether there may be more."""
         pending = []
@@ -136,7 +136,7 @@ class AddJob:
         """`named` is the record under the file's name, which may be another picture's."""
         record, report, old = scan.record, self.report, named
         if record.stamp and scan.fingerprint and not scan.catching_up:
-            seen = Evidence(scan.fingerprint, scan.pixel_digest, scan.vector)
+            seen = PictureSignature(scan.fingerprint, scan.pixel_digest, scan.vector)
             old = self._identifier.match(transaction, record.file, seen, named)
         if old is None and scan.vector is None:
             raise PhotoError("it was removed from the library meanwhile")
@@ -207,7 +207,7 @@ def _hand_over(transaction: Transaction, photo: StoredPhoto) -> bool:
     own = with_file(photo, BLANK)
     if not (own.metadata.keywords or own.rejected or own.listed or own.overruled):
         return True
-    for copy in copies_of(transaction, Evidence(photo.fingerprint, photo.pixel_digest)):
+    for copy in copies_of(transaction, PictureSignature(photo.fingerprint, photo.pixel_digest)):
         if os.path.exists(copy.file):
             transaction.put(joined(copy, own))
             return True

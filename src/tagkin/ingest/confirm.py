@@ -54,12 +54,12 @@ def _own_record(
 ) -> StoredPhoto | None:
     """The library's record of this picture, under the name that its file has now."""
     named = transaction.photos([photo.file]).get(photo.file)
-    own = identifier.match(transaction, photo.file, photo.evidence, named)
+    own = identifier.match(transaction, photo.file, photo.signature, named)
     if own and own.file != photo.file:
         make_room(transaction, named, own)
         return dataclasses.replace(own, file=photo.file, stamp=UNREAD)
     # Since it was looked at, its file may have been renamed, and the library have followed.
-    copies = [] if own else copies_of(transaction, photo.evidence)
+    copies = [] if own else copies_of(transaction, photo.signature)
     if copies and identifier.has_left(transaction, _as_new(photo, UNREAD)):
         return next((copy for copy in copies if copy.stamp), None)
     return own

@@ -27,14 +27,14 @@ from tagkin.store.vectors import unit
 from tagkin.workspace.workspace import Workspace
 
 _MANY_COPIES = 10  # from which they are looked for only once
-_SKETCHED_FROM = 64  # pixels a side, where no encoder asks for a size
+_SKETCH_SOURCE_SIDE = 64  # pixels a side, where no encoder asks for a size
 _SET_ASIDE = re.compile(r"\.replaced-\d+$")
 # Without sketches, the cosine from which two vectors are one photo, and from which they are if the
 # camera's time agrees. Systems decode a photo slightly differently.
 _SAME_VECTOR, _SAME_VECTOR_AT_ONE_MOMENT = 0.98, 0.9
 
 
-class Evidence(NamedTuple):
+class PictureSignature(NamedTuple):
     """What is known of a picture. Any of it may be missing."""
 
     fingerprint: Fingerprint | None = None
@@ -77,10 +77,10 @@ class Identifier:
             if renamed := self._renamed(reader, photo):
                 return renamed
             stays = not seen or looks_the_same(reader, photo, seen)
-        return photo.file if stays else aside(photo)
+        return photo.file if stays else _set_aside_name(photo)
 
     def match(
-        self, reader: Reader, file: str, seen: Evidence, named: StoredPhoto | None
+        self, reader: Reader, file: str, seen: PictureSignature, named: StoredPhoto | None
     ) -> StoredPhoto | None:
         """The record of the picture seen in `file`. `named` is the record that has that name."""
         if named and not _differ(named, seen):
@@ -130,32 +130,34 @@ class Identifier:
         held = {copy.file for copy in reader.photos_with_fingerprint(known)}
         return next((file for file in files if file not in held), None)
 
-    def _read(self, file: str, expected: StoredPhoto | None, sketch: bool = True) -> Evidence:
+    def _read(
+        self, file: str, expected: StoredPhoto | None, sketch: bool = True
+    ) -> PictureSignature:
         """The file is decoded only if its digest cannot show that it is the `expected` photo."""
-        seen = Evidence()
+        seen = PictureSignature()
         with suppress(PhotoError, TagkinError):  # unreadable, or the library has no model
-            seen = Evidence(found := fingerprint(file))
+            seen = PictureSignature(found := fingerprint(file))
             known = expected and expected.fingerprint
             if known and (known.digest == found.digest or not sketch):
                 return seen
             if expected or self._workspace.store.meta(UNIDENTIFIED):
                 encoder = self._workspace.encoder
                 images = load_frames(
-                    Path(file), encoder.side if encoder.side > 1 else _SKETCHED_FROM
+                    Path(file), encoder.side if encoder.side > 1 else _SKETCH_SOURCE_SIDE
                 )
-                seen = Evidence(Fingerprint(found + sketch_of(images[0])))
+                seen = PictureSignature(Fingerprint(found + sketch_of(images[0])))
                 seen = seen._replace(pixel_digest=pixel_digest([*map(encoder.prepare, images)]))
         return seen
 
 
-def copies_of(reader: Reader, seen: Evidence) -> list[StoredPhoto]:
+def copies_of(reader: Reader, seen: PictureSignature) -> list[StoredPhoto]:
     """The records of this very picture, under whatever name."""
     found = reader.photos_with_fingerprint(seen.fingerprint) if seen.fingerprint else []
     found += reader.photos_with_digest(seen.pixel_digest) if seen.pixel_digest else []
     return [*{photo.id: photo for photo in found}.values()]
 
 
-def looks_the_same(reader: Reader, photo: StoredPhoto, seen: Evidence) -> bool:
+def looks_the_same(reader: Reader, photo: StoredPhoto, seen: PictureSignature) -> bool:
     """Whether a picture under this photo's name is that photo, if only retouched."""
     if not _differ(photo, seen):
         return True
@@ -174,7 +176,7 @@ def looks_the_same(reader: Reader, photo: StoredPhoto, seen: Evidence) -> bool:
     )
 
 
-def is_same_record(reader: Reader, photo: StoredPhoto, other: Evidence) -> bool:
+def is_same_record(reader: Reader, photo: StoredPhoto, other: PictureSignature) -> bool:
     """Like `looks_the_same`, for two records. Where they have no digests, their vectors decide."""
     if _equal_digests(photo, other) or other.vector is None or not other.vector.any():
         return looks_the_same(reader, photo, other)
@@ -191,11 +193,11 @@ def make_room(transaction: Transaction, named: StoredPhoto | None, own: StoredPh
 
 def free_name(reader: Reader, photo: StoredPhoto) -> str:
     """A name to set it aside under, which no other record has."""
-    names = (aside(photo, number) for number in range(max(photo.stable_id, 0), 2**62))
+    names = (_set_aside_name(photo, number) for number in range(max(photo.stable_id, 0), 2**62))
     return next(name for name in names if not reader.stamps([name]))
 
 
-def aside(photo: StoredPhoto, number: int | None = None) -> str:
+def _set_aside_name(photo: StoredPhoto, number: int | None = None) -> str:
     return f"{photo.file}.replaced-{photo.stable_id if number is None else number}"
 
 
@@ -212,13 +214,13 @@ def _name(file: str) -> str:
     return os.path.basename(former_name(file))
 
 
-def _differ(photo: StoredPhoto, seen: Evidence) -> bool:
+def _differ(photo: StoredPhoto, seen: PictureSignature) -> bool:
     """Whether these are known not to be the very same picture."""
     equal = _equal_digests(photo, seen)
     return bool(equal) and not any(equal)
 
 
-def _equal_digests(photo: StoredPhoto, seen: Evidence) -> list[bool]:
+def _equal_digests(photo: StoredPhoto, seen: PictureSignature) -> list[bool]:
     """For each kind of digest that both have, whether they agree."""
     old, new = photo.fingerprint, seen.fingerprint
     pairs = [(old and old.digest, new and new.digest), (photo.pixel_digest, seen.pixel_digest)]

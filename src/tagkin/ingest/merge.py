@@ -18,17 +18,17 @@ from tagkin.store import UNREAD, StoredPhoto
 from tagkin.vocabulary import identity
 
 BLANK = Metadata()
-_FACTS = tuple(field.name for field in fields(Metadata) if field.name != "keywords")
-_facts_of = attrgetter(*_FACTS)
+_FIELDS = tuple(field.name for field in fields(Metadata) if field.name != "keywords")
+_values_of = attrgetter(*_FIELDS)
 _WRITTEN = {"title", "description"}  # the fields that a write can set
-_UNSTATED = _facts_of(BLANK)
+_UNSTATED = _values_of(BLANK)
 
 
 def with_file(photo: StoredPhoto, read: Metadata) -> StoredPhoto:
     """Take in what the file says now. A listing's title or time outranks the file's."""
     keywords = _replacing(photo.metadata.keywords, {Origin.FILE, Origin.GUESS}, read.keywords)
     listed = {name: getattr(photo.metadata, name) for name in photo.listed}
-    return replace(photo, metadata=_with_facts(read, keywords, listed))
+    return replace(photo, metadata=_with_fields(read, keywords, listed))
 
 
 def newly_listed(file: str, listed: Metadata, pixel_digest: bytes | None) -> StoredPhoto:
@@ -59,7 +59,7 @@ def with_listing(photo: StoredPhoto, record: Record, *, again: bool) -> StoredPh
     if again:
         _check(keywords)
     emptied = {n: getattr(BLANK, n) for n in photo.listed if n in covered and n not in stated}
-    metadata = _with_facts(photo.metadata, keywords, stated | emptied)
+    metadata = _with_fields(photo.metadata, keywords, stated | emptied)
     names = tuple(name for name in dict.fromkeys((*photo.listed, *stated)) if name not in emptied)
     return replace(photo, metadata=metadata, listed=names, overruled=overruled)
 
@@ -99,7 +99,7 @@ def without_write(
     if len(overruled) == len(photo.overruled):
         return photo
     merged = _replacing(photo.metadata.keywords, set(), tuple(keywords))
-    metadata = _with_facts(photo.metadata, merged, stated)
+    metadata = _with_fields(photo.metadata, merged, stated)
     listed = tuple(dict.fromkeys((*photo.listed, *stated)))
     return replace(photo, metadata=metadata, listed=listed, overruled=tuple(overruled))
 
@@ -138,25 +138,25 @@ def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
     ]
     rejected = [text for text in other.rejected if identity(text) not in refused | ticked]
     listed = [name for name in other.listed if name not in kept.listed]
-    unstated = [name for name in _FACTS if name not in (*_stated(own), "borrowed")]
-    facts = {name: getattr(theirs, name) for name in (*unstated, *listed)}
+    unstated = [name for name in _FIELDS if name not in (*_stated(own), "borrowed")]
+    values = {name: getattr(theirs, name) for name in (*unstated, *listed)}
     # What came from a file stands only until the next `add` has asked the file.
     from_file = any(word.origin in (Origin.FILE, Origin.GUESS) for word in gained)
     return replace(
         kept,
-        metadata=replace(own, keywords=(*own.keywords, *gained), **facts),
+        metadata=replace(own, keywords=(*own.keywords, *gained), **values),
         stamp=UNREAD if from_file and kept.stamp else kept.stamp,
         listed=(*kept.listed, *listed),
         rejected=(*kept.rejected, *rejected),
     )
 
 
-def _with_facts(old: Metadata, keywords: tuple[Keyword, ...], facts: dict[str, Any]) -> Metadata:
+def _with_fields(old: Metadata, keywords: tuple[Keyword, ...], values: dict[str, Any]) -> Metadata:
     """A text that a listing puts in the place of a draft is no guess."""
     if old.guessed:
-        kept = (n for n in old.guessed if n not in facts or facts[n] == getattr(old, n))
-        facts = {"guessed": tuple(kept)} | facts
-    return replace(old, keywords=keywords, **facts)
+        kept = (n for n in old.guessed if n not in values or values[n] == getattr(old, n))
+        values = {"guessed": tuple(kept)} | values
+    return replace(old, keywords=keywords, **values)
 
 
 def _claim(name: str, value: object) -> str:
@@ -170,7 +170,7 @@ def _bare(claim: str) -> str:
 
 
 def _stated(listed: Metadata) -> tuple[str, ...]:
-    return tuple(compress(_FACTS, map(ne, _facts_of(listed), _UNSTATED)))
+    return tuple(compress(_FIELDS, map(ne, _values_of(listed), _UNSTATED)))
 
 
 def _replacing(

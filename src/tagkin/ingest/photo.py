@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from tagkin.errors import PhotoError
-from tagkin.ingest.identify import Evidence, Identifier, copies_of
+from tagkin.ingest.identify import Identifier, PictureSignature, copies_of
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult, WithRegions
 from tagkin.ingest.streams import Locations, Stream
@@ -41,8 +41,8 @@ class Photo:
     appearance: Appearance | None = field(default=None, repr=False)
 
     @property
-    def evidence(self) -> Evidence:
-        return Evidence(self.fingerprint, self.pixel_digest, self.vector)
+    def signature(self) -> PictureSignature:
+        return PictureSignature(self.fingerprint, self.pixel_digest, self.vector)
 
 
 Picture = Photo | PathLike | bytes | Image | ArrayLike
@@ -84,7 +84,7 @@ def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) 
     with workspace.store.reading() as reader:
         known = reader.photos([record.file]).get(record.file)
         if record.stamp and not scan.catching_up:
-            seen = Evidence(scan.fingerprint, scan.pixel_digest, scan.vector)
+            seen = PictureSignature(scan.fingerprint, scan.pixel_digest, scan.vector)
             known = identifier.match(reader, record.file, seen, known)
         stored = known or StoredPhoto(record.file, BLANK)
         if scan.vector is None:
@@ -135,6 +135,8 @@ def same_photos(
             and not (os.path.exists(other.file) and identifier.has_left(reader, other))
         ]
         named = reader.photos([photo.file]).get(photo.file)
-        found += filter(None, [identifier.match(reader, photo.file, photo.evidence, named)])
-    found += [other for other in copies_of(reader, photo.evidence) if photo.size in (0, other.size)]
+        found += filter(None, [identifier.match(reader, photo.file, photo.signature, named)])
+    found += [
+        other for other in copies_of(reader, photo.signature) if photo.size in (0, other.size)
+    ]
     return [*{other.id: other for other in found}.values()]

@@ -15,7 +15,7 @@ import numpy as np
 from tagkin.arrayfiles import load_arrays
 from tagkin.atomic_write import TEMPORARY_FILES
 from tagkin.errors import TagkinError
-from tagkin.maintenance.report import Outcome
+from tagkin.maintenance.report import JobReport
 from tagkin.progress import OnProgress, Progress
 from tagkin.review.draft_store import REVIEWS, drop_garbled_drafts
 from tagkin.store import Damaged, Reader, Transaction
@@ -34,7 +34,7 @@ _ABANDONED = 3600  # seconds after which nobody is still writing a temporary fil
 
 
 @dataclass
-class CheckReport(Outcome):
+class CheckReport(JobReport):
     """The failures are what could not be repaired."""
 
     photos: int = 0
@@ -73,13 +73,13 @@ def check_other_files(workspace: Workspace, report: CheckReport, progress: OnPro
         if load_arrays(file) is None:
             report.found.append(f"{file.name} is unreadable; it is made again when it is needed")
             file.unlink()
-    for draft in (
+    for temporary in (
         *folder.glob(f"{NETWORKS}.{TEMPORARY_FILES}"),
         *folder.glob(f"*.sqlite.{TEMPORARY_FILES}"),
     ):
         with suppress(OSError):
-            if draft.stat().st_mtime < time.time() - _ABANDONED:
-                draft.unlink()
+            if temporary.stat().st_mtime < time.time() - _ABANDONED:
+                temporary.unlink()
                 report.tidied += 1
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from tagkin.batches import in_batches
-from tagkin.collector import collector_paused
-from tagkin.maintenance.report import Outcome
+from tagkin.gc_pause import gc_paused
+from tagkin.maintenance.report import JobReport
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
 from tagkin.sources.dumps import write_dump
-from tagkin.sources.dumps.rows import Header, Row, header_row, list_row, photo_row, words_row
+from tagkin.sources.dumps.rows import Header, Row, header_row, keywords_row, list_row, photo_row
 from tagkin.store import Reader
 from tagkin.store.repair.unused import all_keywords, needed_keywords
 from tagkin.store.vectors import are_sound, read_rows, row_type, whole_numbers
@@ -27,12 +27,12 @@ _NO_VECTOR = "dumped without its vector, which is lost; run `tagkin check`"
 
 
 @dataclass
-class DumpReport(Outcome):
+class DumpReport(JobReport):
     photos: int = 0
     keyword_lists: int = 0
 
 
-@collector_paused()
+@gc_paused()
 def dump(workspace: Workspace, file: PathLike, progress: OnProgress) -> DumpReport:
     """Back the library up to a .jsonl or .parquet file, which `add` reads back whole.
 
@@ -50,7 +50,7 @@ def _rows(workspace: Workspace, report: DumpReport, progress: OnProgress) -> Ite
         drives, total = tuple(sorted(reader.drives())), reader.meta("photos", 0)
     yield header_row(Header(encoder, asdict(workspace.settings), drives, total))
     for keywords in in_batches(all_keywords(store, needed_keywords(store)), 200):
-        yield words_row(entry.keyword for entry in keywords)
+        yield keywords_row(entry.keyword for entry in keywords)
 
     for photos in store.pages(Reader.photos_after, attrgetter("id"), -1):
         ids = np.array([photo.id for photo in photos], np.int64)

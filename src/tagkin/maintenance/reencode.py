@@ -15,7 +15,7 @@ from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.scan import Scanner, ScanResult
-from tagkin.maintenance.report import Outcome
+from tagkin.maintenance.report import JobReport
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Record
 from tagkin.store import Reader, Store, StoredPhoto
@@ -35,7 +35,7 @@ _log = logging.getLogger("tagkin")
 
 
 @dataclass
-class ReencodeReport(Outcome):
+class ReencodeReport(JobReport):
     encoded: int = 0  # in this run
     switched: bool = False  # whether the library now has the new encoder
 

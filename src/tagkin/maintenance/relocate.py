@@ -11,9 +11,9 @@ from itertools import chain
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.drives import Drives, folder_spellings
-from tagkin.ingest.identify import Evidence, is_same_record, is_set_aside
+from tagkin.ingest.identify import PictureSignature, is_same_record, is_set_aside
 from tagkin.ingest.merge import joined
-from tagkin.maintenance.report import Outcome
+from tagkin.maintenance.report import JobReport
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import PathLike
 from tagkin.review.draft_store import REVIEWS, DraftStore
@@ -26,7 +26,7 @@ from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
 
 
 @dataclass
-class RelocateReport(Outcome):
+class RelocateReport(JobReport):
     moved: int = 0
     merged: int = 0  # with their copies, which the library had at the new place already
     pending: int = 0  # entries of the undo journal, unsaved reviews and past saves
@@ -131,7 +131,7 @@ def _carry_out(transaction: Transaction, old: str, new: str, report: RelocateRep
         report.moved += 1
     elif len(photos := transaction.photos([old, new])) == 2:
         kept = photos[new]
-        seen = Evidence(kept.fingerprint, kept.pixel_digest, transaction.vector(kept.id))
+        seen = PictureSignature(kept.fingerprint, kept.pixel_digest, transaction.vector(kept.id))
         if is_same_record(transaction, photos[old], seen):
             transaction.delete(photos[old].id)
             transaction.put(joined(kept, photos[old]))

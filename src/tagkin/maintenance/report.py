@@ -10,7 +10,7 @@ MOST_NAMED = 10_000  # an unplugged archive would be millions
 
 
 @dataclass
-class Outcome:
+class JobReport:
     failed: int = 0
     failures: list[Failure] = field(default_factory=list)  # the first of them
 

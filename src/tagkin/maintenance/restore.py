@@ -11,8 +11,8 @@ from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.ingest.add import AddReport
 from tagkin.ingest.identify import (
-    Evidence,
     Identifier,
+    PictureSignature,
     copies_of,
     free_name,
     is_set_aside,
@@ -22,7 +22,7 @@ from tagkin.ingest.merge import joined
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure
 from tagkin.sources.dumps import Dump
-from tagkin.sources.dumps.rows import DumpedPhoto, KeywordList, Words
+from tagkin.sources.dumps.rows import DumpedPhoto, KeywordList, KeywordsInUse
 from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.store.schema import UNIDENTIFIED
 from tagkin.workspace.encoder import encoder_for, is_built_in, record_of
@@ -49,7 +49,7 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
         with workspace.writing() as transaction:
             olds = transaction.previous([i.photo.file for i in batch if isinstance(i, DumpedPhoto)])
             for item in batch:
-                if isinstance(item, Words):
+                if isinstance(item, KeywordsInUse):
                     transaction.codec.links(item.keywords)
                 elif isinstance(item, KeywordList):
                     report.keyword_lists += transaction.put_list(
@@ -102,7 +102,7 @@ def _own_record(
 ) -> StoredPhoto | None:
     """The library's record of a dumped photo, which may have been renamed since the dump."""
     photo = entry.photo
-    seen = Evidence(photo.fingerprint, photo.pixel_digest, entry.vector)
+    seen = PictureSignature(photo.fingerprint, photo.pixel_digest, entry.vector)
     copies = copies_of(transaction, seen) if photo.stamp else []
     if named and any(copy.id == named.id for copy in copies):
         return named

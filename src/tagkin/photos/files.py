@@ -33,7 +33,7 @@ _ANDROID_HIDES_FOLDER = ".nomedia"
 
 
 @dataclass(frozen=True, slots=True)
-class Folder:
+class FolderListing:
     """The photos and sidecars directly inside one folder."""
 
     path: str  # absolute, with symbolic links resolved
@@ -68,7 +68,7 @@ def sidecar_names(name: str) -> tuple[str, str]:
     return name, name.rpartition(".")[0] or name
 
 
-def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
+def walk(root: str | os.PathLike[str]) -> Iterator[FolderListing]:
     """Visit every folder under a root once, parents first and in order of name.
 
     Hidden files and folders, waste bins and preview caches are passed over. Links to folders are
@@ -86,7 +86,7 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
         try:
             folder, entries = _list(path, relative)
         except OSError as error:
-            yield Folder(path, relative, error=error.strerror or str(error))
+            yield FolderListing(path, relative, error=error.strerror or str(error))
             continue
         yield folder
         inner: list[tuple[str, str]] = []
@@ -99,9 +99,9 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Folder]:
         pending.extend(reversed(inner))
 
 
-def _list(path: str, relative: str) -> tuple[Folder, list[os.DirEntry[str]]]:
+def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str]]]:
     """A folder's own files, and the subfolders to visit."""
-    folder, photos, inner, hidden = Folder(path, relative), [], [], False
+    folder, photos, inner, hidden = FolderListing(path, relative), [], [], False
     with os.scandir(path) as entries:
         for entry in entries:
             name, suffix = entry.name, _suffix(entry.name)

@@ -15,7 +15,7 @@ _MAX_EXIF_SEGMENTS = 100  # Pillow joins them in quadratic time
 _SCAN = b"\xff\xda"
 
 
-class _Header(LimitedReads):
+class _HeaderReads(LimitedReads):
     _exif_segments = 0
 
     def read(self, size: int = -1) -> bytes:
@@ -29,7 +29,7 @@ class _Header(LimitedReads):
 
 class _Jpeg(JpegImageFile):
     def __init__(self, stream: BinaryIO) -> None:
-        super().__init__(_Header(stream, _MAX_HEADER_READS).file)
+        super().__init__(_HeaderReads(stream, _MAX_HEADER_READS).file)
         self.fp = stream
         self._header_end = stream.tell()
         # A first scan that holds every colour has a header of this length.

@@ -34,14 +34,14 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HONORIFIC = re.compile("さん|ちゃん|くん|君|様|氏|家|先生|小姐|女士|씨|님")
 
 
-class Counts(IntEnum):
+class Strength(IntEnum):
     IN_CONTEXT = 0  # "Rose's cat", "Hill family"
     CAPITALISED = 1
     ALWAYS = 2
 
 
 class _Name(NamedTuple):
-    counts: Counts
+    strength: Strength
     reason: str
     spaced: bool  # it has several words. Otherwise "Ina" would be found in "dog in a field".
 
@@ -58,7 +58,7 @@ class MarkedNames:
                     self._add(text, reason, is_branch=False)
                 for text, branch_reason in private_branches(keyword):
                     self._add(text, branch_reason, is_branch=True)
-        self._sure = {key for key, name in self._names.items() if name.counts == Counts.ALWAYS}
+        self._sure = {key for key, name in self._names.items() if name.strength == Strength.ALWAYS}
 
     def within(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:
         """The first and last token of each name in the text, and why it is private."""
@@ -81,21 +81,23 @@ class MarkedNames:
     def _add(self, text: str, reason: str, *, is_branch: bool) -> None:
         if why_junk(text):  # "me", "Private"
             return
-        counts = Counts.ALWAYS
+        strength = Strength.ALWAYS
         if is_everyday(text):
             if reason != "person" and not self._own:
                 return
-            counts = Counts.CAPITALISED if self._own else Counts.IN_CONTEXT
+            strength = Strength.CAPITALISED if self._own else Strength.IN_CONTEXT
         elif is_ordinary(text):
-            counts = Counts.CAPITALISED
-        self._put(text, counts, reason)
+            strength = Strength.CAPITALISED
+        self._put(text, strength, reason)
         if reason != "person":
             return
         words = [word for word in _NAME_PART.findall(text) if not word.isdigit()]
         parts = [word for word in words if word.lower() not in name_list("joining words")]
         if len(parts) > 1:
             # Rose White turned round is a white rose.
-            turned = min(counts, Counts.CAPITALISED) if all(map(is_ordinary, parts)) else counts
+            turned = (
+                min(strength, Strength.CAPITALISED) if all(map(is_ordinary, parts)) else strength
+            )
             for order in (parts[::-1], [words[-1], *words[:-1]], [parts[0], parts[-1]]):
                 self._put(" ".join(order), turned, reason)
         if is_branch:  # "Wedding of the Lunds" makes a name of Lund, and none of Wedding
@@ -104,18 +106,18 @@ class MarkedNames:
         elif _HAN_OR_HANGUL.fullmatch(text):  # nothing shows where the surname ends
             parts += [text[-2:], *[text[:2]] * (len(text) > 3)]
         for part in parts:
-            counts = Counts.IN_CONTEXT
+            strength = Strength.IN_CONTEXT
             if not (is_ordinary(part) or _is_minor(part, text) or _is_shorter(part, 3)):
-                counts = Counts.ALWAYS
+                strength = Strength.ALWAYS
             elif self._own or (_is_also_given(part) and not is_everyday(part)):
-                counts = Counts.CAPITALISED
-            self._put(part, counts, reason)
+                strength = Strength.CAPITALISED
+            self._put(part, strength, reason)
 
-    def _put(self, text: str, counts: Counts, reason: str) -> None:
+    def _put(self, text: str, strength: Strength, reason: str) -> None:
         tokens = tokenise(text)[:_MOST_TOKENS]
         key = _plain("".join(token.key for token in tokens))
         if not (_is_shorter(key, 2) or key.isdigit()):
-            name = _Name(counts, reason, len(tokens) > 1)
+            name = _Name(strength, reason, len(tokens) > 1)
             self._names[key] = max(name, self._names.get(key, name))
             self._most_tokens = max(self._most_tokens, len(tokens) + 1)
 
@@ -127,7 +129,7 @@ class MarkedNames:
         elif key.endswith(("ska", "ski", "scy")):
             stems += key[:-3] + "ski", key[:-3] + "ska"
         name = next(filter(None, (self._names.get(_plain(stem)) for stem in stems)), None)
-        return name if name and name.counts == Counts.ALWAYS and not is_ordinary(key) else None
+        return name if name and name.strength == Strength.ALWAYS and not is_ordinary(key) else None
 
     def _is_meant(
         self, name: _Name, text: str, tokens: Sequence[Token], first: int, last: int
@@ -138,10 +140,10 @@ class MarkedNames:
             text, start
         ):  # 林 is a surname, and half of "forest"
             return alone or bool(_HONORIFIC.match(text, end))
-        if name.counts == Counts.ALWAYS:
+        if name.strength == Strength.ALWAYS:
             return True
         capital = tokens[first].capital
-        if name.counts == Counts.CAPITALISED and (capital or (alone and not is_everyday(text))):
+        if name.strength == Strength.CAPITALISED and (capital or (alone and not is_everyday(text))):
             return True
         before, after = tokens[max(first - 1, 0) : first], tokens[last + 1 : last + 3]
         if possessive := text[end : end + 2].lower() in ("'s", "’s"):

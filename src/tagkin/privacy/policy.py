@@ -17,7 +17,7 @@ from tagkin.vocabulary.context import is_under_places
 from tagkin.vocabulary.keys import identity, list_key
 
 MASK = "…"
-_REMEMBERED = 50_000  # verdicts
+_REMEMBERED = 50_000  # results of `Policy.why`
 _RECENT = 16  # photos or batches whose marks are kept ready
 
 Span = tuple[int, int, str]  # where a name is in a text, and why it is private
@@ -48,14 +48,14 @@ class Marks:
 class Policy:
     """Judges keywords by the rules, and by what a library and a batch of photos have marked.
 
-    A verdict is a key of `EXPLANATIONS`, or None for a keyword that may go anywhere. A
+    A reason is a key of `EXPLANATIONS`, or None for a keyword that may go anywhere. A
     "possible name" is a guess: it is not passed to other photos, but its own photo keeps it.
     """
 
     marks: tuple[Marks, ...] = ()
-    spelling: Callable[[str], str] = str  # the library's own spelling of a text, typos mended
+    spelling: Callable[[str], str] = str  # the library's own spelling of a text, typos corrected
     allowed: frozenset[str] = frozenset()  # each word's `list_key`
-    _verdicts: dict[tuple[str, ...], str | None] = field(default_factory=dict, init=False)
+    _reasons: dict[tuple[str, ...], str | None] = field(default_factory=dict, init=False)
     _wider: dict[frozenset[Keyword], Policy] = field(default_factory=dict, init=False)
 
     def including(self, marked: Iterable[Keyword]) -> Policy:
@@ -74,16 +74,16 @@ class Policy:
         return self if keys == self.allowed else replace(self, allowed=keys)
 
     def why(self, keyword: str | tuple[str, ...]) -> str | None:
-        """The verdict on a text or a path apart from any photo, as for a suggestion."""
+        """Why a text or a path is withheld apart from any photo, as for a suggestion, or None."""
         path = (keyword,) if isinstance(keyword, str) else keyword
-        if (verdict := self._verdicts.get(path, "")) == "":
-            if len(self._verdicts) > _REMEMBERED:
-                self._verdicts.clear()
-            verdict = self._verdicts[path] = self._judge(Keyword(path))
-        return verdict
+        if (reason := self._reasons.get(path, "")) == "":
+            if len(self._reasons) > _REMEMBERED:
+                self._reasons.clear()
+            reason = self._reasons[path] = self._judge(Keyword(path))
+        return reason
 
     def screen(self, photo: Metadata) -> dict[Keyword, str]:
-        """The verdicts on those of a photo's keywords that have one.
+        """Those of a photo's keywords that are withheld, each with its reason.
 
         What the photo itself marks as private stays so, even if the word is allowed.
         """
@@ -103,7 +103,7 @@ class Policy:
             for level in keyword.path[:-1]
         }
 
-        def verdict(keyword: Keyword) -> str | None:
+        def reason_for(keyword: Keyword) -> str | None:
             text = _composed(keyword.text)
             if reason := why_withheld(keyword) or private.get(tuple(map(identity, keyword.path))):
                 return reason if reason in PRIVATE_REASONS or not self._allows(text) else None
@@ -112,13 +112,13 @@ class Policy:
             copy = own.flat_copies.get(list_key(text)) if len(keyword.path) == 1 else None
             if copy in PRIVATE_REASONS:
                 return copy
-            if marked and (named := _as_verdict(text, _marked_in(text, [own]))):
+            if marked and (named := _as_reason(text, _marked_in(text, [own]))):
                 return named
             if self._allows(text):
                 return None
             return copy or ("housekeeping" if keyword.path in branches else self.why(keyword.path))
 
-        return {keyword: why for keyword in photo.keywords if (why := verdict(keyword))}
+        return {keyword: why for keyword in photo.keywords if (why := reason_for(keyword))}
 
     def names_in(self, text: str, photo: Metadata | None = None) -> list[str]:
         """The private names, addresses and positions in a title, a sentence or a file name.
@@ -157,7 +157,7 @@ class Policy:
         if is_everyday(text) or (somewhere and is_place(text)):
             return None
         for spelt in {text, _composed(self.spelling(text))}:
-            if named := _as_verdict(spelt, self._private_in(spelt, None)):
+            if named := _as_reason(spelt, self._private_in(spelt, None)):
                 return named
         for marks in self.marks if len(keyword.path) == 1 else ():
             if reason := marks.flat_copies.get(list_key(text)):
@@ -222,7 +222,7 @@ def _is_allowed(
     return any(list_key(phrase) in allowed for phrase in phrases)
 
 
-def _as_verdict(text: str, spans: Iterable[Span]) -> str | None:
+def _as_reason(text: str, spans: Iterable[Span]) -> str | None:
     reasons = {reason if end - start == len(text) else None for start, end, reason in spans}
     return max(filter(None, reasons), default="holds a name") if reasons else None
 

@@ -11,7 +11,7 @@ from tagkin.feedback import Feedback
 from tagkin.query.public import public_words
 from tagkin.ranking.methods import Options
 from tagkin.ranking.papers.queries import stand_ins
-from tagkin.ranking.papers.statistics import MAX_RELATED, signals, uses
+from tagkin.ranking.papers.statistics import MAX_RELATED, measures, uses
 from tagkin.relations.relatives import leading, relatedness
 from tagkin.workspace.workspace import Workspace
 
@@ -33,7 +33,7 @@ def related(
     collection = workspace.collection(raw=True)
     if not uses(collection).any():
         return []
-    admits, sources = public_words(workspace), signals(collection, relations)
+    admits, sources = public_words(workspace), measures(collection, relations)
     known = collection.lexicon.find(word)
     if known is not None and uses(collection)[known]:
         starts = {known: 1.0}

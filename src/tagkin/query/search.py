@@ -16,9 +16,9 @@ from tagkin.records import Floats, Ints, Origin
 from tagkin.workspace.workspace import Workspace
 
 _LONGEST_PHRASE = 5
-MOST_CARRIERS = 20_000  # photos with the keywords that are also compared by their looks
-MOST_ALIKE = 500  # photos found by looks, where there are more carriers than that
-_SPREAD_OF_LOOKS = 0.45  # no two photos differ by more in their cosines with a text
+MOST_CARRIERS = 20_000  # photos with the keywords that are also compared with the text's vector
+MOST_ALIKE = 500  # photos found by that vector, where there are more carriers than that
+_COSINE_RANGE = 0.45  # no two photos differ by more in their cosines with a text
 
 
 @dataclass(frozen=True)
@@ -35,21 +35,21 @@ def search_like(workspace: Workspace, photo: Photo, n: int) -> list[Match]:
 
 
 def search_words(workspace: Workspace, text: str, n: int) -> list[Match]:
-    """Photos that carry the words come first; looks order them, and find the photos without any.
+    """The `n` best photos for a text. Those that carry its words come first.
 
     The score is the share of the query's keywords that the photo carries, plus the text cosine.
     """
     collection = workspace.collection()
     words = _words_in(collection.lexicon, text)
     ids, counts = collection.postings.carrying(words, max(MOST_CARRIERS, n))
-    step, looks = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
+    step, cosines = 1 / max(len(words), 1), np.zeros(len(ids), np.float32)
     if collection.encode_words and collection.snapshot.photos:
         vector = collection.encode_words([text])[0]
-        # Looks cannot lift a photo over `n` others that carry far more of the words.
-        reach = counts > (counts[n - 1] if len(ids) >= n else 0) - _SPREAD_OF_LOOKS / step
+        # A cosine cannot lift a photo over `n` others that carry far more of the words.
+        reach = counts > (counts[n - 1] if len(ids) >= n else 0) - _COSINE_RANGE / step
         ids, counts = _with_alike(collection, words, vector, n, ids[reach], counts[reach])
-        looks = collection.snapshot.cosines(ids, vector)
-    score = counts * step + looks
+        cosines = collection.snapshot.cosines(ids, vector)
+    score = counts * step + cosines
     order = np.lexsort((ids, -score))[:n]
     return _matches(workspace, ids[order], score[order])
 
@@ -87,9 +87,9 @@ def _matches(workspace: Workspace, ids: Ints, scores: Floats) -> list[Match]:
     matches, policy, identifier = [], workspace.policy(), Identifier(workspace)
     for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):
         if photo := photos.get(photo_id):
-            keywords, verdicts = photo.metadata.keywords, policy.screen(photo.metadata)
+            keywords, reasons = photo.metadata.keywords, policy.screen(photo.metadata)
             sure = (keyword for keyword in keywords if keyword.origin != Origin.GUESS)
-            texts = (k.text for k in sure if verdicts.get(k) not in PRIVATE_REASONS)
+            texts = (k.text for k in sure if reasons.get(k) not in PRIVATE_REASONS)
             file = identifier.file_of(photo)
             matches.append(Match(file, score, tuple(dict.fromkeys(texts)), photo.id))
     return matches

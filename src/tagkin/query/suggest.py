@@ -70,7 +70,10 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     with workspace.store.reading() as reader:
         copies = same_photos(workspace, reader, collection.snapshot, query.photo)
         struck_out = reader.photos([*query.without]).values()
-    marked = marked_on(ticked := with_ticks(query.photo, query.feedback)) | query.shoot.marked
+    marked = (
+        marked_on(ticked := metadata_with_accepted(query.photo, query.feedback))
+        | query.shoot.marked
+    )
     policy = allowed.policy.including(marked)
     photo = query_photo(query.photo, frozenset(other.id for other in (*copies, *struck_out)))
     photo = replace(photo, metadata=replace(photo.metadata, **_captions(ticked, policy)))
@@ -101,7 +104,7 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     return replace(result, keywords=[*islice(keywords, min(options.n, sys.maxsize))])
 
 
-def with_ticks(photo: Photo, feedback: Feedback) -> Metadata:
+def metadata_with_accepted(photo: Photo, feedback: Feedback) -> Metadata:
     """The photo's metadata, with the accepted words after its keywords."""
     ticks = (Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted)
     return replace(photo.metadata, keywords=(*photo.metadata.keywords, *ticks))

@@ -13,7 +13,14 @@ import numpy as np
 from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.ingest.photo import Photo, look
 from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_REASONS, Policy, marked_on
-from tagkin.query.suggest import Query, Result, Suggestion, query_photo, suggest, with_ticks
+from tagkin.query.suggest import (
+    Query,
+    Result,
+    Suggestion,
+    metadata_with_accepted,
+    query_photo,
+    suggest,
+)
 from tagkin.ranking.context import Shoot
 from tagkin.ranking.lexicon import REASONS
 from tagkin.records import Caption, Keyword
@@ -191,7 +198,7 @@ def shoot_of(
     members, all_marked = [], {*marked}
     for one in reviewed:
         photo, feedback = (one.photo, one.feedback) if isinstance(one, Suggestions) else one
-        metadata = with_ticks(photo, feedback)
+        metadata = metadata_with_accepted(photo, feedback)
         if own := marked_on(metadata):  # only this photo can tell that its "Rose" is no flower
             all_marked |= own
             withheld = Policy().screen(metadata).items()

@@ -135,7 +135,7 @@ class Collection:
             return Postings(self.photo_words, self.word_weights)
         counts = np.minimum(lexicon.counts, snapshot.photos)
         return IndexedPostings(
-            snapshot.keyword_parts, lexicon.word_of_term, counts, self.word_weights
+            snapshot.keyword_parts, lexicon.word_of_keyword, counts, self.word_weights
         )
 
     def nearest(self, vector: Floats, k: int, exclude: Set[int] = frozenset()) -> Neighbours:

@@ -26,9 +26,9 @@ from tagkin.vocabulary.taxonomy import KINDS, Taxonomy, taxonomy
 from tagkin.vocabulary.translations import translated
 
 _BY_WORD = ("commonness", "withheld", "private", "counts")
-_SAVED = (*_BY_WORD, "builtin", "word_of_term", "marks", "muted", "flat_copies")
+_SAVED = (*_BY_WORD, "builtin", "word_of_keyword", "marks", "muted", "flat_copies")
 REASONS = [*EXPLANATIONS]
-_TELLING = 300  # the commonest words, which show a library's language
+_LANGUAGE_SAMPLE = 300  # the commonest words, which show a library's language
 _MOST_PLURALS = 5000  # the commonest words, which may be a translation's plural
 
 
@@ -53,7 +53,9 @@ class Lexicon:
         self.paths: list[tuple[str, ...]] = []
         self._key = key_for(raw)
         self._words: dict[str, int] = {}
-        self.word_of_term: Ints = np.empty(0, np.int64)  # -1 for a keyword that counts for no word
+        self.word_of_keyword: Ints = np.empty(
+            0, np.int64
+        )  # -1 for a keyword that counts for no word
         self.commonness: Ints = np.empty(0, np.int64)  # 1 to 3 for built-in words
         self.withheld: Flags = np.empty(0, bool)  # not learnt from. The policy says what is shown.
         self.private: Flags = np.empty(0, bool)
@@ -91,7 +93,7 @@ class Lexicon:
     def pool(self, carried: csr_array) -> csr_array:
         """Turn photos x keywords into photos x words, 1 where the photo carries the word."""
         photos = np.repeat(np.arange(carried.shape[0]), np.diff(carried.indptr))
-        words = pooled(photos, carried.indices, self.word_of_term, (carried.shape[0], len(self)))
+        words = pooled(photos, carried.indices, self.word_of_keyword, (carried.shape[0], len(self)))
         if len(self._copied) and np.isin(carried.indices, self._copied[:, 0]).any():
             # On a photo with `darktable|style|warm`, the flat `style` is no word of its own.
             ids, rows = np.unique(self._copied[:, 0], return_inverse=True)
@@ -114,8 +116,8 @@ class Lexicon:
         wider = copy.copy(self)
         public = [REASONS[reason] not in PRIVATE_REASONS for reason in self.muted[:, 2].tolist()]
         restored = np.isin(self.muted[:, 1], words) & np.array(public, bool)
-        wider.word_of_term = self.word_of_term.copy()
-        wider.word_of_term[self.muted[restored, 0]] = self.muted[restored, 1]
+        wider.word_of_keyword = self.word_of_keyword.copy()
+        wider.word_of_keyword[self.muted[restored, 0]] = self.muted[restored, 1]
         wider.muted = self.muted[~restored]
         wider.flat_copies = self.flat_copies[~np.isin(self.flat_copies[:, 1], words)]
         wider._count(keyword_counts)
@@ -136,7 +138,9 @@ class Lexicon:
         """
         wider, known = self._copy(), taxonomy()
         if language == "auto" and not self.raw:
-            language = language_of({self.texts[w]: self.counts[w] for w in self._in_use(_TELLING)})
+            language = language_of(
+                {self.texts[w]: self.counts[w] for w in self._in_use(_LANGUAGE_SAMPLE)}
+            )
         wider.language = "en" if self.raw else language
         if wider.language == "en":
             keys = map(identity, known.texts) if self.raw else known.keys
@@ -263,11 +267,11 @@ class Lexicon:
         self._widen()
         if not self.raw:
             self._withhold(stored, words)
-        self.word_of_term = np.concatenate([self.word_of_term, words])
+        self.word_of_keyword = np.concatenate([self.word_of_keyword, words])
         self._count(keyword_counts)
 
     def _count(self, keyword_counts: Ints) -> None:
-        counts = np.bincount(self.word_of_term + 1, keyword_counts, len(self) + 1)[1:]
+        counts = np.bincount(self.word_of_keyword + 1, keyword_counts, len(self) + 1)[1:]
         # A program that writes the branches as flat keywords writes the root too.
         self._copied = self.flat_copies[counts[self.flat_copies[:, 2]] > 0]
         ids, levels, roots = self._copied.T

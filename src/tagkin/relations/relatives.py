@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from tagkin.records import Flags, Floats, Ints
 
 # Gives some words x all words, with a similarity from 0 to 1 for the pairs that it knows of.
-Signal = Callable[[Ints], csr_array]
-Signals = Sequence[tuple[Signal, float]]  # each with its weight
+Similarity = Callable[[Ints], csr_array]
+WeightedSimilarities = Sequence[tuple[Similarity, float]]  # each with its weight
 
 _BLOCK = 256
 FEW_WORDS = 6000  # up to here, one pass over all words is quick and spares every later query
@@ -19,14 +19,14 @@ FEW_WORDS = 6000  # up to here, one pass over all words is quick and spares ever
 SMOOTHING = 2
 
 
-def relatedness(signals: Signals, words: Ints) -> csr_array:
+def relatedness(measures: WeightedSimilarities, words: Ints) -> csr_array:
     """These words x all words.
 
-    Each signal, times its weight, is read as an independent chance that two words are related,
-    so one strong signal is enough and several weak ones add up.
+    Each measure, times its weight, is read as an independent chance that two words are related,
+    so one strong measure is enough and several weak ones add up.
     """
-    log_misses = [signal(words) for signal, _ in signals]
-    for pairs, (_, weight) in zip(log_misses, signals, strict=True):
+    log_misses = [measure(words) for measure, _ in measures]
+    for pairs, (_, weight) in zip(log_misses, measures, strict=True):
         pairs.data = np.log1p(-np.clip(weight * pairs.data, 0, 1 - 1e-6))
     chances = reduce(add, sorted(log_misses, key=lambda pairs: pairs.nnz))
     itself = chances.indices == np.repeat(words, np.diff(chances.indptr))
@@ -50,8 +50,8 @@ def leading(
 class Relations:
     """Computes a word's `depth` closest `eligible` relatives when first asked, and keeps those."""
 
-    def __init__(self, signals: Signals, eligible: Flags, depth: int) -> None:
-        self._signals = signals
+    def __init__(self, measures: WeightedSimilarities, eligible: Flags, depth: int) -> None:
+        self._signals = measures
         self._eligible = eligible
         self._known = np.zeros(len(eligible), bool)
         self._relatives = np.zeros((len(eligible), depth), np.int32)
@@ -85,7 +85,7 @@ class Relations:
 
 
 def strongest(similarity: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    """A signal's answer from a dense block, keeping only the best of each row."""
+    """A measure's answer from a dense block, keeping only the best of each row."""
     keep = min(128, len(columns))
     if not keep or not len(rows):
         return csr_array(shape, dtype=np.float32)
@@ -94,26 +94,26 @@ def strongest(similarity: Floats, rows: Ints, columns: Ints, shape: tuple[int, i
     return csr_array((values, (np.repeat(rows, keep), columns[chosen].ravel())), shape)
 
 
-def cooccurrence(together: Signal, counts: Ints) -> Signal:
+def cooccurrence(together: Similarity, counts: Ints) -> Similarity:
     """The cosine between two words' sets of photos. `together` counts the photos with both."""
     scale = (1 / np.sqrt(counts + SMOOTHING)).astype(np.float32)
 
-    def signal(words: Ints) -> csr_array:
+    def measure(words: Ints) -> csr_array:
         pairs = together(words)
         pairs.data *= np.repeat(scale[words], np.diff(pairs.indptr)) * scale[pairs.indices]
         return pairs
 
-    return signal
+    return measure
 
 
-def closeness(known: Ints, vectors: Floats, size: int) -> Signal:
+def closeness(known: Ints, vectors: Floats, size: int) -> Similarity:
     """The dot product of two words' vectors. Only the `known` words, of `size`, have one."""
     row_of = np.full(size, -1)
     row_of[known] = np.arange(len(known))
 
-    def signal(words: Ints) -> csr_array:
+    def measure(words: Ints) -> csr_array:
         rows = np.flatnonzero(row_of[words] >= 0)
         products = vectors[row_of[words[rows]]] @ vectors.T
         return strongest(products, rows, known, (len(words), size))
 
-    return signal
+    return measure

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from tagkin.database import open_database
 from tagkin.errors import TagkinError
 from tagkin.records import Ints
-from tagkin.relations.relatives import Signal, strongest
+from tagkin.relations.relatives import Similarity, strongest
 
 SNIPPETS_A_WORD = 50
 _LONGEST_QUERY = 200  # characters; Wikipedia takes 300
@@ -119,7 +119,7 @@ class SnippetCache:
         stat = self._file.stat()
         return stat.st_mtime_ns, stat.st_size
 
-    def signal(self, texts: Sequence[str]) -> Signal:
+    def measure(self, texts: Sequence[str]) -> Similarity:
         """The cosine between two words' vectors of anchor terms."""
         self.state()
         with self._opened() as database:

@@ -1,4 +1,4 @@
-"""Words that are spelt alike: slips of the finger, and words run together."""
+"""Words that are spelt alike: typing mistakes, and words run together."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from tagkin.records import Ints
 from tagkin.vocabulary.keys import list_key
 
-_LETTERS_A_SLIP = 6  # in shorter words, one letter makes another word: horse and house
+_LETTERS_A_TYPO = 6  # in shorter words, one letter makes another word: horse and house
 _SHORTEST_PART = 5  # shorter words turn up inside others by chance: rain in train
 _SHORTLIST = 40
 _LONGEST = 60  # letters compared
@@ -19,12 +19,12 @@ _COMMON_TRIGRAM = 20_000  # words; a trigram that more of them share is not wort
 def likeness(one: str, other: str) -> float:
     """From 0 to 1, for two keys. Words that only happen to look alike get 0."""
     short, long = sorted((one, other), key=len)
-    allowed = (len(short) >= _LETTERS_A_SLIP - 1) * (len(long) + 2) // (_LETTERS_A_SLIP + 2)
-    slips = OSA.distance(short, long, score_cutoff=allowed)
-    if slips == 0:
+    allowed = (len(short) >= _LETTERS_A_TYPO - 1) * (len(long) + 2) // (_LETTERS_A_TYPO + 2)
+    typos = OSA.distance(short, long, score_cutoff=allowed)
+    if typos == 0:
         return 1.0
-    if slips <= allowed and short.isalpha() and short[0] == long[0]:
-        return 1 - slips / len(long)
+    if typos <= allowed and short.isalpha() and short[0] == long[0]:
+        return 1 - typos / len(long)
     if len(short) >= _SHORTEST_PART and short in long:
         return float((len(short) / len(long)) ** 0.5 * 0.8)
     return 0.0

@@ -1,7 +1,7 @@
-"""Spellings that may be slips for other spellings: a dropped accent or a typing mistake.
+"""Spellings that may be typos for other spellings: a dropped accent or a typing mistake.
 
-Candidates are found among the library's own keywords. Whether one is a slip or a word of its own is
-then settled by the dictionaries of pyspellchecker.
+Candidates are found among the library's own keywords. Whether one is a typo or a word of its own is
+then decided by the dictionaries of pyspellchecker.
 """
 
 import gzip
@@ -63,21 +63,21 @@ def _dictionary(language: str) -> dict[str, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class PossibleSlip:
-    """Two words, by key, of which the first may be a slip for the second."""
+class PossibleTypo:
+    """Two words, by key, of which the first may be a typo for the second."""
 
-    slip: str
+    typo: str
     meant: str
-    written: str  # the word that differs, as the slip has it
+    written: str  # the word that differs, as the typo has it
     correct: str
 
 
 @dataclass(frozen=True, slots=True)
-class DroppedAccent(PossibleSlip):
+class DroppedAccent(PossibleTypo):
     def words(self) -> tuple[str, ...]:
         return self.written, self.correct
 
-    def is_slip(self, languages: Languages) -> bool:
+    def is_typo(self, languages: Languages) -> bool:
         if _is_place(self.written):  # Riga is Rīga, but Montana is no Spanish montaña
             return self.correct in _place_spellings() or not languages[self.correct]
         return not languages[self.written] and (
@@ -86,13 +86,13 @@ class DroppedAccent(PossibleSlip):
 
 
 @dataclass(frozen=True, slots=True)
-class Mistyping(PossibleSlip):
+class Mistyping(PossibleTypo):
     phrase: tuple[str, ...]  # all the words of the correct spelling
 
     def words(self) -> tuple[str, ...]:
         return self.written, *self.phrase
 
-    def is_slip(self, languages: Languages) -> bool:
+    def is_typo(self, languages: Languages) -> bool:
         if is_listed(self.written) or not (languages[self.correct] or is_listed(self.correct)):
             return False
         # Eifel is a German word, but not in the English phrase "eifel tower".
@@ -133,9 +133,9 @@ def dropped_accents(words: Mapping[str, Words], keys: Mapping[str, str]) -> list
 def mistypings(
     words: Mapping[str, Words], keys: Mapping[str, str], photos: Mapping[str, int]
 ) -> list[Mistyping]:
-    """Rare words that are one slip of the finger from a common one. `photos` goes by key.
+    """Rare words that are one typing mistake away from a common one. `photos` goes by key.
 
-    The slips of each common spelling are looked up, so no two keywords are ever compared.
+    The typos of each common spelling are looked up, so no two keywords are ever compared.
     """
     key_by_letters: dict[str, str] = {}
     for text, key in keys.items():
@@ -157,15 +157,15 @@ def mistypings(
             if not (SHORTEST_MISTYPED <= len(correct) <= LONGEST_MISTYPED and correct.isalpha()):
                 continue
             before, after = "".join(phrase[:position]), "".join(phrase[position + 1 :])
-            for written in _slips(correct):
-                slip = key_by_letters.get(before + written + after)
-                if slip is not None and 0 < photos[slip] * TIMES_RARER <= count:
-                    found.append(Mistyping(slip, meant, written, correct, phrase))
+            for written in _typos(correct):
+                typo = key_by_letters.get(before + written + after)
+                if typo is not None and 0 < photos[typo] * TIMES_RARER <= count:
+                    found.append(Mistyping(typo, meant, written, correct, phrase))
     return found
 
 
-def _slips(word: str) -> Iterator[str]:
-    """The usual slips, bolder ones in longer words, whose neighbours are seldom words.
+def _typos(word: str) -> Iterator[str]:
+    """The usual typos, bolder ones in longer words, whose neighbours are seldom words.
 
     They spare a word's ends, where one letter often makes another word.
     """

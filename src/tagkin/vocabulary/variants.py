@@ -10,7 +10,7 @@ from tagkin.vocabulary.typos import (
     DroppedAccent,
     Languages,
     Mistyping,
-    PossibleSlip,
+    PossibleTypo,
     dropped_accents,
     is_listed,
     languages_of,
@@ -37,21 +37,21 @@ def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
         *mistypings(words, keys, photos),
     ]
     contested = [pool for pool in pools.values() if len(pool) > 1 and _differ_in_spaces(pool)]
-    contested += [pools[candidate.slip] + pools[candidate.meant] for candidate in candidates]
+    contested += [pools[candidate.typo] + pools[candidate.meant] for candidate in candidates]
     languages = languages_of(
         {word for candidate in candidates for word in candidate.words()}
         | {word for pool in contested for text in pool for word in words[text]}
     )
 
-    slips = [candidate for candidate in candidates if candidate.is_slip(languages)]
+    typos = [candidate for candidate in candidates if candidate.is_typo(languages)]
     mistyped = {
         text
-        for candidate in slips
+        for candidate in typos
         if isinstance(candidate, Mistyping)
-        for text in pools[candidate.slip]
+        for text in pools[candidate.typo]
     }
-    for slip, meant in _corrections(slips).items():
-        pools[meant] += pools.pop(slip)
+    for typo, meant in _corrections(typos).items():
+        pools[meant] += pools.pop(typo)
 
     best = {text: text for text in counts}
     for pool in pools.values():
@@ -62,15 +62,15 @@ def pool_variants(counts: Mapping[str, int]) -> dict[str, str]:
     return best
 
 
-def _corrections(slips: Iterable[PossibleSlip]) -> dict[str, str]:
-    """The key that each slip joins. One that could be either of two words joins neither."""
+def _corrections(typos: Iterable[PossibleTypo]) -> dict[str, str]:
+    """The key that each typo joins. One that could be either of two words joins neither."""
     candidates: dict[str, set[str]] = defaultdict(set)
-    for candidate in slips:
-        candidates[candidate.slip].add(candidate.meant)
-    meant = {slip: keys.pop() for slip, keys in candidates.items() if len(keys) == 1}
+    for candidate in typos:
+        candidates[candidate.typo].add(candidate.meant)
+    meant = {typo: keys.pop() for typo, keys in candidates.items() if len(keys) == 1}
     # A mistyping may point at a form that has itself lost an accent; longer chains are left.
-    ends = {slip: meant.get(key, key) for slip, key in meant.items()}
-    return {slip: key for slip, key in ends.items() if key not in meant}
+    ends = {typo: meant.get(key, key) for typo, key in meant.items()}
+    return {typo: key for typo, key in ends.items() if key not in meant}
 
 
 def _differ_in_spaces(pool: list[str]) -> bool:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from functools import cache
 
-from tagkin.collector import collector_paused
+from tagkin.gc_pause import gc_paused
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.store import Reader, Snapshot, Store, StoredKeyword, Transaction
 from tagkin.vocabulary import builtin_words
@@ -15,7 +15,7 @@ from tagkin.vocabulary.wordlists import sections
 MOST_KEYWORDS_UNSAVED = 20_000
 
 _NAMES = {False: "lexicon", True: "raw lexicon"}
-_LAYOUT = 2  # rises with any change to how keys are made or to `Lexicon.as_arrays`
+_LAYOUT = 3  # rises with any change to how keys are made or to `Lexicon.as_arrays`
 
 
 class LexiconCache:
@@ -23,12 +23,12 @@ class LexiconCache:
         self._store = store
         self._loaded: dict[bool, tuple[int, Lexicon]] = {}
 
-    @collector_paused()
+    @gc_paused()
     def of(self, snapshot: Snapshot, raw: bool) -> Lexicon:
         saved, photos = self._saved(raw), snapshot.keyword_counts
-        if saved is None or len(saved.word_of_term) > len(photos):
+        if saved is None or len(saved.word_of_keyword) > len(photos):
             return Lexicon(snapshot.keywords, raw=raw)
-        return saved.updated(snapshot.keywords_from(len(saved.word_of_term)), photos)
+        return saved.updated(snapshot.keywords_from(len(saved.word_of_keyword)), photos)
 
     def _saved(self, raw: bool) -> Lexicon | None:
         with self._store.reading() as reader:

@@ -23,7 +23,7 @@ from tagkin.workspace.workspace import Workspace
 
 NETWORKS = "text2vis*.npz"  # the folder may also hold files of the user's own
 _UNERASED = "unerased"  # in `meta`: a library smaller than this is due for erasing
-_WORTH = 100_000  # what each removed photo or list adds to that
+_CREDIT = 100_000  # what each removed photo or list adds to that
 
 
 def purge_derived(
@@ -52,8 +52,8 @@ def _is_private_keyword(keyword: Keyword) -> bool:
 
 def note_removal(transaction: Transaction, count: int, *, private: bool = False) -> None:
     """Erasing reads the whole library, so a large one waits for more, or for something private."""
-    worth = 2**62 if private else transaction.meta(_UNERASED, 0) + count * _WORTH
-    transaction.put_meta(_UNERASED, worth)
+    credit = 2**62 if private else transaction.meta(_UNERASED, 0) + count * _CREDIT
+    transaction.put_meta(_UNERASED, credit)
 
 
 def note_retraction(transaction: Transaction, keywords: Iterable[Keyword]) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from tagkin.collector import collector_paused
+from tagkin.gc_pause import gc_paused
 from tagkin.privacy import PRIVATE_REASONS
 from tagkin.progress import OnProgress, Progress
 from tagkin.store import Reader, StoredKeyword
@@ -66,7 +66,7 @@ def _is_pooling_due(reader: Reader, pending: int, slack: int) -> bool:
     )
 
 
-@collector_paused()
+@gc_paused()
 def _pool_words(workspace: Workspace, changes: int) -> None:
     with workspace.store.reading() as reader:
         keywords = reader.keywords()

@@ -7,22 +7,22 @@ from tagkin.store import Transaction
 from tagkin.store.keywords import KeywordCodec, blob_matrix
 from tagkin.store.store import KEYWORD_EDITION
 
-JUDGED_BY = "policy"  # in `meta`: the `POLICY_VERSION` of the stored verdicts
+JUDGED_BY = "policy"  # in `meta`: the `POLICY_VERSION` of the stored reasons
 
 
 def rejudge(transaction: Transaction) -> None:
     """Bring up to date which keywords are withheld, and so which photos vote."""
     keywords, database = transaction.keywords(), transaction.database
-    verdicts = [why_withheld(entry.keyword) for entry in keywords]
-    changed = [(why, k.id) for k, why in zip(keywords, verdicts, strict=True) if why != k.withheld]
+    reasons = [why_withheld(entry.keyword) for entry in keywords]
+    changed = [(why, k.id) for k, why in zip(keywords, reasons, strict=True) if why != k.withheld]
     transaction.put_meta(JUDGED_BY, POLICY_VERSION)
     if not changed:
         return
     database.executemany("UPDATE terms SET withheld = ? WHERE id = ?", changed)
     database.execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
     transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
-    transaction.codec = KeywordCodec(database)  # the old one remembers the old verdicts
-    voting = np.array([not why for why in verdicts], np.float32)
+    transaction.codec = KeywordCodec(database)  # the old one remembers the old reasons
+    voting = np.array([not why for why in reasons], np.float32)
     for page in transaction.pages("photos", "keywords, votes"):
         ids, links, votes = zip(*page, strict=True)
         stale = (blob_matrix(links, len(voting)) @ voting > 0) != np.array(votes, bool)

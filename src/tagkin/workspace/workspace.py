@@ -32,7 +32,7 @@ class Workspace:
         self.path = path
         self.scheduler = Scheduler()
         self._open(encoder)
-        self._update_verdicts()
+        self._rejudge_keywords()
 
     @property
     def settings(self) -> Settings:
@@ -83,7 +83,7 @@ class Workspace:
         self.store.close()
         self.collections = CollectionCache(self.store, self.encoder, self.words)
 
-    def _update_verdicts(self) -> None:
+    def _rejudge_keywords(self) -> None:
         # A read-only or damaged library keeps its old ones. The policy judges what is shown anyway.
         with suppress(TagkinError):
             if self.store.exists() and self.store.meta(JUDGED_BY) != POLICY_VERSION:

@@ -10,7 +10,7 @@ from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
-    from tagkin.maintenance.report import Outcome
+    from tagkin.maintenance.report import JobReport
 
 
 def remove(
@@ -132,7 +132,7 @@ def reencode(
     finish(1, report.failed)
 
 
-def _name_failed(outcome: Outcome) -> None:
-    name_failures(outcome.failures)
-    if unnamed := outcome.failed - len(outcome.failures):
+def _name_failed(report: JobReport) -> None:
+    name_failures(report.failures)
+    if unnamed := report.failed - len(report.failures):
         warn(f"... and {unnamed:,} more.")

@@ -70,7 +70,7 @@ def _of_photo(collection: Collection, position: int) -> set[tuple[str, ...]]:
     snapshot = collection.snapshot
     carried = snapshot.rows(snapshot.timeline.ids[[position]]).keywords.indices
     withheld = np.append(collection.lexicon.withheld, True)[
-        collection.lexicon.word_of_term[carried]
+        collection.lexicon.word_of_keyword[carried]
     ]
     entries = snapshot.keywords_by_id(carried[withheld])
     return {entry.keyword.path for entry in entries if entry.withheld == "camera"}

@@ -71,7 +71,7 @@ def _habit(collection: Collection, position: int) -> _Habit:
     snapshot = collection.snapshot
     location = locate(*snapshot.timeline.places[position].tolist())
     photo = snapshot.rows(snapshot.timeline.ids[[position]])
-    carried = {*collection.lexicon.word_of_term[photo.keywords.indices].tolist()}
+    carried = {*collection.lexicon.word_of_keyword[photo.keywords.indices].tolist()}
     names = location.names if location else {}
     named = {level: not carried.isdisjoint(_used_for(collection, n)) for level, n in names.items()}
     return _Habit(names.get("country"), named)

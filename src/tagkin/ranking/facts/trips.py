@@ -77,7 +77,7 @@ def _shared_words(context: RankingContext, photos: PhotoRows) -> Iterator[tuple[
     collection = context.collection
     lexicon, count = collection.lexicon, len(photos.ids)
     rows, keywords = photos.keywords.nonzero()
-    words = lexicon.word_of_term[keywords]
+    words = lexicon.word_of_keyword[keywords]
     found, counts = np.unique(words[words >= 0], return_counts=True)
     for word in found[counts > max(count / 2, 1)].tolist():
         need, carriers = need_of(collection, word), np.unique(rows[words == word])

@@ -15,8 +15,8 @@ from tagkin.records import Flags, Floats, Ints
 from tagkin.relations.relatives import (
     SMOOTHING,
     Relations,
-    Signal,
-    Signals,
+    Similarity,
+    WeightedSimilarities,
     closeness,
     cooccurrence,
 )
@@ -28,11 +28,11 @@ from tagkin.store.vectors import unit
 from tagkin.vocabulary import word_key
 
 MAX_RELATED = 100
-WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "looks": 0.1}
+WEIGHTS = {"spelling": 0.9, "cooccurrence": 0.3, "text": 0.4, "visual": 0.1}
 
 _WORDS_WITH_SPELLINGS = 50_000
-_WORDS_WITH_LOOKS = 10_000
-_PHOTOS_A_LOOK = 32
+_WORDS_WITH_MEANS = 10_000
+_PHOTOS_A_MEAN = 32
 
 
 @cached
@@ -71,25 +71,25 @@ def relations(collection: Collection, source: str, depth: int) -> Relations:
 def _relations(collection: Collection, source: str, depth: int, fetched: Hashable) -> Relations:
     """`fetched` only keys the cache: snippets change without the library changing."""
     eligible: Flags = (uses(collection) > 0) & ~collection.lexicon.withheld
-    return Relations(signals(collection, source), eligible, depth)
+    return Relations(measures(collection, source), eligible, depth)
 
 
-def signals(collection: Collection, source: str) -> Signals:
+def measures(collection: Collection, source: str) -> WeightedSimilarities:
     if source == "snippets":
-        return [(SnippetCache(collection.snapshot.folder).signal(collection.lexicon.texts), 1)]
+        return [(SnippetCache(collection.snapshot.folder).measure(collection.lexicon.texts), 1)]
     if source == "text":
         return [(_text(collection), 1)]
     photos, lists = collection.postings, _lists(collection)
-    found: dict[str, Signal] = {
+    found: dict[str, Similarity] = {
         "spelling": spellings(collection),
         "cooccurrence": cooccurrence(
             lambda words: photos.together(words) + lists.together(words), uses(collection)
         ),
-        "looks": _looks(collection),
+        "visual": _visual(collection),
     }
     if collection.encode_words:
         found["text"] = _text(collection)
-    return [(signal, WEIGHTS[name]) for name, signal in found.items()]
+    return [(measure, WEIGHTS[name]) for name, measure in found.items()]
 
 
 @cached
@@ -99,28 +99,28 @@ def _lists(collection: Collection) -> Postings:
 
 
 @cached
-def _text(collection: Collection) -> Signal:
+def _text(collection: Collection) -> Similarity:
     return closeness(*meanings(collection), len(collection.lexicon))
 
 
 @cached
-def _looks(collection: Collection) -> Signal:
+def _visual(collection: Collection) -> Similarity:
     """Words are alike if the photos that carry them are, on average."""
-    words = commonest(collection.postings.counts, _WORDS_WITH_LOOKS)
+    words = commonest(collection.postings.counts, _WORDS_WITH_MEANS)
     large = collection.snapshot.voters > MOST_PHOTOS
-    words, means, photos = (_profiled_looks if large else _sampled_looks)(collection, words)
+    words, means, photos = (_profiled_means if large else _sampled_means)(collection, words)
     trust = np.sqrt(photos / (photos + SMOOTHING), dtype=np.float32)
     return closeness(words, unit(means) * trust[:, None], len(collection.lexicon))
 
 
-def _sampled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
-    """The words that have a look, those looks, and the photos behind each."""
+def _sampled_means(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+    """The words, the mean direction of each one's photos, and how many photos it has."""
     snapshot, index = collection.snapshot, collection.postings
-    ids, shares = compacted(index.sample(words, _PHOTOS_A_LOOK))
+    ids, shares = compacted(index.sample(words, _PHOTOS_A_MEAN))
     return words, shares @ snapshot.centred(snapshot.vectors(ids)), index.counts[words]
 
 
-def _profiled_looks(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
+def _profiled_means(collection: Collection, words: Ints) -> tuple[Ints, Floats, Ints]:
     """From the blend's profile, since each photo of a large library may cost a read."""
     profile, texts = model_of(collection).profile, collection.lexicon.texts
     column_of = {word_key(text): column for column, text in enumerate(profile.texts.tolist())}

@@ -51,8 +51,8 @@ def gradients(given: Floats, wanted: Floats, hidden: Layer, head: Layer) -> list
     active = activations(given, hidden)
     error = active @ head[0] + head[1] - wanted
     error /= len(given)
-    blame: Floats = (error @ head[0].T) * (active > 0)
-    return [given.T @ blame, blame.sum(axis=0), active.T @ error, error.sum(axis=0)]
+    hidden_error: Floats = (error @ head[0].T) * (active > 0)
+    return [given.T @ hidden_error, hidden_error.sum(axis=0), active.T @ error, error.sum(axis=0)]
 
 
 class Adam:

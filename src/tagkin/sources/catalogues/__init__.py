@@ -29,7 +29,7 @@ def open_catalogue(path: str, reroot: Mapping[str, str] | None = None) -> Catalo
 
 def _extract(database: sqlite3.Connection) -> Program | None:
     tables = tables_of(database)
-    program = next((program for program in _PROGRAMS if program.mark in tables), None)
+    program = next((program for program in _PROGRAMS if program.own_table in tables), None)
     if program:
         program.extract(database)
     return program

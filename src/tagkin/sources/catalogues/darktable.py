@@ -39,7 +39,7 @@ CREATE TABLE photos AS
 class Darktable:
     name = "darktable's library.db"
     key = "darktable"
-    mark = "film_rolls"
+    own_table = "film_rolls"
 
     def extract(self, database: sqlite3.Connection) -> None:
         database.executescript(_EXTRACT)

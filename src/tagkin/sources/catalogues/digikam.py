@@ -54,7 +54,7 @@ _MOUNT_POINTS = ("/Volumes/*", "/media/*", "/media/*/*", "/run/media/*/*", "/mnt
 class Digikam:
     name = "digiKam's digikam4.db"
     key = "digikam"
-    mark = "AlbumRoots"
+    own_table = "AlbumRoots"
 
     def extract(self, database: sqlite3.Connection) -> None:
         database.executescript(_EXTRACT)

@@ -62,7 +62,7 @@ _FIRST_ITEM = re.compile(rb"\s*<rdf:\w+>\s*<rdf:li[^>]*>([^<]*)")
 class Lightroom:
     name = "a Lightroom Classic catalogue"
     key = "lightroom"
-    mark = "Adobe_images"
+    own_table = "Adobe_images"
 
     def extract(self, database: sqlite3.Connection) -> None:
         database.create_function("xmp_text", 2, _xmp_text)

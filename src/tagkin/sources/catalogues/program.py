@@ -23,7 +23,7 @@ class Root(NamedTuple):
 class Program(Protocol):
     name: str
     key: str  # as `Metadata.catalogue` has it
-    mark: str  # a table that only this program has
+    own_table: str  # a table that only this program has
 
     def extract(self, database: sqlite3.Connection) -> None:
         """Copy what is needed out of the schema `catalogue`, into tables of the main one.

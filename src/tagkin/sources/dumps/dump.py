@@ -17,8 +17,8 @@ from tagkin.sources.dumps.rows import (
     VERSION,
     DumpedPhoto,
     KeywordList,
+    KeywordsInUse,
     Row,
-    Words,
     read_header,
     read_row,
 )
@@ -45,7 +45,7 @@ class Dump:
         except ValueError as error:
             raise TagkinError(f"{path}: the dump's first row is damaged: {error}") from None
 
-    def contents(self) -> Iterator[Words | DumpedPhoto | KeywordList | Failure]:
+    def contents(self) -> Iterator[KeywordsInUse | DumpedPhoto | KeywordList | Failure]:
         locator, rows, end, number = Locator(), self._rows(), None, 1
         next(rows, None)
         for number, row in enumerate(rows, 2):
@@ -98,7 +98,7 @@ def write_dump(path: Path, rows: Iterable[Row]) -> None:
     try:
         if path.exists() and path.stat().st_size and not is_dump(str(path)):
             raise TagkinError(f"{path} is not a dump, so it was left alone. Choose another name.")
-        with atomic_write(path.resolve()) as draft, draft.open("wb") as file:
+        with atomic_write(path.resolve()) as temporary, temporary.open("wb") as file:
             _kind(str(path)).write(file, _ended(rows))
     except OSError as error:
         raise TagkinError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -33,7 +33,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Words:
+class KeywordsInUse:
     """They carry the order that settles ties, and the private names that hide other keywords."""
 
     keywords: tuple[Keyword, ...]
@@ -55,7 +55,7 @@ def header_row(header: Header) -> Row:
     return {MARK: VERSION, **asdict(header)}
 
 
-def words_row(keywords: Iterable[Keyword]) -> Row:
+def keywords_row(keywords: Iterable[Keyword]) -> Row:
     return {"words": [*map(_keyword_fields, keywords)]}
 
 
@@ -99,9 +99,9 @@ def read_header(row: Row) -> Header:
     return Header(record, _get(row, "settings", {}), _texts(row, "drives"), _get(row, "photos", 0))
 
 
-def read_row(row: Row, dimensions: int) -> Words | DumpedPhoto | KeywordList:
+def read_row(row: Row, dimensions: int) -> KeywordsInUse | DumpedPhoto | KeywordList:
     if "words" in row:
-        return Words(_keywords(row, "words"))
+        return KeywordsInUse(_keywords(row, "words"))
     if "list" in row:
         return KeywordList(bytes.fromhex(_get(row, "list", "")), _keywords(row, "keywords"))
     return DumpedPhoto(_photo(row), _vector(row.get("vector"), dimensions))

@@ -15,7 +15,7 @@ from tagkin.errors import TagkinError
 from tagkin.store.columns import read_carried, read_states
 from tagkin.store.index.files import is_intact, map_arrays, write_arrays
 from tagkin.store.index.postings import invert
-from tagkin.store.index.quantise import Encoding
+from tagkin.store.index.quantise import Quantiser
 from tagkin.store.index.segments import (
     FOLDER,
     Contents,
@@ -48,7 +48,7 @@ class Builder:
         self._store = store
         self._folder = store.folder / FOLDER
         self._advance = advance
-        self._ahead: dict[int, Encoding] = {}  # by the first id of its segment
+        self._ahead: dict[int, Quantiser] = {}  # by the first id of its segment
 
     def is_due(self, slack: int = 1) -> bool:
         return _due(slack, *self._state()) is not None
@@ -74,7 +74,7 @@ class Builder:
         """Code the photos so far of a segment that an import has yet to fill."""
         packed = self._vectors()[start:]
         if start not in self._ahead:
-            self._ahead = {start: Encoding(packed, to_come, self._advance)}
+            self._ahead = {start: Quantiser(packed, to_come, self._advance)}
         self._ahead[start].catch_up(packed)
 
     def damage(self) -> list[str]:
@@ -85,7 +85,7 @@ class Builder:
         return [f"{FOLDER}/{name} is missing or garbled" for name in suspects if name in named]
 
     def tidy(self) -> int:
-        """Delete drafts and the files that no segment names, and say how many."""
+        """Delete temporary files and the files that no segment names, and say how many."""
         if not self._folder.is_dir():
             return 0
         with self._lock() as acquired:
@@ -149,11 +149,11 @@ class Builder:
         codes, words = self._folder / segment.codes, self._folder / segment.words
         if map_arrays(codes) is None:
             packed = self._vectors()[segment.start : segment.end]
-            encoding = self._ahead.pop(segment.start, None)
-            if not (encoding and encoding.suits(packed)):
-                encoding = Encoding(packed, 0, self._advance)
-            encoding.catch_up(packed)
-            write_arrays(codes, encoding.arrays(segment.start))
+            quantiser = self._ahead.pop(segment.start, None)
+            if not (quantiser and quantiser.suits(packed)):
+                quantiser = Quantiser(packed, 0, self._advance)
+            quantiser.catch_up(packed)
+            write_arrays(codes, quantiser.arrays(segment.start))
         if map_arrays(words) is None:
             with store.reading() as reader:
                 photos, voters = reader.keyword_counts(), reader.meta("voters", 0)
@@ -182,7 +182,7 @@ def _due(slack: int, contents: Contents, rows: int) -> Segment | None:
         return replace(contents.lost[0], words=_name("words"))
     start = contents.end
     if rows - start > (MOST_IN_TAIL * slack if contents.segments else MOST_UNINDEXED):
-        # Only a change that is large itself pays for encoding small segments again.
+        # Only a change that is large itself pays for quantising small segments again.
         for last in reversed(contents.segments if slack == 1 else []):
             if len(last) >= FULL_SEGMENT or len(last) > 2 * (rows - start):
                 break

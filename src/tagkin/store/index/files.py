@@ -25,7 +25,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     """Whole or not at all: the names, then each array, all aligned."""
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     arrays[_CHECKSUM] = np.array([_checksum(arrays)])
-    with atomic_write(path) as draft, draft.open("wb") as file:
+    with atomic_write(path) as temporary, temporary.open("wb") as file:
         for array in (np.array([*arrays]), *arrays.values()):
             file.write(bytes(-file.tell() % npy.ARRAY_ALIGN))
             npy.write_array(file, array, (1, 0), allow_pickle=False)

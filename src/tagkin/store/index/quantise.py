@@ -27,7 +27,7 @@ _ROUNDS = 6  # of k-means
 _AT_ONCE = 2**23  # numbers; few large steps wait less for the thread that is importing
 
 
-class Encoding:
+class Quantiser:
     """The codes of a run of photos that may still be growing. It learns from those so far.
 
     `advance` is told how many more vectors are coded, and may stop the work by raising.

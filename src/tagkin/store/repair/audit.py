@@ -100,12 +100,12 @@ class Audit:
             joined = b"".join(blobs)
             if self._real_links(joined) == joined:
                 return blobs
-        mended = [*map(self._real_links, blobs)]
-        changed = [(new, row[0]) for row, new in zip(rows, mended, strict=True) if new != row[1]]
+        repaired = [*map(self._real_links, blobs)]
+        changed = [(new, row[0]) for row, new in zip(rows, repaired, strict=True) if new != row[1]]
         update = f"UPDATE {table} SET keywords = ? WHERE rowid = ?"
         self._transaction.database.executemany(update, changed)
         self._note("photos or lists with a link to no keyword", len(changed))
-        return mended
+        return repaired
 
     def _real_links(self, blob: bytes) -> bytes:
         links = np.frombuffer(blob, LINK, len(blob) // LINK.itemsize)

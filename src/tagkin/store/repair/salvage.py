@@ -40,15 +40,15 @@ def salvage(file: Path, review: Callable[[sqlite3.Connection], None] | None = No
     kept = file.with_name(f"{file.name}.{time.strftime('%Y%m%d-%H%M%S')}.damaged")
     # No lock would do: copying a file ends this program's locks on it.
     written = file.stat().st_mtime_ns
-    with atomic_write(file) as draft:
-        source = draft.with_suffix(".old.part")
+    with atomic_write(file) as temporary:
+        source = temporary.with_suffix(".old.part")
         try:
             shutil.copyfile(file, source)
-            with closing(sqlite3.connect(draft, isolation_level=None)) as new:
+            with closing(sqlite3.connect(temporary, isolation_level=None)) as new:
                 new.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
                 if review:
                     migrate(new, MIGRATIONS)
-                    _restore_schema_page(draft, source)
+                    _restore_schema_page(temporary, source)
                 _copy_tables(new, source, with_schema=not review)
                 if review:
                     review(new)
@@ -56,7 +56,7 @@ def salvage(file: Path, review: Callable[[sqlite3.Connection], None] | None = No
             source.unlink(missing_ok=True)
         with atomic_write(kept) as copy:
             shutil.copyfile(file, copy)
-            for slow in copy, draft:
+            for slow in copy, temporary:
                 sync_file(slow)
             if file.stat().st_mtime_ns != written:
                 raise TagkinError(f"Another program is writing to {file}. Close it, and try again.")

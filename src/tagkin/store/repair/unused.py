@@ -57,15 +57,15 @@ def all_keywords(store: Store, chosen: Flags) -> Iterator[StoredKeyword]:
 def needed_keywords(store: Store) -> Flags:
     """By id: whether a keyword is in use, or is all that keeps one in use from being suggested."""
     needed, people = _in_use(store)
-    idle = [entry for entry in all_keywords(store, ~needed) if entry.withheld]
-    for entry in idle:
+    unused = [entry for entry in all_keywords(store, ~needed) if entry.withheld]
+    for entry in unused:
         keyword = entry.keyword
         needed[entry.id] = keyword.text in people and keyword == Keyword(
             keyword.path[-1:], person=True
         )
     retracted = {*store.meta(RETRACTED, ())}
-    if guards := [entry for entry in idle if not (needed[entry.id] or entry.id in retracted)]:
-        needed[_still_hiding(store, guards, needed)] = True
+    if marks := [entry for entry in unused if not (needed[entry.id] or entry.id in retracted)]:
+        needed[_still_hiding(store, marks, needed)] = True
     return needed
 
 
@@ -84,24 +84,24 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
     return used, people
 
 
-def _still_hiding(store: Store, idle: list[StoredKeyword], used: Flags) -> list[int]:
+def _still_hiding(store: Store, unused: list[StoredKeyword], used: Flags) -> list[int]:
     """A removed `People|Anna` stays for as long as another photo has `Anna's birthday`."""
-    guards = [entry for entry in idle if is_mark(entry.keyword, entry.withheld)]
-    if not guards:
+    marks = [entry for entry in unused if is_mark(entry.keyword, entry.withheld)]
+    if not marks:
         return []
-    going, staying, exposed = Marks(entry.keyword for entry in guards), [], []
+    going, staying, exposed = Marks(entry.keyword for entry in marks), [], []
     for entry in all_keywords(store, used):
         if is_mark(entry.keyword, entry.withheld):
             staying.append(entry.keyword)
         elif not entry.withheld and going.hide(entry.keyword):
             exposed.append(entry.keyword)
-    return _hiding(guards, [*filterfalse(Marks(staying).hide, exposed)] if exposed else [])
+    return _hiding(marks, [*filterfalse(Marks(staying).hide, exposed)] if exposed else [])
 
 
-def _hiding(guards: list[StoredKeyword], keywords: list[Keyword]) -> list[int]:
-    """The guards that hide any of the keywords, found by halving."""
-    if keywords := keywords and [*filter(Marks(entry.keyword for entry in guards).hide, keywords)]:
-        if (half := len(guards) // 2) == 0:
-            return [guards[0].id]
-        return _hiding(guards[:half], keywords) + _hiding(guards[half:], keywords)
+def _hiding(marks: list[StoredKeyword], keywords: list[Keyword]) -> list[int]:
+    """The marks that hide any of the keywords, found by halving."""
+    if keywords := keywords and [*filter(Marks(entry.keyword for entry in marks).hide, keywords)]:
+        if (half := len(marks) // 2) == 0:
+            return [marks[0].id]
+        return _hiding(marks[:half], keywords) + _hiding(marks[half:], keywords)
     return []

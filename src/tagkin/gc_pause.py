@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """For a few seconds' work. Reference counting goes on freeing memory meanwhile."""
     running = gc.isenabled()
     gc.disable()
