@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any
 
 from tagkin.errors import TagkinError
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, levels
+from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Keyword, Origin, levels
 from tagkin.vocabulary import identity, word_key
 
 Accepted = str | Iterable[str] | Mapping[str, float]
@@ -67,6 +67,11 @@ class Feedback:
     @property
     def rejected(self) -> list[str]:
         return [text for text, grade in self.grades.items() if grade == 0]
+
+    @property
+    def ticks(self) -> list[Keyword]:
+        """The accepted words, as the keywords that a photo gets from them."""
+        return [Keyword(self.path(text), Origin.TICK) for text in self.accepted]
 
     def path(self, text: str) -> tuple[str, ...]:
         """A judged word after its ancestors, if it was given any."""

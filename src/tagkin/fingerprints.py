@@ -93,7 +93,7 @@ def find_photos(
     Two photos never get the same file, and one that is not found is left out. `read` gives
     a file's fingerprint, or an empty one, for a caller that has them cached.
     """
-    now = read or cache(_if_readable)
+    now = read or cache(fingerprint_if_readable)
     photos = sorted({(file, Fingerprint(was)) for file, was in known.values()})
     places = {(file, was.digest): file for file, was in photos if now(file).digest == was.digest}
     lost = [(file, was) for file, was in photos if (file, was.digest) not in places]
@@ -124,7 +124,8 @@ def find_photos(
     return {key: places[photo] for key, photo in sought.items() if photo in places}
 
 
-def _if_readable(file: str) -> Fingerprint:
+def fingerprint_if_readable(file: str) -> Fingerprint:
+    """Like `fingerprint`, but empty for a file that cannot be read."""
     with suppress(PhotoError):
         return fingerprint(file)
     return Fingerprint()

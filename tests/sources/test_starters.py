@@ -62,8 +62,7 @@ def test_mirflickr_arrives_over_a_line_that_keeps_dropping():
     heard = []
     with serve(lambda request: ranged(request, ZIP, cut_after=9000)) as service:
         source = mirflickr(service)
-        source.on_progress = lambda *progress: heard.append(progress)
-        first, second = source.records()
+        first, second = source.records(lambda *progress: heard.append(progress))
     assert heard == sorted(heard) and heard[-1] == (len(ZIP), len(ZIP))
     assert [k.text for r in (first, second) for k in r.listed.keywords] == [
         "New York",
@@ -150,8 +149,7 @@ def test_commoncatalog_says_the_size_first_and_takes_only_what_is_asked(tmp_path
         assert (source.download_size(), source.count()) == (sum(sizes[:2]), 20)
         assert not list(tmp_path.iterdir())
         heard = []
-        source.on_progress = lambda *progress: heard.append(progress)
-        records = list(source.records())
+        records = list(source.records(lambda *progress: heard.append(progress)))
         assert heard[-1] == (sum(sizes[:2]),) * 2
 
         more = CommonCatalog(1000, hub=service.url, client=client())

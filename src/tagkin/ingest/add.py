@@ -73,9 +73,8 @@ class AddJob:
         return self.report
 
     def _add_photos(self, stream: Stream, ray: str | None) -> None:
-        scans = Scanner(self._workspace.store, self._workspace.encoder).scan_all(
-            stream.records(), ray
-        )
+        scanner = Scanner(self._workspace.store, self._workspace.encoder)
+        scans = scanner.scan_all(stream.records(self._progress), ray)
         with Indexer(self._workspace.store) as indexer, closing(scans):
             while self._add_batch(scans, stream):
                 # What is left near the end is indexed sooner with all the cores.

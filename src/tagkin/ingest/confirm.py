@@ -13,7 +13,6 @@ from tagkin.ingest.identify import Identifier, copies_of, make_room
 from tagkin.ingest.merge import with_ticks
 from tagkin.ingest.photo import Photo, look
 from tagkin.ingest.scan import Scanner
-from tagkin.records import Keyword, Origin
 from tagkin.sources.files import Locator
 from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.vocabulary import identity
@@ -37,11 +36,10 @@ def confirm(
             if replace or not stored:
                 vector = Scanner(workspace.store, workspace.encoder).checked(photo.vector)
                 stored = _as_new(photo, UNREAD if locator.locate(photo.file)[1] else "")
-                make_room(transaction, transaction.photos([photo.file]).get(photo.file), None)
+                make_room(transaction, transaction.photo(photo.file), None)
                 if stored.stamp:
                     transaction.put_drives([drives.mount_of(os.path.dirname(photo.file))])
-            accepted = [Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted]
-            ticked = with_ticks(stored, accepted, feedback.rejected, [*feedback.withdrawn])
+            ticked = with_ticks(stored, feedback.ticks, feedback.rejected, [*feedback.withdrawn])
             ids.append(transaction.put(ticked, vector))
             ended = {*stored.metadata.keywords} - {*ticked.metadata.keywords}
             withdrawn = {*map(identity, feedback.withdrawn)}
@@ -53,7 +51,7 @@ def _own_record(
     transaction: Transaction, identifier: Identifier, photo: Photo
 ) -> StoredPhoto | None:
     """The library's record of this picture, under the name that its file has now."""
-    named = transaction.photos([photo.file]).get(photo.file)
+    named = transaction.photo(photo.file)
     own = identifier.match(transaction, photo.file, photo.signature, named)
     if own and own.file != photo.file:
         make_room(transaction, named, own)

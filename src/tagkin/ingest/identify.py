@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.fingerprints import fingerprint, is_same_photo, sketch_of
+from tagkin.fingerprints import fingerprint, fingerprint_if_readable, is_same_photo, sketch_of
 from tagkin.ingest.drives import Drives, is_respelt
 from tagkin.ingest.embed import pixel_digest
 from tagkin.photos import is_photo, load_frames
@@ -54,7 +54,7 @@ class Identifier:
     def stored(self, file: str) -> StoredPhoto | None:
         """The record of the picture that is in this file now. No model runs."""
         with self._workspace.store.reading() as reader:
-            named = reader.photos([file]).get(file)
+            named = reader.photo(file)
         stamp = self._locator.locate(file)[1]
         if not stamp or (named and named.stamp == stamp):
             return named
@@ -229,6 +229,5 @@ def _equal_digests(photo: StoredPhoto, seen: PictureSignature) -> list[bool]:
 
 @lru_cache(maxsize=1 << 14)
 def _digest(file: str, stamp: str) -> bytes:
-    with suppress(PhotoError):
-        return fingerprint(file).digest
-    return b""
+    """`stamp` only keys the cache."""
+    return fingerprint_if_readable(file).digest

@@ -82,7 +82,7 @@ def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) 
     """Join what was just read with what the library knows of the same picture."""
     record = scan.record
     with workspace.store.reading() as reader:
-        known = reader.photos([record.file]).get(record.file)
+        known = reader.photo(record.file)
         if record.stamp and not scan.catching_up:
             seen = PictureSignature(scan.fingerprint, scan.pixel_digest, scan.vector)
             known = identifier.match(reader, record.file, seen, known)
@@ -134,7 +134,7 @@ def same_photos(
             and snapshot.centred(reader.vector(other.id)) @ direction > SAME_SHOT
             and not (os.path.exists(other.file) and identifier.has_left(reader, other))
         ]
-        named = reader.photos([photo.file]).get(photo.file)
+        named = reader.photo(photo.file)
         found += filter(None, [identifier.match(reader, photo.file, photo.signature, named)])
     found += [
         other for other in copies_of(reader, photo.signature) if photo.size in (0, other.size)

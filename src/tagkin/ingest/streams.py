@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from tagkin.errors import TagkinError
-from tagkin.progress import OnProgress, Progress
+from tagkin.progress import OnProgress, Progress, silent
 from tagkin.records import Failure, Record
 from tagkin.sources import Download, KeywordLists, Source, open_source
 from tagkin.sources.base import FolderSource
@@ -32,14 +32,22 @@ class Stream:
             else:
                 self._open(os.fspath(location), reroot)
 
-    def records(self) -> Iterator[Record | Failure]:
+    def records(self, progress: OnProgress = silent) -> Iterator[Record | Failure]:
+        """Every source's records in turn. `progress` is told of any large download."""
+
+        def fetched(done: int, total: int) -> None:
+            progress(Progress("MB", done // 10**6, total // 10**6))
+
         for name in self.keyword_lists:
             raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
         for part in self._parts:
             if isinstance(part, tuple):
                 name, source = part
                 try:
-                    yield from source.records()
+                    if isinstance(source, Download):
+                        yield from source.records(fetched)
+                    else:
+                        yield from source.records()
                 except TagkinError as error:
                     yield self._failure(name, error)
             else:
@@ -56,14 +64,12 @@ class Stream:
         self._parts = [p for p in self._parts if not (isinstance(p, tuple) and p[1] in dumps)]
         return dumps
 
-    def announce_downloads(self, approve: Approve | None, progress: OnProgress) -> None:
+    def announce_downloads(self, approve: Approve | None) -> None:
+        """Give `approve` the name and size of each large download, and stop if it says no."""
         for name, source in (part for part in self._parts if isinstance(part, tuple)):
-            if isinstance(source, Download) and (size := source.download_size()):
-                if approve and not approve(name, size):
-                    raise TagkinError(f"{name} was not downloaded.")
-                source.on_progress = lambda done, total: progress(
-                    Progress("MB", done // 10**6, total // 10**6)
-                )
+            size = source.download_size() if isinstance(source, Download) else 0
+            if size and approve and not approve(name, size):
+                raise TagkinError(f"{name} was not downloaded.")
 
     def skipped(self) -> int:
         """How many files its folders held that are no records, once these have been read."""

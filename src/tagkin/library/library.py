@@ -95,7 +95,7 @@ class Library:
         """
         progress = progress or self.progress
         stream, job = Stream(sources, reroot), AddJob(self.workspace, progress)
-        stream.announce_downloads(approve, progress)
+        stream.announce_downloads(approve)
         for dumped in stream.take_dumps():
             restore(self.workspace, dumped, job.report, progress)
         return job.run(stream, ray)
@@ -346,8 +346,7 @@ class Library:
 
     def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
         """The stored records of those ids that the library has."""
-        with self.store.reading() as reader:
-            return reader.photos_by_id(ids)
+        return self.store.photos_by_id(ids)
 
     def public_photos(
         self,

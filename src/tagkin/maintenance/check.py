@@ -22,6 +22,7 @@ from tagkin.store.index.building import Builder
 from tagkin.store.index.segments import forget_index
 from tagkin.store.repair.audit import Audit
 from tagkin.store.repair.staging import finish_switch
+from tagkin.store.store import REFRESHED
 from tagkin.workspace.encoder import GivenVectors
 from tagkin.workspace.purge import purge_derived
 from tagkin.workspace.refresh import refresh
@@ -50,7 +51,7 @@ def check(workspace: Workspace, progress: OnProgress) -> CheckReport:
                 report,
                 progress,
             )
-        if report.encoded or indexed or workspace.store.meta("settled") is None:
+        if report.encoded or indexed or workspace.store.meta(REFRESHED) is None:
             refresh(workspace, progress)
         if indexed:  # a refresh leaves a small library without an index
             Builder(workspace.store).force()
@@ -96,9 +97,7 @@ def _are_settings(stored: object) -> bool:
 
 def _photos(workspace: Workspace, ids: Iterable[int]) -> Iterator[StoredPhoto]:
     for batch in in_batches(ids):
-        with workspace.store.reading() as reader:
-            photos = reader.photos_by_id(batch)
-        yield from photos.values()
+        yield from workspace.store.photos_by_id(batch).values()
 
 
 def _encode_again(

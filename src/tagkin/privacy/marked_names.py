@@ -136,9 +136,7 @@ class MarkedNames:
     ) -> bool:
         start, end = tokens[first].start, tokens[last].end
         alone = last - first + 1 == len(tokens)
-        if end - start == 1 and _UNSPACED.match(
-            text, start
-        ):  # 林 is a surname, and half of "forest"
+        if end - start == 1 and _UNSPACED.match(text, start):  # 林 is a surname, and "woods" too
             return alone or bool(_HONORIFIC.match(text, end))
         if name.strength == Strength.ALWAYS:
             return True

@@ -25,8 +25,8 @@ class KeywordedPhotos:
 
     def photos(self, ids: Ints) -> list[StoredPhoto]:
         """The stored records of these photos, in the order of their ids."""
-        with self._workspace.store.reading() as reader:
-            return [photo for _, photo in sorted(reader.photos_by_id(ids.tolist()).items())]
+        found = self._workspace.store.photos_by_id(ids.tolist())
+        return [photo for _, photo in sorted(found.items())]
 
     def vectors(self, ids: Ints) -> Floats:
         return self._snapshot.vectors(ids)

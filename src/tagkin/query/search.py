@@ -82,8 +82,7 @@ def _words_in(lexicon: Lexicon, text: str) -> Ints:
 
 
 def _matches(workspace: Workspace, ids: Ints, scores: Floats) -> list[Match]:
-    with workspace.store.reading() as reader:
-        photos = reader.photos_by_id(ids.tolist())
+    photos = workspace.store.photos_by_id(ids.tolist())
     matches, policy, identifier = [], workspace.policy(), Identifier(workspace)
     for photo_id, score in zip(ids.tolist(), scores.tolist(), strict=True):
         if photo := photos.get(photo_id):

@@ -70,11 +70,8 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     with workspace.store.reading() as reader:
         copies = same_photos(workspace, reader, collection.snapshot, query.photo)
         struck_out = reader.photos([*query.without]).values()
-    marked = (
-        marked_on(ticked := metadata_with_accepted(query.photo, query.feedback))
-        | query.shoot.marked
-    )
-    policy = allowed.policy.including(marked)
+    ticked = metadata_with_accepted(query.photo, query.feedback)
+    policy = allowed.policy.including(marked_on(ticked) | query.shoot.marked)
     photo = query_photo(query.photo, frozenset(other.id for other in (*copies, *struck_out)))
     photo = replace(photo, metadata=replace(photo.metadata, **_captions(ticked, policy)))
     carried, known = ([], Feedback()) if options.ignore_existing else _known(query.photo, copies)
@@ -106,8 +103,7 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
 
 def metadata_with_accepted(photo: Photo, feedback: Feedback) -> Metadata:
     """The photo's metadata, with the accepted words after its keywords."""
-    ticks = (Keyword(feedback.path(text), Origin.TICK) for text in feedback.accepted)
-    return replace(photo.metadata, keywords=(*photo.metadata.keywords, *ticks))
+    return replace(photo.metadata, keywords=(*photo.metadata.keywords, *feedback.ticks))
 
 
 def query_photo(photo: Photo, exclude: frozenset[int] = frozenset()) -> QueryPhoto:

@@ -18,6 +18,7 @@ from tagkin.ranking.senses import Senses
 from tagkin.records import Floats, Ints
 from tagkin.store import PhotoRows, Snapshot
 from tagkin.store.index.postings import IndexedPostings
+from tagkin.store.nearest import spread
 from tagkin.store.postings import Postings, rarity
 from tagkin.store.vectors import unit
 
@@ -97,9 +98,7 @@ class WordSpace:
 
     @cached_property
     def _lengths(self) -> Floats:
-        squares = 1 - 2 * (self.vectors @ self.centre) + self.centre @ self.centre
-        lengths: Floats = np.sqrt(np.maximum(squares, 1e-6))
-        return lengths
+        return spread(self.vectors @ self.centre, self.centre)
 
 
 @dataclass(eq=False)

@@ -210,10 +210,8 @@ class Lexicon:
 
         A row that has neither is not offered, unless it is a landmark, whose name serves anywhere.
         """
-        language, taken = (
-            self.language,
-            {*np.flatnonzero((self.counts > 0) | self.withheld).tolist()},
-        )
+        language = self.language
+        taken = {*np.flatnonzero((self.counts > 0) | self.withheld).tolist()}
         forms = {listed_form(self.texts[word], language): word for word in reversed(used)}
         texts = [*map(translated, known.texts, repeat(language), known.phrases)]
         keys = [text and self._key(text) for text in texts]

@@ -15,6 +15,7 @@ from tagkin.sources.files import Directory, locate
 
 _log = logging.getLogger(__name__)
 _KINDS_NAMED = 8
+OnBytes = Callable[[int, int], None]
 
 
 @runtime_checkable
@@ -30,7 +31,8 @@ class Source(Protocol):
 class Download(Protocol):
     """A source that fetches large files as it is read, so that a caller can say so first."""
 
-    on_progress: Callable[[int, int], None] | None  # set to hear the bytes so far, and in all
+    def records(self, progress: OnBytes = ...) -> Iterator[Record | Failure]:
+        """Like a `Source`'s. `progress` is told the bytes fetched so far, and in all."""
 
     def download_size(self) -> int:
         """How many bytes are still to be fetched."""

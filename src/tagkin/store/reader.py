@@ -67,6 +67,9 @@ class Reader:
         rows = among(self.database, "SELECT * FROM photos WHERE file IN", map(file_key, files))
         return {photo.file: photo for photo in self._photos(rows)}
 
+    def photo(self, file: str) -> StoredPhoto | None:
+        return self.photos([file]).get(file)
+
     def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
         rows = among(self.database, "SELECT * FROM photos WHERE id IN", ids)
         return {photo.id: photo for photo in self._photos(rows)}

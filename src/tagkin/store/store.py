@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from pathlib import Path
@@ -13,6 +13,7 @@ from tagkin.database import closed_on_error, connect, is_busy, is_corrupt, migra
 from tagkin.errors import TagkinError
 from tagkin.store.damage import RESTORE, Damaged
 from tagkin.store.keywords import KeywordCodec
+from tagkin.store.photos import StoredPhoto
 from tagkin.store.reader import Reader
 from tagkin.store.schema import MIGRATIONS, library_format, upgrade
 from tagkin.store.transaction import Transaction
@@ -21,6 +22,8 @@ T = TypeVar("T")
 K = TypeVar("K")
 
 DATABASE, VECTORS = "library.sqlite", "vectors.i8"
+# In `meta`: the count of changes at the last refresh, and at the last saving of the lexicons.
+REFRESHED, LEXICONS = "settled", "lexicons"
 KEYWORD_EDITION = "term_edition"  # in `meta`: rises whenever keywords are erased
 
 
@@ -126,6 +129,10 @@ class Store:
     def meta(self, name: str, default: Any = None) -> Any:
         with self.reading() as reader:
             return reader.meta(name, default)
+
+    def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
+        with self.reading() as reader:
+            return reader.photos_by_id(ids)
 
     def exists(self) -> bool:
         """Whether anything has ever been written."""

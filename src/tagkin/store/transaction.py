@@ -76,9 +76,7 @@ class Transaction(Reader):
         """The record of each file in turn. It includes what was put or renamed meanwhile."""
         stored, met = self.photos(files), set()
         for file in files:
-            yield (self.photos([file]) if file in met or file in self._renamed else stored).get(
-                file
-            )
+            yield self.photo(file) if file in met or file in self._renamed else stored.get(file)
             met.add(file)
 
     def delete(self, photo_id: int) -> None:
@@ -138,6 +136,9 @@ class Transaction(Reader):
 
     def put_meta(self, name: str, value: object) -> None:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def delete_meta(self, *names: str) -> None:
+        self.database.executemany("DELETE FROM facts WHERE name = ?", zip(names))
 
     def finish(self) -> None:
         """Sync the vectors and update the counts, ahead of the commit."""

@@ -9,6 +9,7 @@ from functools import cache
 from tagkin.gc_pause import gc_paused
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.store import Reader, Snapshot, Store, StoredKeyword, Transaction
+from tagkin.store.store import LEXICONS
 from tagkin.vocabulary import builtin_words
 from tagkin.vocabulary.wordlists import sections
 
@@ -44,7 +45,7 @@ class LexiconCache:
 
 def saved_at(reader: Reader) -> int | None:
     """The library's count of changes when lexicons were saved that this release can use."""
-    changes, edition = reader.meta("lexicons", (None, None))
+    changes, edition = reader.meta(LEXICONS, (None, None))
     return changes if changes is not None and edition == _edition() else None
 
 
@@ -57,7 +58,7 @@ def made_from(keywords: Sequence[StoredKeyword]) -> dict[bool, Lexicon]:
 def save(transaction: Transaction, lexicons: dict[bool, Lexicon], changes: int) -> None:
     for raw, lexicon in lexicons.items():
         transaction.put_derived(_NAMES[raw], lexicon.as_arrays())
-        transaction.put_meta("lexicons", (changes, _edition()))
+        transaction.put_meta(LEXICONS, (changes, _edition()))
 
 
 @cache

@@ -18,6 +18,7 @@ from tagkin.store.repair.unused import (
     erase_vectors,
     needed_keywords,
 )
+from tagkin.store.store import LEXICONS, REFRESHED
 from tagkin.store.vectors import row_type
 from tagkin.workspace.workspace import Workspace
 
@@ -34,7 +35,7 @@ def purge_derived(
     derived = f"derived WHERE name {others}"
     execute(f"DELETE FROM facts WHERE name IN (SELECT name FROM {derived})", [*keep])
     execute(f"DELETE FROM {derived}", [*keep])
-    execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
+    transaction.delete_meta(LEXICONS, REFRESHED)
     for file in workspace.path.glob(NETWORKS):
         with suppress(FileNotFoundError):
             file.unlink()

@@ -13,6 +13,7 @@ from tagkin.progress import OnProgress, Progress
 from tagkin.store import Reader, StoredKeyword
 from tagkin.store.index.background import Indexer
 from tagkin.store.nearest import commonest
+from tagkin.store.store import REFRESHED
 from tagkin.store.vectors import pack
 from tagkin.vocabulary import pool_variants
 from tagkin.workspace import lexicon_cache
@@ -26,9 +27,8 @@ MAX_ENCODED_WORDS = 10_000  # the commonest of a library's words; the rest rank 
 # A change of a few photos leaves work that takes seconds to a larger one, until it is long overdue.
 SMALL_CHANGE = 500
 _SLACK = 5
-_KEYWORDS_A_CHANGE = (
-    20  # a large vocabulary is pooled again after one change for so many of its keywords
-)
+# A large vocabulary is pooled again once there has been a change for every so many of its keywords.
+_KEYWORDS_A_CHANGE = 20
 
 
 def refresh(workspace: Workspace, progress: OnProgress) -> None:
@@ -40,7 +40,7 @@ def _refresh(workspace: Workspace, progress: OnProgress) -> None:
     erase_removed(workspace)
     with workspace.store.reading() as reader:
         changes = reader.meta("changes", 0)
-        pending = changes - reader.meta("settled", 0)
+        pending = changes - reader.meta(REFRESHED, 0)
         slack = _SLACK if 0 < pending < SMALL_CHANGE else 1
         pooling = _is_pooling_due(reader, pending, slack)
     with Indexer(workspace.store) as indexer:
@@ -53,7 +53,7 @@ def _refresh(workspace: Workspace, progress: OnProgress) -> None:
     refit(workspace, progress)
     if pending:
         with workspace.writing() as transaction:
-            transaction.put_meta("settled", changes)
+            transaction.put_meta(REFRESHED, changes)
 
 
 def _is_pooling_due(reader: Reader, pending: int, slack: int) -> bool:

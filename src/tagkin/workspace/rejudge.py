@@ -5,7 +5,7 @@ import numpy as np
 from tagkin.privacy import POLICY_VERSION, why_withheld
 from tagkin.store import Transaction
 from tagkin.store.keywords import KeywordCodec, blob_matrix
-from tagkin.store.store import KEYWORD_EDITION
+from tagkin.store.store import KEYWORD_EDITION, LEXICONS, REFRESHED
 
 JUDGED_BY = "policy"  # in `meta`: the `POLICY_VERSION` of the stored reasons
 
@@ -19,7 +19,7 @@ def rejudge(transaction: Transaction) -> None:
     if not changed:
         return
     database.executemany("UPDATE terms SET withheld = ? WHERE id = ?", changed)
-    database.execute("DELETE FROM facts WHERE name IN ('lexicons', 'settled')")
+    transaction.delete_meta(LEXICONS, REFRESHED)
     transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
     transaction.codec = KeywordCodec(database)  # the old one remembers the old reasons
     voting = np.array([not why for why in reasons], np.float32)

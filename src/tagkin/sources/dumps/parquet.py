@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tagkin.batches import in_batches
 from tagkin.sources.dumps.json_lines import from_json, to_json
 from tagkin.sources.dumps.rows import MARK, TEXTS, Row
 
@@ -41,10 +41,8 @@ def is_dump(file: BinaryIO) -> bool:
 
 
 def write(file: BinaryIO, rows: Iterable[Row]) -> None:
-    remaining = iter(rows)
-    batches = map(_batch, iter(lambda: [*islice(remaining, _BATCH)], []))
     with pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer:
-        while group := [*islice(batches, _BATCHES_A_GROUP)]:
+        for group in in_batches(map(_batch, in_batches(rows, _BATCH)), _BATCHES_A_GROUP):
             writer.write_table(pa.Table.from_batches(group))
 
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from huggingface_hub import constants
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.network import NetworkError, WebClient
 from tagkin.records import Failure, Metadata, Record
+from tagkin.sources.base import OnBytes
 from tagkin.sources.starters.downloads import PARTIAL_CONTENT, RemoteFile, starters_folder
 from tagkin.sources.values import listed_keywords
 
@@ -37,7 +38,6 @@ class CommonCatalog:
     def __init__(
         self, photos: int, *, hub: str = constants.ENDPOINT, client: WebClient | None = None
     ) -> None:
-        self.on_progress: Callable[[int, int], None] | None = None
         self._wanted = photos
         self._hub = hub
         self._client = client or WebClient("Hugging Face", interval=0.1)
@@ -49,21 +49,21 @@ class CommonCatalog:
     def count(self) -> int:
         return sum(photos for _, photos in self._plan)
 
-    def records(self) -> Iterator[Record | Failure]:
+    def records(self, progress: OnBytes = lambda done, total: None) -> Iterator[Record | Failure]:
         total, done = self.download_size(), 0
+
+        def report(gained: int) -> None:
+            progress(done + gained, total)
+
         for shard, photos in self._plan:
             missing = shard.missing_bytes()
-            shard.download(self._client, partial(self._report, done, total))
+            shard.download(self._client, report)
             done += missing
             for group, index, row in islice(tagged_rows(shard.path), photos):
                 page = f"https://www.flickr.com/photo.gne?id={row['photoid']}"
                 page = (row.get("pageurl") or page).replace("http://", "https://", 1)
                 fetch = partial(self._pictures.read, shard.path, group, index)
                 yield Record(page, page, listed=_metadata(row, page), fetch=fetch)
-
-    def _report(self, earlier: int, total: int, gained: int) -> None:
-        if self.on_progress:
-            self.on_progress(earlier + gained, total)
 
     @cached_property
     def _plan(self) -> list[tuple[RemoteFile, int]]:

@@ -1,13 +1,14 @@
 """MIRFLICKR-25000 (Huiskes and Lew, 2008): Creative Commons photos with their owners' tags."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.network import WebClient
 from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.archives import MAX_PICTURE_BYTES, MAX_TEXT_BYTES, Archives
+from tagkin.sources.base import OnBytes
 from tagkin.sources.starters.downloads import RemoteFile, starters_folder
 from tagkin.sources.values import listed_keywords
 
@@ -25,7 +26,6 @@ class Mirflickr:
         photos: int = 25_000,
         client: WebClient | None = None,
     ) -> None:
-        self.on_progress: Callable[[int, int], None] | None = None
         self._zip = RemoteFile(url, size, "md5", md5, starters_folder() / "mirflickr25k.zip")
         self._photos = photos
         self._client = client or WebClient("the MIRFLICKR server")
@@ -37,14 +37,9 @@ class Mirflickr:
     def count(self) -> int:
         return self._photos
 
-    def records(self) -> Iterator[Record | Failure]:
+    def records(self, progress: OnBytes = lambda done, total: None) -> Iterator[Record | Failure]:
         total = self.download_size()
-
-        def report(done: int) -> None:
-            if self.on_progress:
-                self.on_progress(done, total)
-
-        self._zip.download(self._client, report)
+        self._zip.download(self._client, lambda done: progress(done, total))
         archive = str(self._zip.path)
         try:
             names = self._archives.names(archive)

@@ -86,7 +86,7 @@ def start_noting_edits(transaction: Transaction) -> None:
 
 def forget_index(transaction: Transaction) -> None:
     """The next `add` then builds it afresh, and a build that is under way commits nothing."""
-    transaction.database.execute("DELETE FROM facts WHERE name = 'segments'")
+    transaction.delete_meta("segments")
     transaction.database.execute("DELETE FROM edits")
 
 
