@@ -109,6 +109,8 @@ def is_countable(text: str) -> bool:
 
 
 def with_article(text: str) -> str:
+    if text in grammar("only one"):
+        return f"the {text}"
     return f"{'an' if _AN.match(text) else 'a'} {text}" if is_countable(text) else text
 
 

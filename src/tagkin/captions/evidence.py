@@ -40,13 +40,19 @@ class Evidence:
         context, words = result.context, taxonomy()
         self.metadata, self._brands = metadata, brand_names()
         self.policy = result.policy.allowing(()).including(marked_on(metadata))
-        self._barred = {*map(word_key, (*context.feedback.rejected, *blocked))}
-        self.chance, self.prominence = np.zeros((2, len(words)), np.float32)
+        self._lexicon = context.collection.lexicon
+        self.is_english = self._lexicon.language == "en"
+        barred = [*context.feedback.rejected, *blocked]
+        if not self.is_english:
+            barred += [text_of(row) for text in barred for row in self._senses_of(text)]
+        self._barred = {*map(word_key, barred)}
+        self.chance, self.prominence, self._unaided = np.zeros((3, len(words)), np.float32)
         self._senses, self.has_looked = None, bool(context.collection.encode_words)
         if self.has_looked:
             found = recognition_of(context)
             self._senses = found.senses
             self.chance[:] = found.after(verdicts_of(context))[: len(words)]
+            self._unaided[:] = found.chance[: len(words)]
             self.prominence[:] = found.prominence[: len(words)]
 
         listed = {entry.keyword: entry for entry in result.keywords}
@@ -73,8 +79,7 @@ class Evidence:
 
     def sense_of(self, text: str) -> int | None:
         """The likeliest sense of a keyword, if the taxonomy has it."""
-        rows = taxonomy().main[[*taxonomy().find(text)]]
-        return int(rows[self.chance[rows].argmax()]) if len(rows) else None
+        return max(self._senses_of(text), key=lambda row: self.chance[row], default=None)
 
     def spelling(self, row: int) -> str:
         """A sense's word, or the synonym that the owner has accepted."""
@@ -122,7 +127,9 @@ class Evidence:
         """The senses that a title may name, the likeliest first."""
         words, never = taxonomy(), {*grammar("never")}
         (rows,) = np.nonzero((self.chance > 0.2) & (words.grade > 0))
-        first = np.argsort(-self.chance[rows] - 0.2 * self.prominence[rows], kind="stable")
+        # Among accepted words, those that the model saw by itself are the easier to see.
+        rank = self.chance + 0.2 * self.prominence + 0.1 * self._unaided
+        first = np.argsort(-rank[rows], kind="stable")
         return [
             row
             for row in rows[first].tolist()
@@ -157,6 +164,11 @@ class Evidence:
         above = {text for row in taxonomy().find(place) for text in implied(taxonomy().main[row])}
         above.update(level for k in self.accepted if k.text == place for level in k.path)
         return [text for text in self.places[1:] if text in above][:1]
+
+    def _senses_of(self, text: str) -> list[int]:
+        word = None if self.is_english else self._lexicon.find(text)
+        rows = taxonomy().find(text) if word is None else self._lexicon.senses(word).tolist()
+        return [int(taxonomy().main[row]) for row in rows]
 
     def _own_texts(self) -> list[str]:
         own = self.metadata

@@ -20,7 +20,7 @@ from tagkin.captions.english import (
 from tagkin.captions.evidence import Evidence
 from tagkin.captions.sentence import Phrase, Sentence
 
-_LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "grounds")
+_LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "harbor")
 _FEATURES = ("building", "structures", "mountain", "hill", "rock", "waters", "path", "road", "wave")
 
 
@@ -46,7 +46,9 @@ def colours(evidence: Evidence) -> list[int]:
     if evidence.chance[rows_of("monochrome")[0]] > 0.8:
         return []
     rows = (row for name in grammar("colours") for row in rows_of(name))
-    found = (row for row in rows if kind_of(row) == "colour" and not evidence.bars(text_of(row)))
+    found = [row for row in rows if kind_of(row) == "colour" and not evidence.bars(text_of(row))]
+    if evidence.chance[[*rows_of("grass")]].max() > 0.6:  # which would lend its colour to anything
+        found = [row for row in found if text_of(row) != "green"]
     return sorted(found, key=lambda row: -evidence.chance[row])
 
 
@@ -60,8 +62,14 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence) -> str | None:
     is_person = kind_of(subject) == "person"
     match slot:
         case "frame":
-            return pattern if word != "portrait" or is_being(subject) else None
+            has_outline = is_being(subject) or is_a(subject, "tree", "building", "vehicle")
+            suits = {"portrait": is_being(subject), "silhouette": has_outline}
+            return pattern if suits.get(word, True) else None
+        case "action" if word in grammar("actions of several") and not sentence.number:
+            return None
         case "side" if sentence.get("setting") or kind_of(subject) in ("scene", "landmark"):
+            return None
+        case "side" if is_a(subject, "vehicle", "plant", "furniture"):
             return None
         case "light" if sentence.get("time") or sentence.get("sky"):
             return None
@@ -83,6 +91,7 @@ def _setting(pattern: str, row: int, sentence: Sentence) -> str | None:
     if kind_of(subject) in ("scene", "landmark"):
         # A bridge may be in a valley, but a valley is not on a bridge, nor is a road.
         is_ground = is_a(row, "landforms", "water", "settlements", "street")
+        is_ground &= not (is_a(subject, "grounds", "sports venue") and is_a(row, "field"))
         if not is_ground or is_a(row, "path", "rock") or is_a(subject, *_LANDSCAPES):
             return None
     if not (is_a(row, "water") and pattern.startswith("by ")):
@@ -100,11 +109,15 @@ def _companion(row: int, word: str, sentence: Sentence) -> str | None:
     subject, kind = sentence.row, kind_of(row)
     if not is_noun(row) or kind == "person" or is_among(row, "parts"):
         return None
-    if is_a(row, "clothing", "footwear", "headwear", "accessory", "sky", "meal"):
+    if (
+        is_a(row, "clothing", "footwear", "headwear", "accessory", "sky", "meal")
+        or word == "animal"
+    ):
         return None
     if kind_of(subject) in ("scene", "landmark"):
         is_inside = is_a(subject, "interior") or is_a(row, "interior")
         is_feature = is_a(row, *_FEATURES) and not is_inside
+        is_feature &= not is_a(row, "waters") or is_a(subject, *_LANDSCAPES)
         is_twin = is_a(subject, "structures", "building") and is_a(row, "structures", "building")
         if kind == "scene" and (is_twin or not is_feature):
             return None
@@ -114,7 +127,11 @@ def _companion(row: int, word: str, sentence: Sentence) -> str | None:
             return plural(word)
     else:
         is_around = kind == "scene" or is_a(row, "building parts", "plant")
-        is_company = is_among(row, "company") or not is_being(subject)
+        is_company = not is_being(subject) or (
+            is_among(row, "company") and not sentence.get("with")
+        )
+        if sentence.get("action") == "playing":
+            is_company &= is_a(row, "toy", "ball", "sports equipment", "stick", "dog toy", "dog")
         if is_around or pattern_of(row, "setting") or not is_company:
             return None
     return with_article(word) if word.islower() else word
@@ -129,10 +146,12 @@ def _adjectives(sentence: Sentence, evidence: Evidence, likely: float) -> Iterat
         if is_a(row, *heading.split(" / ")):
             pairs = ((entry.split()[0], entry.split()[-1]) for entry in words)
             found += ((sense, text) for word, text in pairs for sense in rows_of(word))
-    found = [pair for pair in found if chance[pair[0]] > likely]
-    if kind_of(row) != "scene" and not is_a(row, "tree", "grass"):
+    found = [pair for pair in found if chance[pair[0]] > likely or is_among(pair[0], "evident")]
+    has_colour = not {*sentence.noun.split()}.isdisjoint(grammar("colours"))
+    if kind_of(row) != "scene" and not (has_colour or is_a(row, "tree", "grass", "dessert")):
         coats = ("black", "white", "brown") if is_a(row, "mammal") else grammar("colours")
-        found += [(sense, text_of(sense)) for sense in colours(evidence) if text_of(sense) in coats]
+        painted = [sense for sense in colours(evidence) if text_of(sense) in coats]
+        found += [(sense, text_of(sense)) for sense in painted]
     for sense, adjective in sorted(found, key=lambda pair: -chance[pair[0]]):
         is_said = adjective in said or text_of(sense) in said
         if not (is_said or evidence.bars(text_of(sense))):

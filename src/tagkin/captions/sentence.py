@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -48,4 +49,5 @@ class Sentence:
         after = {slot: self.get(slot) for slot in _AFTER}
         things = " and ".join(filter(None, (self.get("with"), self.get("and"))))
         after["with"] = things and f"with {things}"
-        return " ".join(filter(None, ((frame or "_").replace("_", noun), *after.values())))
+        start = frame if article else re.sub("^an? ", "", frame)
+        return " ".join(filter(None, ((start or "_").replace("_", noun), *after.values())))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tagkin.captions.english import (
     filled,
+    grammar,
     implied,
     is_a,
     is_among,
@@ -21,11 +22,13 @@ from tagkin.captions.evidence import Evidence
 from tagkin.captions.sentence import SOME, Match, Sentence
 
 _LIKELY = 0.6  # the least chance of a subject
+_LIKELY_BEING = 0.7  # of a person or an animal that takes the lead from a thing
 _LIKELY_KIND = 0.3  # of a man, a girl or a dog, where a person or an animal is likely
+_SURE = 0.85
 _TRIES = 4
 _CLAIM_WEIGHT = 5  # log-odds of the encoder's that a claim of one is worth
-_BEING_MARGIN = 1.0  # log-odds, as are the next two
-_KIND_MARGIN = 0.8
+_BEING_ALLOWANCE = 4.0  # log-odds, as are the next two
+_VAGUE_ALLOWANCE = 1.6
 _NUMBER_MARGIN = 0.8
 
 
@@ -38,18 +41,23 @@ def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
     if own or not ranked:
         return own
 
-    def score(row: int) -> float:
-        return match(with_article(text_of(row))) + _CLAIM_WEIGHT * _claim(evidence, row)
+    actions = [row for row in evidence.likely if kind_of(row) == "activity"]
+    action = next((row for row in actions if pattern_of(row, "action")), -1)
+    # Where an action is the subject, so is whoever does it.
+    lead = float(evidence.prominence[action] * evidence.chance[action]) if action >= 0 else 0
+
+    def score(row: int, text: str = "") -> float:
+        claim = _claim(evidence, row, lead)
+        return match(f"{with_article(text_of(row))} {text}".strip()) + _CLAIM_WEIGHT * claim
 
     row = max(ranked[:_TRIES], key=score)
-    being = next(filter(is_being, ranked), None)
+    being = next((r for r in ranked if is_being(r) and evidence.chance[r] > _LIKELY_BEING), None)
     if being is not None and not is_being(row) and row not in evidence.sure:
-        # Someone in the picture leads, if the sentence is the better for it.
-        thing = text_of(row)
+        # Someone in the picture leads, unless the sentence is much the worse for it.
         pattern = pattern_of(row, "action") or pattern_of(row, "setting") or "with a _"
-        both = f"{with_article(text_of(being))} {filled(pattern, thing)}"
-        gain = match(both) - match(with_article(thing))
-        if gain + _CLAIM_WEIGHT * (_claim(evidence, being) - 1) > _BEING_MARGIN:
+        doing = filled(pattern_of(action, "action") or "", text_of(action)) if lead > 0.2 else ""
+        both = f"{doing} {filled(pattern, text_of(row))}".strip()
+        if score(being, both) + _BEING_ALLOWANCE > score(row):
             row = being
     row = _most_exact(evidence, match, row, nouns)
     return _counted(evidence, match, Sentence(evidence.spelling(row), row))
@@ -58,25 +66,31 @@ def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
 def _can_lead(evidence: Evidence, row: int) -> bool:
     if not is_noun(row) or is_a(row, "how many people", "crowd") or pattern_of(row, "clothes"):
         return is_noun(row) and evidence.prominence[row] > 0.9 and kind_of(row) != "person"
+    if kind_of(row) == "person" and text_of(row) not in grammar("plain"):  # a waiter, a referee
+        return bool(evidence.chance[row] > _SURE)
     is_minor = is_among(row, "parts") or is_a(row, "weather", "times of day", "seasons")
     return not is_minor or evidence.prominence[row] > 0.9
 
 
-def _claim(evidence: Evidence, row: int) -> float:
+def _claim(evidence: Evidence, row: int, action: float = 0) -> float:
     """How much a noun speaks for being the subject: about 2 for the clearest."""
     is_thing = kind_of(row) != "scene"
     liked = 0.15 * is_thing + 0.25 * is_being(row) - 0.5 * is_among(row, "parts")
     liked += (row in evidence.sure) * (0.4 + 0.4 * is_thing)
-    return float(evidence.prominence[row] + evidence.chance[row] + liked)
+    prominence = max(float(evidence.prominence[row]), action * is_being(row))
+    return prominence + float(evidence.chance[row]) + liked
 
 
 def _own_subject(evidence: Evidence, match: Match, rivals: list[int]) -> Sentence | None:
     """An accepted word that the taxonomy lacks, if it fits the photo better than the `rivals`."""
     words = [k.text for k in evidence.accepted if evidence.sense_of(k.text) is None]
+    # Beside a scene, such a word is mostly a place or a remark, as in `night shot`.
+    if not evidence.is_english or any(kind_of(row) in ("scene", "landmark") for row in rivals):
+        return None
     words = [word for word in words if word not in evidence.places and len(word) <= 40]
     if not (best := max(words[:_TRIES], key=match, default=None)):
         return None
-    is_best = all(match(best) > match(with_article(text_of(row))) for row in rivals)
+    is_best = all(match(best) > match(with_article(text_of(row))) + 1 for row in rivals)
     return Sentence(best) if is_best else None
 
 
@@ -95,13 +109,18 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
     def score(sense: int) -> float:
         return match(with_article(text_of(sense))) + _CLAIM_WEIGHT * float(evidence.chance[sense])
 
-    if text_of(row) in ("person", "child", "animal", "athlete"):
-        kinds = [other for other in narrower if evidence.chance[other] > _LIKELY_KIND]
-        kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[:_TRIES]
-        best = max(kinds, key=score, default=row)
-        allowance = 2.5 * (text_of(row) == "animal") + 1.5
-        return best if score(best) + allowance > score(row) + _KIND_MARGIN else row
-    if kind_of(row) == "species" and evidence.chance[row] < 0.85 and not is_among(row, "plain"):
+    is_vague = text_of(row) in grammar("vague")
+    least = _LIKELY_KIND if is_vague and is_being(row) else _LIKELY_BEING
+    kinds = [other for other in narrower if evidence.chance[other] > least]
+    kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[: _TRIES if is_vague else 2]
+    allowance = _VAGUE_ALLOWANCE * (1 + (text_of(row) == "animal")) if is_vague else -0.5
+    if kinds and score(best := max(kinds, key=score)) + allowance > score(row):
+        return best
+    if (
+        kind_of(row) == "species"
+        and evidence.chance[row] < _SURE
+        and text_of(row) not in grammar("plain")
+    ):
         return next((above for above in lineage(row)[1:] if above in nouns), row)
     return row
 
