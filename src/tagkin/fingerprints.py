@@ -70,13 +70,27 @@ def sketch_of(image: Image) -> bytes:
     return bytes(levels[0::2] * 16 + levels[1::2])
 
 
+def sketched(file: str, known: Fingerprint) -> Fingerprint:
+    """The file's fingerprint with a sketch, if it has none and the picture can be decoded."""
+    with suppress(PhotoError):
+        if not known.sketch:
+            return Fingerprint(known + sketch_of(load_photo(file, 4 * _SIDE)))
+    return known
+
+
+def are_taken_apart(old: Fingerprint, new: Fingerprint) -> bool:
+    """Whether the camera's clock shows these to be two photos."""
+    pairs = (old.moment, new.moment), (old.fraction, new.fraction)
+    return any(one and other and one != other for one, other in pairs)
+
+
 def is_same_photo(old: Fingerprint, new: Fingerprint) -> bool:
     """Whether a file that had `old` and now has `new` is the same picture, or a retouched one."""
     if old.digest == new.digest:
         return True
-    timed = bool(old.moment and new.moment)
-    if timed and old.moment != new.moment:
+    if are_taken_apart(old, new):
         return False
+    timed = bool(old.moment and new.moment)
     if not (old.sketch and new.sketch):
         return timed
     return _likeness(old.sketch, new.sketch) >= (_ALIKE_AT_ONE_MOMENT if timed else _ALIKE)
@@ -114,12 +128,12 @@ def find_photos(
 
     for file, was in lost:
         if (file, was.digest) not in places and file not in taken and now(file):
-            if was.moment and now(file).moment not in (0, was.moment):
+            if are_taken_apart(was, seen := now(file)):
                 continue  # as all over a reused card, which need not be decoded to tell
-            with suppress(PhotoError):
-                sketch = sketch_of(load_photo(file, 4 * _SIDE)) if was.sketch else b""
-                if is_same_photo(was, Fingerprint(now(file) + sketch)):
-                    places[file, was.digest] = file
+            if was.sketch and not (seen := sketched(file, seen)).sketch:
+                continue
+            if is_same_photo(was, seen):
+                places[file, was.digest] = file
     sought = {key: (file, Fingerprint(was).digest) for key, (file, was) in known.items()}
     return {key: places[photo] for key, photo in sought.items() if photo in places}
 
@@ -167,10 +181,13 @@ def _digest(content: Content) -> bytes:
 
 def _moment(content: Content) -> bytes:
     """From EXIF alone, which editors carry over and sidecars do not change."""
-    seconds = None
+    seconds, digits = None, ""
     with suppress(PhotoError):
-        seconds = capture_time(FileMetadata(Blocks(exif=open_container(content).blocks.exif)))
-    return int(seconds or 0).to_bytes(5, signed=True)
+        exif = open_container(content).blocks.exif
+        seconds = capture_time(FileMetadata(Blocks(exif=exif)))
+        digits = exif.get("SubSecTimeOriginal", "")[:2]
+    fraction = [int(digits.ljust(2, "0"))] if seconds and digits.isdecimal() else []
+    return int(seconds or 0).to_bytes(5, signed=True) + bytes(fraction)
 
 
 def _likeness(one: bytes, other: bytes) -> float:

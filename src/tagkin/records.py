@@ -114,9 +114,14 @@ class Fingerprint(bytes):
         return int.from_bytes(self[16:21], signed=True)
 
     @property
+    def fraction(self) -> bytes:
+        """The hundredths of that second, which tell a burst's frames apart; empty if not given."""
+        return self[21 : 22 - len(self) % 2]  # the other parts add up to an odd length
+
+    @property
     def sketch(self) -> bytes:
         """A tiny grey thumbnail; empty if the picture was not decoded."""
-        return self[21:]
+        return self[21 + len(self.fraction) :]
 
 
 @dataclass(frozen=True, slots=True)

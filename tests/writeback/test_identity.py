@@ -196,7 +196,8 @@ def test_a_write_outranks_a_listing_on_the_right_picture_until_it_is_undone(tmp_
         library.write({shoot / "3.jpg": Edit(["d"])}, placement="sidecar")
         assert (held("2.jpg"), keywords(shoot / "3.jpg")) == ((["a", "c"], "New"), ["b", "d"])
         library.undo()
-        shoot = shoot.rename(tmp_path / "elsewhere")
+        old, shoot = shoot, shutil.copytree(shoot, tmp_path / "elsewhere")
+        shutil.rmtree(old)
         assert "folder is not there" in failures(library.undo())[0]
         library.add(shoot)
         assert not failures(library.undo())

@@ -15,7 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.fingerprints import fingerprint, fingerprint_if_readable, is_same_photo, sketch_of
+from tagkin.fingerprints import (
+    are_taken_apart,
+    fingerprint,
+    fingerprint_if_readable,
+    is_same_photo,
+    sketch_of,
+)
 from tagkin.ingest.drives import Drives, is_respelt
 from tagkin.ingest.embed import pixel_digest
 from tagkin.photos import is_photo, load_frames
@@ -164,6 +170,8 @@ def looks_the_same(reader: Reader, photo: StoredPhoto, seen: PictureSignature) -
     old, new = photo.fingerprint, seen.fingerprint
     if old and new and old.sketch and new.sketch:
         return is_same_photo(old, new)
+    if old and new and are_taken_apart(old, new):
+        return False
     before = old.moment if old else "taken" not in photo.listed and photo.metadata.taken
     timed = bool(before and new and new.moment)
     if timed and new and before != new.moment:

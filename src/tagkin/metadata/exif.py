@@ -38,6 +38,7 @@ MAIN_TAGS = {
 PHOTO_TAGS = {
     "DateTimeOriginal": 0x9003,
     "DateTimeDigitized": 0x9004,
+    "SubSecTimeOriginal": 0x9291,
     "FocalLength": 0x920A,
     "UserComment": 0x9286,
     "LensModel": 0xA434,

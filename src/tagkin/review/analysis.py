@@ -13,6 +13,7 @@ from tagkin.ingest.embed import pixel_digest
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.photos import load_photo
 from tagkin.records import Failure, Fingerprint, Record
+from tagkin.review.draft import BLANK
 from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder, cache_name
 from tagkin.review.look_alikes import LookAlikes
@@ -35,6 +36,7 @@ class Analysis:
         self._workspace, self._folder, self._drafts = workspace, folder, drafts
         self._cache = DiskCache(workspace.encoder)
         self._grouped = 0  # how many photos, from the first, have their group
+        self._sought_old = False
         self._busy: set[ReviewPhoto] = set()
         self._released = threading.Condition()
 
@@ -47,6 +49,14 @@ class Analysis:
                 self._encode(batch)
         with self._folder.lock:
             self._extend_groups()
+
+    def read_all(self) -> None:
+        """Read every photo, and find those that were renamed while format 1 had their drafts."""
+        self._drafts.read_all()
+        if not self._sought_old and self._drafts.has_lost_old():
+            for photo in [p for p in self._folder.photos if p.waiting and p.draft == BLANK]:
+                self._drafts.adopt_renamed(photo, self.pixel_digest(photo.file))
+        self._sought_old = True
 
     def note_write(self, photos: Sequence[ReviewPhoto]) -> None:
         """Read photos that tagkin has just written. Their pixels are as they were analysed."""

@@ -107,11 +107,18 @@ class DraftStore:
         with self.writing() as database:
             database.execute("REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", values)
 
+    def put_if_new(self, row: DraftRow) -> None:
+        if not self._rows("file = ? AND digest = ?", *_key(row)):
+            self.put(row)
+
     def move(self, row: DraftRow, file: str, fingerprint: Fingerprint) -> None:
         """Record the name and the fingerprint that the row's photo has now."""
         update = "UPDATE OR IGNORE drafts SET file = ?, digest = ?, fingerprint = ?"
         values = file_key(file), fingerprint.digest, bytes(fingerprint), *_key(row)
         with self.writing() as database:
+            if values[:2] != _key(row):
+                blank = "DELETE FROM drafts WHERE file = ? AND digest = ? AND draft = '{}'"
+                database.execute(blank, values[:2])
             database.execute(f"{update} WHERE file = ? AND digest = ?", values)
 
     def old_under(self, prefix: str) -> list[OldDraftRow]:
@@ -135,9 +142,10 @@ class DraftStore:
                     self.put(row._replace(draft=replace(row.draft, without=without)))
             for table in ("drafts", "old_drafts"):
                 update = f"UPDATE OR IGNORE {table} SET file = ? WHERE rowid = ?"
-                for rowid, key in self._read(f"SELECT rowid, file FROM {table}"):
+                for rowid, key, text in self._read(f"SELECT rowid, file, draft FROM {table}"):
                     if new := moved(file_name(key)):
-                        count += database.execute(update, (file_key(new), rowid)).rowcount
+                        followed = database.execute(update, (file_key(new), rowid)).rowcount
+                        count += followed * (text != "{}")
         return count
 
     def migrate(self) -> None:

@@ -6,13 +6,15 @@ from contextlib import suppress
 
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
-from tagkin.fingerprints import find_photos
+from tagkin.fingerprints import find_photos, sketched
 from tagkin.review.draft import BLANK, Draft
 from tagkin.review.draft_store import DraftRow, DraftStore, OldDraftRow
 from tagkin.review.folder import Folder
 from tagkin.review.photos import ReviewPhoto
 
 _AT_ONCE = 64  # photos read before another thread gets a turn
+_BURST = 10  # photos on either side that may be frames of the same second
+_MOST_SKETCHED = 10  # while an edit waits. The analysis gives the rest their sketches.
 
 DraftsByPhoto = dict[ReviewPhoto, Draft]
 
@@ -39,13 +41,21 @@ class Drafts:
                 for photo in batch:
                     self._seek_elsewhere(photo)
 
+    def read_all(self) -> None:
+        """Read the photos that have never been read."""
+        self.refresh([p for p in self._folder.photos if p.stamp is None and not p.missing])
+
     def update(
         self, photos: Iterable[ReviewPhoto], draft_of: Callable[[ReviewPhoto], Draft]
     ) -> tuple[DraftsByPhoto, DraftsByPhoto]:
         """Give new drafts to the photos that have been read. Returns them before and after."""
         with self._folder.lock:
+            photos = [*photos]
+            others = self._before_first_edit([p for p in photos if p.draft == BLANK])
             with self._store.writing():
                 self._load()
+                for other in others:
+                    self._store.put_if_new(other)
                 before = {photo: photo.draft for photo in photos if photo.fingerprint}
                 after = {photo: draft_of(photo) for photo in before}
                 for photo, draft in after.items():
@@ -75,11 +85,43 @@ class Drafts:
                 photo.fingerprint = full
                 if photo.draft != BLANK:
                     self._store.move(DraftRow(photo.file, known, photo.draft), photo.file, full)
-            if photo.draft == BLANK and analysed.pixel_digest:
-                for row in self._store.old_with_digest(analysed.pixel_digest):
-                    if row.file.startswith(self._prefix) or not os.path.lexists(row.file):
-                        self._adopt({photo: row})
-                        return
+            self.adopt_renamed(photo, analysed.pixel_digest)
+
+    def has_lost_old(self) -> bool:
+        """Whether a photo of this folder may have unsaved edits of format 1 under another name."""
+        rows = self._store.old_under("")
+        return any(row.draft.touched and row.pixel_digest and self._is_lost(row) for row in rows)
+
+    def adopt_renamed(self, photo: ReviewPhoto, pixel_digest: bytes | None) -> None:
+        rows = self._store.old_with_digest(pixel_digest) if pixel_digest else []
+        if photo.draft == BLANK and (row := next(filter(self._is_lost, rows), None)):
+            self._adopt({photo: row})
+
+    def _is_lost(self, row: OldDraftRow) -> bool:
+        """Those of this folder whose photos kept their names were taken over at the start."""
+        return row.file.startswith(self._prefix) or not os.path.lexists(row.file)
+
+    def _before_first_edit(self, photos: Sequence[ReviewPhoto]) -> list[DraftRow]:
+        """Learn what tells these photos, once retouched, from others that have taken their names.
+
+        That is a sketch of each, and a blank row for each frame of the same second: when a burst is
+        culled and renumbered, such a frame is known to be itself.
+        """
+        everything = self._folder.photos
+        near = {n for p in photos for n in range(p.index - _BURST, p.index + _BURST + 1)}
+        others = [
+            everything[n] for n in near - {p.index for p in photos} if 0 <= n < len(everything)
+        ]
+        self.refresh([other for other in others if other.stamp is None and not other.missing])
+        for photo in photos if len(photos) <= _MOST_SKETCHED else ():
+            if (known := photo.fingerprint) and not (photo.missing or known.sketch):
+                photo.fingerprint = sketched(photo.file, known)
+        moments = {photo.fingerprint.moment for photo in photos if photo.fingerprint}
+        return [
+            DraftRow(other.file, other.fingerprint, BLANK)
+            for other in others
+            if other.fingerprint and other.fingerprint.moment in moments and not other.missing
+        ]
 
     def _adopt(self, rows: dict[ReviewPhoto, OldDraftRow]) -> None:
         if rows:
@@ -147,7 +189,7 @@ class Drafts:
         rows = self._store.with_digest(photo.fingerprint.digest)
         name = os.path.basename(photo.file)
         for row in sorted(rows, key=lambda row: os.path.basename(row.file) != name):
-            if not row.file.startswith(self._prefix):
+            if row.draft != BLANK and not row.file.startswith(self._prefix):
                 stays = find_photos({0: (row.file, row.fingerprint)}).get(0)
                 if not stays or stays.startswith(self._prefix):
                     self._follow({photo: row})

@@ -73,10 +73,10 @@ class Review:
         self._analysis = Analysis(workspace, self._folder, self._drafts)
         self._saver = Saver(workspace, self._folder, self._drafts, self._analysis)
         self._background = BackgroundAnalysis(
-            workspace.encoder, self._folder.photos, self._analysis.analyse
+            workspace.encoder, self._folder.photos, self._work_ahead
         )
         self._clients = LRUCache[str, Client](_CLIENTS)
-        self._expects_words = False
+        self._expects_words = self._works_ahead = False
         self.folder = self._folder.path
         self._drafts.refresh()
         self._drafts.adopt_old(self._analysis.pixel_digest)
@@ -86,7 +86,7 @@ class Review:
     @property
     def photos(self) -> list[ReviewPhoto]:
         """The folder's photos, with what their files held when they were last read."""
-        self._drafts.refresh([p for p in self._folder.photos if p.stamp is None and not p.missing])
+        self._analysis.read_all()
         return [*self._folder.photos]
 
     @property
@@ -266,6 +266,7 @@ class Review:
 
     def analyse_in_background(self) -> None:
         """Analyse all photos until `close`, going on from the last one that was asked about."""
+        self._works_ahead = True
         self._background.start()
 
     @property
@@ -295,6 +296,10 @@ class Review:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def _work_ahead(self, photos: Sequence[ReviewPhoto]) -> None:
+        self._analysis.analyse(photos)
+        self._drafts.read_all()  # in a small part of the time, and any of them may mark a name
+
     def _selection(self, photos: Photos) -> list[ReviewPhoto]:
         named = [photos] if isinstance(photos, ReviewPhoto | str | os.PathLike) else photos
         selection = [one if isinstance(one, ReviewPhoto) else self._named(one) for one in named]
@@ -316,6 +321,8 @@ class Review:
 
     def _marked(self) -> frozenset[Keyword]:
         """A name that one photo of the folder marks is private on all of them."""
+        if not self._works_ahead:  # which reads them all while the user goes on
+            self._drafts.read_all()
         return frozenset[Keyword]().union(*(photo.marked for photo in self._folder.photos))
 
     def _policy(self) -> Policy:

@@ -54,7 +54,7 @@ class Saver:
     def save(self, progress: OnProgress) -> tuple[SaveReport, DraftsByPhoto]:
         """Also returns the drafts that were written."""
         with self._one_at_a_time():
-            self._drafts.refresh()
+            self._analysis.read_all()  # a photo that was moved here finds its draft when it is read
             self._drafts.refresh([p for p in self._folder.photos if p.draft.touched])
             unsaved = [photo for photo in self._folder.photos if photo.unsaved]
             self._analysis.analyse(unsaved)

@@ -49,7 +49,7 @@ def find_moved(
     `taken` are other entries'.
     """
     folders = {str(entry.photo.parent) for entry in lost.values()}
-    neighbours = _photos_below({os.path.dirname(one) for one in folders if os.path.isdir(one)})
+    neighbours = _photos_below({*map(os.path.dirname, folders)})
     files = {*_photos_below(folders), *hints} - taken
     found = _by_fingerprint(lost, files) | _by_checksum(lost, files)
     if rest := {n: entry for n, entry in lost.items() if n not in found and entry.fingerprint}:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.fingerprints import find_photos
+from tagkin.fingerprints import find_photos, sketched
 from tagkin.metadata import Edit, Placement, read_metadata
 from tagkin.metadata.edits import confirming
 from tagkin.metadata.managers import Manager, manager_of
 from tagkin.metadata.plan import WritePlan, plan_write
 from tagkin.metadata.replace import PartlyWritten, check_replaceable, make_changes, sync_folders
 from tagkin.progress import OnProgress, Progress
-from tagkin.records import Failure, Record
+from tagkin.records import Failure, Fingerprint, Record
 from tagkin.sources.base import FolderSource
 from tagkin.sources.files import Locator
 from tagkin.store import StoredPhoto
@@ -134,9 +134,12 @@ def _plan(
         return PhotoError("another picture has this name now, so it was left alone")
     overruled = overruled_by(edit.without(plan.conflicts), stored) if stored else Overruled()
     picture = update.fingerprint(job.record.file)
-    if stored and stored.fingerprint and stored.fingerprint.digest == picture.digest:
-        picture = stored.fingerprint  # its sketch knows the photo after a retouch too
+    for known in (edit.fingerprint, stored and stored.fingerprint):
+        if known and known.digest == picture.digest and not picture.sketch:
+            picture = Fingerprint(picture + known.sketch)
     files = tuple(change.reversal for change in plan.changes)
+    if picture and not picture.moment and any(file.path == photo for file in files):
+        picture = sketched(job.record.file, picture)  # nothing else knows it after a retouch
     return _Planned(
         plan, UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
     )
