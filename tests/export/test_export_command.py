@@ -214,3 +214,15 @@ def test_without_a_model_for_words_the_keywords_choose_the_category(tmp_path):
         result = library.export(photos, agency="adobe")
     assert [row["Category"] for row in rows(result.sheets[0])] == ["1", ""]
     assert "no category fits" in result.problems[-1].cause
+
+
+def test_each_of_several_agencies_gets_its_own_files(tagkin, tmp_path):
+    agencies = [part for name in ("adobe", "alamy", "shutterstock") for part in ("--agency", name)]
+    status, _, _ = tagkin("export", "shoot", *agencies, "-o", "may.csv", "--copies", "up")
+    assert status == 0
+    assert sorted(csv.name for csv in tmp_path.glob("*.csv")) == [
+        "may-adobe.csv",
+        "may-shutterstock.csv",
+    ]
+    assert rows(tmp_path / "may-shutterstock.csv")[0]["Description"] == TITLE
+    assert sorted(copy.parent.name for copy in tmp_path.glob("up/*/cat.jpg")) == agencies[1::2]

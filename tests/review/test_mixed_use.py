@@ -14,6 +14,8 @@ from photo_samples import dng
 from PIL import Image
 from tagged_photos import exiftool
 
+from tagkin.library import Proposal
+
 # Each client has words of its own, so that the model's undo can be a plain return.
 WORDS = {"left": ["sea", "sky", "dune", "gull"], "right": ["boat", "rope", "sand", "wave"]}
 EVERY_WORD = [*WORDS["left"], *WORDS["right"]]
@@ -34,6 +36,7 @@ class Picture:
     listed: set | None = None  # by a catalogue
     only_in_iptc: set = field(default_factory=set)
     edits: Edits = field(default_factory=Edits)
+    releases: tuple = ()
 
     @property
     def held(self):
@@ -87,6 +90,7 @@ class Shoot:
         for word in EVERY_WORD:
             shown = sum(entry.photos for entry in sheet.keywords if entry.keyword == word)
             assert shown == sum(word in picture.shown for picture in pictures), word
+        assert sheet.releases == pictures[0].releases
         assert len(sheet.conflicts) == sum(picture.conflict for picture in pictures)
         seen = deepcopy(pictures)
         if self.chance.random() < 0.4:
@@ -146,6 +150,31 @@ class Shoot:
         if client == "left":
             edit(title=(title := f"mine {self.chance.random()}"))
             picture.edits.title = (picture.edits.title or [seen.title])[0], title
+
+    def look_at_proposals(self):
+        """The model is left as it is, so any trace of them in a sheet, file or row is a fault."""
+        self.review.propose(self.chance.choice(self.pictures).name)
+        rows = {row.name: {*row.keywords} for row in self.review.export("alamy").entries}
+        for picture in self.pictures:
+            assert rows.get(picture.name, set()) == picture.shown, picture
+
+    def confirm_a_proposal(self):
+        """It was made before the world moved on, and may hold a word that is rejected."""
+        client, (picture,), (seen,), edit = self.look()
+        words = self.chance.sample(WORDS[client], 2)
+        title = f"draft {self.chance.random()}" if client == "left" else ""
+        sheet = edit(confirm=Proposal(words, title), done=True)
+        taken = {*words} - {*sheet.rejected}
+        picture.edits.added |= taken
+        picture.edits.removed -= taken
+        if title and not (picture.title or picture.edits.title):
+            picture.edits.title = seen.title, title
+
+    def name_a_release(self):
+        client, (picture,), _, edit = self.look()
+        picture.releases = (f"release {self.chance.random()}",)
+        edit(releases=picture.releases)
+        del self.steps[client][:]
 
     def type_a_letter_on_many_and_delete_it(self):
         client, _, _, edit = self.look(3)
@@ -340,6 +369,9 @@ ACTIONS = {
     Shoot.tick_and_untick_a_partly_held_word: 1,
     Shoot.reorder: 2,
     Shoot.type_a_title: 3,
+    Shoot.look_at_proposals: 2,
+    Shoot.confirm_a_proposal: 3,
+    Shoot.name_a_release: 1,
     Shoot.type_a_letter_on_many_and_delete_it: 1,
     Shoot.settle: 1,
     Shoot.undo_and_perhaps_redo: 4,

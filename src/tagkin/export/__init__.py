@@ -1,6 +1,6 @@
 """What stock agencies take: their profiles, a photo fitted to one, and the CSV."""
 
-from tagkin.export.agency_limits import ExportRow, Problem, Severity, brand_names, fit
+from tagkin.export.agency_limits import ExportRow, Problem, Severity, StockDetails, brand_names, fit
 from tagkin.export.batch import Export, assemble
 from tagkin.export.profile import Profile, find_profile, profiles
 
@@ -10,6 +10,7 @@ __all__ = [
     "Problem",
     "Profile",
     "Severity",
+    "StockDetails",
     "assemble",
     "brand_names",
     "find_profile",

@@ -3,8 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,10 +16,12 @@ from tagkin.export.cells import (
     starts_formula,
     without_formula,
 )
+from tagkin.export.drawings import is_drawing, suffix_of
 from tagkin.export.phrases import Phrases, phrase_key
 from tagkin.export.profile import Category, Profile
 from tagkin.folders import config_folder
 from tagkin.photos import is_video
+from tagkin.photos.header import Header
 from tagkin.textfiles import read_text
 from tagkin.vocabulary import word_key
 
@@ -28,6 +30,8 @@ Severity = Literal["note", "refused", "omitted"]
 Finding = tuple[Severity, str]
 _SEPARATORS = re.compile("[,;，；、]")
 _BRANDS = Path(__file__).with_name("brands.txt")
+_YEAR = re.compile(r"\b(1[89]|20)\d\d\b")
+_COLOURS = {"RGB": "another RGB colour space", "grey": "greyscale"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,15 @@ class Problem:
     file: str
     severity: Severity
     cause: str
+
+
+@dataclass(frozen=True)
+class StockDetails:
+    """What a user has said of a photo for agencies alone."""
+
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # names, by agency
+    editorial: bool = False
+    releases: tuple[str, ...] = ()  # their names at the agency
 
 
 @dataclass(frozen=True)
@@ -48,8 +61,10 @@ class ExportRow:
     title: str = ""
     description: str = ""
     taken: float | None = None
-    megapixels: float | None = None
+    header: Header | None = None  # if this is the photo file to upload
     categories: tuple[Category, ...] = ()
+    editorial: bool = False
+    releases: tuple[str, ...] = ()
     exposes: bool = False  # the original may tell what is private, or where it was taken
     findings: tuple[Finding, ...] = ()
 
@@ -59,7 +74,13 @@ class ExportRow:
 
     @property
     def needs_converting(self) -> bool:
-        return bool(self.source) and os.path.basename(self.source) != self.name
+        return self.misnamed or (bool(self.source) and os.path.basename(self.source) != self.name)
+
+    @property
+    def misnamed(self) -> bool:
+        """Whether its file is in another format than its suffix says."""
+        suffixes = self.header.format.suffixes.split() if self.header else None
+        return suffixes is not None and suffix_of(self.source) not in suffixes
 
     def with_findings(self, *findings: Finding) -> "ExportRow":
         return replace(self, findings=(*self.findings, *findings))
@@ -70,7 +91,8 @@ def fit(entry: ExportRow, profile: Profile, brands: Phrases) -> ExportRow:
     findings = [*entry.findings]
     fitted = replace(
         entry,
-        name=_name(entry.name, profile, findings),
+        name=_name(entry, profile, findings),
+        releases=_releases(entry.releases, profile, findings),
         keywords=_keywords(entry.keywords, profile, findings),
         title=_caption("title", entry.title, entry.description, profile, findings),
         description=_caption("description", entry.description, entry.title, profile, findings),
@@ -82,13 +104,20 @@ def fit(entry: ExportRow, profile: Profile, brands: Phrases) -> ExportRow:
 
 
 def takes_format(profile: Profile, name: str) -> bool:
-    return os.path.splitext(name)[1][1:].lower() in (*profile.formats, *profile.video_formats)
+    return suffix_of(name) in (*profile.formats, *profile.video_formats, *profile.vector_formats)
 
 
-def _name(name: str, profile: Profile, findings: list[Finding]) -> str:
-    if not takes_format(profile, name):
+def _name(entry: ExportRow, profile: Profile, findings: list[Finding]) -> str:
+    name = entry.name
+    stem, extension = os.path.splitext(name)
+    if entry.header and entry.misnamed:
+        kind = entry.header.format
+        taken = [suffix for suffix in profile.formats if suffix in kind.suffixes.split()]
+        name = f"{stem}.{(taken or profile.formats)[0]}"
+        remedy = "rename" if taken else f"{profile.title} takes none, so convert"
+        findings.append(("refused", f"it is really a {kind.name} file: {remedy} it to {name}"))
+    elif not takes_format(profile, name):
         formats = profile.video_formats if is_video(name) else profile.formats
-        stem, extension = os.path.splitext(name)
         name = f"{stem}.{formats[0]}"
         cause = f"{profile.title} takes no {extension or 'such'} files: convert it to {name}"
         findings.append(("refused", cause))
@@ -102,6 +131,17 @@ def _name(name: str, profile: Profile, findings: list[Finding]) -> str:
     elif profile.columns and UNPRINTABLE.search(name):
         findings.append(("omitted", "its name has characters that a CSV cannot hold: rename it"))
     return name
+
+
+def _releases(given: tuple[str, ...], profile: Profile, findings: list[Finding]) -> tuple[str, ...]:
+    if given and not profile.has("{releases}"):
+        findings.append(("note", f"attach its releases on the site of {profile.title}"))
+        return ()
+    names = tuple(map(one_line, given))
+    # The agency finds a release by its name, so the name cannot be made harmless.
+    for name in filter(holds_formula, names):
+        findings.append(("refused", f"a spreadsheet would run the release {name!r} as a formula"))
+    return tuple(name for name in names if not holds_formula(name))
 
 
 def _keywords(given: tuple[str, ...], profile: Profile, findings: list[Finding]) -> tuple[str, ...]:
@@ -151,12 +191,35 @@ def _shortcomings(entry: ExportRow, profile: Profile, brands: Phrases) -> Iterat
             yield "refused", f"{agency} needs a description, and it has none"
     if 0 < len(entry.description.split()) < (least := profile.min_description_words):
         yield "note", f"{agency} asks for a description of {least} words or more"
-    if entry.megapixels is not None and entry.megapixels < profile.min_megapixels:
-        # Only a note: a CSV is often made from small versions of the files that are uploaded.
-        yield "note", f"{agency} needs {profile.min_megapixels} megapixels: upload a larger version"
+    if entry.header and not entry.needs_converting:
+        yield from _file_shortcomings(entry.header, profile)
+    if is_drawing(entry.name):
+        yield "note", "it has the words of its JPEG"
     texts = (entry.title, entry.description, *entry.keywords)
-    if found := {name.lower(): name for text in texts for name in brands.within(text)}:
+    if entry.editorial:
+        if not profile.has("{editorial}"):
+            yield "note", f"mark it as editorial on the site of {agency}"
+        caption = entry.title if profile.has("{title}") else entry.description
+        if profile.dateline and not _YEAR.search(caption):
+            yield "note", f"{agency} wants the place and the date first in an editorial caption"
+    elif found := {name.lower(): name for text in texts for name in brands.within(text)}:
         yield "note", f"brand names pass only on editorial photos: {', '.join(found.values())}"
+
+
+def _file_shortcomings(header: Header, profile: Profile) -> Iterator[Finding]:
+    agency = profile.title
+    if header.megapixels < (least := profile.min_megapixels):
+        # Only a note: a CSV is often made from small versions of the files that are uploaded.
+        yield "note", f"{agency} needs {least:g} megapixels: upload a larger version"
+    for size, most, unit in (
+        (header.megapixels, profile.max_megapixels, "megapixels"),
+        (header.megabytes, profile.max_megabytes, "MB"),
+    ):
+        if 0 < most < size:
+            yield "refused", f"{agency} takes {most:g} {unit} at most, and it has {size:.1f}"
+    if header.colours and header.colours.lower() not in profile.colour_spaces:
+        colours = _COLOURS.get(header.colours, header.colours)
+        yield "refused", f"it is in {colours}: convert it to sRGB for {agency}"
 
 
 def brand_names() -> Phrases:

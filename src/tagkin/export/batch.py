@@ -3,16 +3,19 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from tagkin.export.agency_limits import ExportRow, Problem
+from tagkin.export.drawings import is_drawing
 from tagkin.export.profile import Profile
 from tagkin.records import Failure
 from tagkin.vocabulary import identity
+
+_COPIES = "tagkin export --copies DIR makes copies"
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,13 @@ class Export:
         """The text of each CSV file, to be saved as UTF-8. Empty if no photo has a row."""
         return sheets(self.entries, self.profile) if self.profile.columns else []
 
-    def cautions(self, *, copied: bool = False) -> list[str]:
+    def cautions(self, *, copied: bool = False, remedy: str = _COPIES) -> list[str]:
         """What to know before uploading. `copied` says that copies go in the originals' place."""
         profile, lines = self.profile, []
         if not copied and (exposed := sum(entry.exposes for entry in self.entries)):
             lines.append(
                 f"{exposed:,} of the photos may carry names, private words or a GPS position in "
-                "the file: tagkin export --copies DIR makes copies without them."
+                f"the file: {remedy} without them."
             )
         if not profile.confirmed:
             lines.append(
@@ -84,12 +87,17 @@ def row(entry: ExportRow, profile: Profile) -> str:
         "{keywords}": ",".join(entry.keywords),
         "{categories}": ",".join(category.code for category in entry.categories),
         "{date}": _date(entry.taken, profile),
+        "{editorial}": "yes" if entry.editorial else "no",
+        "{illustration}": "yes" if is_drawing(entry.name) else "no",
+        "{releases}": ",".join(entry.releases),
     }
     return _line((fields.get(content, content) for _, content in profile.columns), profile)
 
 
-def sheets(entries: Iterable[ExportRow], profile: Profile) -> list[str]:
+def sheets(entries: Sequence[ExportRow], profile: Profile) -> list[str]:
     """As many CSV files as the agency's limits on rows and bytes call for."""
+    if not any(entry.editorial or entry.releases or is_drawing(entry.name) for entry in entries):
+        profile = profile.without_optional_columns()
     top = header(profile)
     files: list[list[str]] = []
     size = 0

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagkin.export.agency_limits import ExportRow
+from tagkin.export.agency_limits import ExportRow, StockDetails
 from tagkin.export.profile import Category, Profile
 from tagkin.records import Floats
 from tagkin.vocabulary import word_key
@@ -32,11 +32,12 @@ class Categoriser:
         self._vectors = [encode(c.words) for c in profile.categories] if encode else []
 
     def categorised(self, entry: ExportRow, vector: Floats | None) -> ExportRow:
-        if categories := self._choose(vector, entry.keywords):
+        """A row that has the categories which its owner chose keeps them."""
+        if categories := entry.categories or self.choose(vector, entry.keywords):
             return replace(entry, categories=categories)
         return entry.with_findings(("note", "no category fits: choose one on the agency's site"))
 
-    def _choose(self, vector: Floats | None, keywords: Sequence[str]) -> tuple[Category, ...]:
+    def choose(self, vector: Floats | None, keywords: Sequence[str]) -> tuple[Category, ...]:
         keys = [*map(word_key, keywords)]
         scores = np.array([_support(words, keys) for words in self._keys])
         if vector is not None and self._vectors:
@@ -48,6 +49,13 @@ class Categoriser:
             floor = max(scores.max() - _CLOSE_SECOND, 1e-9)
         best = np.argsort(-scores, kind="stable")[: self._profile.max_categories or None]
         return tuple(self._profile.categories[at] for at in best if scores[at] >= floor)
+
+
+def chosen_categories(details: StockDetails, profile: Profile) -> tuple[Category, ...]:
+    """Those that the photo's owner chose for this agency, and that the agency still has."""
+    by_name = {category.name: category for category in profile.categories}
+    known = (by_name[name] for name in details.categories.get(profile.name, ()) if name in by_name)
+    return tuple(known)[: profile.max_categories or None]
 
 
 def _support(words: set[str], keys: list[str]) -> float:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, find_profile, fit
-from tagkin.export.agency_limits import takes_format
-from tagkin.export.categories import Categoriser
+from tagkin.export.agency_limits import StockDetails, takes_format
+from tagkin.export.categories import Categoriser, chosen_categories
 from tagkin.export.copy_list import upload_copies
+from tagkin.export.drawings import JPEG_SUFFIXES, beside, check_drawing, is_drawing, suffix_of
 from tagkin.export.english import in_agency_language
 from tagkin.export.privacy import filled
 from tagkin.ingest.identify import Identifier
@@ -22,7 +24,8 @@ from tagkin.ingest.photo import look_all
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
 from tagkin.metadata.edits import TEXTS
-from tagkin.photos import is_raw, is_video, photo_size
+from tagkin.photos import is_raw, is_video
+from tagkin.photos.header import Header, read_header
 from tagkin.privacy import marked_on
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Keyword, Metadata, PathLike, Record
@@ -42,11 +45,14 @@ class Outgoing:
     whole: bool = False  # the ticks take the place of the saved keywords
     title: str | None = None
     description: str | None = None
+    details: StockDetails | None = None
+    drawing: str = ""  # a vector file that goes in the photo's place
 
     def join(self, raw: Outgoing) -> None:
         self.records += raw.records
         self.ticks = [*self.ticks, *raw.ticks]
         self.whole |= raw.whole
+        self.details = self.details or raw.details
         if raw.title and not self.title:
             self.title = raw.title
         if raw.description and not self.description:
@@ -59,11 +65,12 @@ def export(
     agency: str | Profile,
     accepted: PathLike | None,
     progress: OnProgress,
+    details_of: Callable[[Sequence[str]], Mapping[str, StockDetails]],
 ) -> Export:
     """Fit the photos' saved keywords to an agency. Nothing is written.
 
     `accepted` names JSON Lines from `suggest`, whose accepted words follow the saved ones. With no
-    sources, that file's photos are exported.
+    sources, that file's photos are exported. `details_of` looks up files' categories and the like.
     """
     profile = find_profile(agency) if isinstance(agency, str) else agency
     locator = Locator()
@@ -96,6 +103,8 @@ def export(
             del photos[copy]
     if ticks and photos and ticks.keys().isdisjoint(photos):
         raise TagkinError(f"{accepted} names none of these photos.")
+    for file, details in details_of([*photos]).items():
+        photos[file].details = details
     return export_outgoing(workspace, [*photos.values()], failures, profile, progress)
 
 
@@ -113,16 +122,16 @@ def export_outgoing(
     marked: frozenset[Keyword] = frozenset(),
 ) -> Export:
     """A name that any of the photos marks leaves with none. `marked` adds further ones."""
-    photos = _join_raw_pairs(photos, profile)
+    photos = _with_drawings(_join_raw_pairs(photos, profile), profile)
     rows: list[tuple[ExportRow, tuple[Metadata, Metadata] | None]] = []
     names = {*marked}
     for photo in photos:
-        record, words = photo.records[0], None
-        row = ExportRow(record.name, os.path.basename(record.file), record.file)
+        row, words = _blank_row(photo, profile), None
         try:
+            header = _header(photo, profile)
             known, chosen = _saved_words(workspace, photo)
             names |= marked_on(known)
-            row, words = replace(row, megapixels=_megapixels(record, profile)), (chosen, known)
+            row, words = replace(row, header=header), (chosen, known)
         except PhotoError as error:
             row = row.with_findings(("omitted", str(error)))
         rows.append((row, words))
@@ -135,9 +144,30 @@ def export_outgoing(
         else row
         for row, words in rows
     ]
-    if profile.categories:
+    if profile.categories and not all(entry.omitted for entry in entries):
         entries = [*_categorised(workspace, entries, photos, profile, progress)]
     return assemble(entries, profile, failures)
+
+
+def _blank_row(photo: Outgoing, profile: Profile) -> ExportRow:
+    record, details = photo.records[0], photo.details or StockDetails()
+    file, name = record.file, record.name
+    if photo.drawing:
+        file, name = photo.drawing, os.path.splitext(name)[0] + os.path.splitext(photo.drawing)[1]
+    return ExportRow(
+        name,
+        os.path.basename(file),
+        file,
+        categories=chosen_categories(details, profile),
+        editorial=details.editorial,
+        releases=details.releases,
+    )
+
+
+def categoriser_for(workspace: Workspace, profile: Profile) -> Categoriser:
+    words = workspace.words
+    encode = words.encode if workspace.encoder.reads_words else None
+    return Categoriser(profile, encode, words.usual_centre)
 
 
 def _categorised(
@@ -148,9 +178,8 @@ def _categorised(
     progress: OnProgress,
 ) -> Iterator[ExportRow]:
     due = [p.records[0] for p, entry in zip(photos, entries, strict=True) if not entry.omitted]
-    by_looks = workspace.encoder.reads_words and bool(due)
-    words = workspace.words
-    categoriser = Categoriser(profile, words.encode if by_looks else None, words.usual_centre)
+    by_looks = workspace.encoder.reads_words
+    categoriser = categoriser_for(workspace, profile)
     looks = look_all(workspace, due)
     for done, entry in enumerate(entries, 1):
         if entry.omitted:
@@ -179,6 +208,23 @@ def _join_raw_pairs(photos: list[Outgoing], profile: Profile) -> list[Outgoing]:
         else:
             kept.append(photo)
     return kept
+
+
+def _with_drawings(photos: list[Outgoing], profile: Profile) -> list[Outgoing]:
+    """Each JPEG is followed by those vector files of its name that the agency takes."""
+    by_file: dict[str, Outgoing] = {}
+    for photo in photos:
+        record = photo.records[0]
+        if not is_drawing(record.file):
+            by_file[record.file] = photo
+            is_jpeg = record.stamp and suffix_of(record.file) in JPEG_SUFFIXES
+            for drawing in beside(record.file, profile.vector_formats if is_jpeg else ()):
+                by_file[drawing] = replace(photo, drawing=drawing)
+        elif record.file not in by_file:
+            jpegs = [located(f, record.name, Locator()) for f in beside(record.file, JPEG_SUFFIXES)]
+            records = [*jpegs[:1], *(one for one in photo.records if one.listed)]
+            by_file[record.file] = replace(photo, records=records or [record], drawing=record.file)
+    return [*by_file.values()]
 
 
 def _saved_words(workspace: Workspace, photo: Outgoing) -> tuple[Metadata, Metadata]:
@@ -233,9 +279,19 @@ def _text(name: str, photo: Outgoing, saved: list[Metadata]) -> _Text:
     return min(found, key=lambda one: one.is_guess, default=_Text(False, name, ""))
 
 
-def _megapixels(record: Record, profile: Profile) -> float | None:
-    """From the file's header. None for a video, and if this is not the file to upload."""
-    if is_video(record.file) or not (record.stamp and takes_format(profile, record.file)):
+def _header(photo: Outgoing, profile: Profile) -> Header | None:
+    """None if the file to upload is no photo, or is still to be made. Raises PhotoError."""
+    record = photo.records[0]
+    if photo.drawing:
+        check_drawing(photo.drawing)
+        if not takes_format(profile, photo.drawing):
+            raise PhotoError(f"{profile.title} takes no .{suffix_of(photo.drawing)} files")
+        if photo.drawing == record.file:
+            raise PhotoError("a vector file needs a keyworded JPEG of the same name beside it")
+    if photo.drawing or is_video(record.file) or is_raw(record.file) or not record.stamp:
         return None
-    width, height = photo_size(record.file)
-    return width * height / 1e6
+    if takes_format(profile, record.file):
+        return read_header(record.file)
+    with suppress(PhotoError):  # it matters only if the file is misnamed
+        return read_header(record.file)
+    return None

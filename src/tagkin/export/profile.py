@@ -3,7 +3,7 @@
 import logging
 import os
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,16 @@ from tagkin.export.cells import holds_formula
 from tagkin.folders import config_folder
 from tagkin.textfiles import read_text
 
-FIELDS = ("{file}", "{title}", "{description}", "{keywords}", "{categories}", "{date}")
-_KINDS = {str: "text in quotes", int: "a whole number, 0 or more", bool: "true or false"}
+FIELDS = (
+    *("{file}", "{title}", "{description}", "{keywords}", "{categories}", "{date}"),
+    *("{editorial}", "{illustration}", "{releases}"),
+)
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number, 0 or more",
+    float: "a number, 0 or more",
+    bool: "true or false",
+}
 log = logging.getLogger("tagkin")
 _SHIPPED = Path(__file__).with_name("profiles")
 
@@ -46,7 +54,12 @@ class Profile:
     max_file_name: int = 0
     formats: tuple[str, ...] = ("jpg", "jpeg", "tif", "tiff", "png")
     video_formats: tuple[str, ...] = ("mov", "mp4")
-    min_megapixels: int = 0
+    vector_formats: tuple[str, ...] = ()
+    min_megapixels: float = 0.0
+    max_megapixels: float = 0.0
+    max_megabytes: float = 0.0  # of a photo's file
+    colour_spaces: tuple[str, ...] = ("srgb", "rgb", "grey", "cmyk")  # "rgb" is any other RGB
+    dateline: bool = False  # an editorial caption starts with the place and the date
     max_rows: int = 0
     max_bytes: int = 0
     complete_rows: bool = False  # one incomplete row makes it refuse the whole file
@@ -54,10 +67,15 @@ class Profile:
     delimiter: str = ","
     quote_all: bool = False
     columns: tuple[tuple[str, str], ...] = ()  # a header, and one of FIELDS or a fixed text
+    optional_columns: tuple[str, ...] = ()  # headers, left out if no photo needs any of them
     categories: tuple[Category, ...] = ()
 
     def has(self, field: str) -> bool:
         return any(content == field for _, content in self.columns)
+
+    def without_optional_columns(self) -> "Profile":
+        kept = (column for column in self.columns if column[0].lower() not in self.optional_columns)
+        return replace(self, columns=tuple(kept))
 
 
 def parse_profile(name: str, text: str) -> Profile:
@@ -92,7 +110,8 @@ def _setting(key: str, value: object) -> Any:
     kind = type(defaults[key])
     if kind is tuple:
         return tuple(text.lower().lstrip(".") for text in _texts(value, key))
-    if type(value) is not kind or (isinstance(value, int) and value < 0):
+    fits = type(value) is kind or (kind, type(value)) == (float, int)
+    if not fits or (isinstance(value, int | float) and not value >= 0):
         raise TagkinError(f"{key} must be {_KINDS[kind]}")
     return value
 

@@ -15,7 +15,7 @@ from tagkin.query.suggest import Suggestion
 from tagkin.query.suggestions import Neighbour, Suggestions
 from tagkin.ranking.methods import Options
 from tagkin.records import Caption
-from tagkin.review import Review, ReviewPhoto, SaveReport, Sheet
+from tagkin.review import Proposal, Review, ReviewPhoto, SaveReport, Sheet
 
 __all__ = [
     "AddReport",
@@ -30,6 +30,7 @@ __all__ = [
     "Options",
     "Photo",
     "Progress",
+    "Proposal",
     "ReencodeReport",
     "RelocateReport",
     "Review",

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ from tagkin.ranking.options import word_list
 from tagkin.records import Caption, Failure, PathLike
 from tagkin.relations.snippets import SnippetSource
 from tagkin.review import Review
+from tagkin.review.draft_store import stock_details
 from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings
@@ -280,7 +282,8 @@ class Library:
         `accepted` names JSON Lines from `suggest`, whose accepted words follow the saved ones.
         With no sources, that file's photos are exported.
         """
-        return export(self.workspace, sources, agency, accepted, progress or self.progress)
+        details = partial(stock_details, self.workspace.path)
+        return export(self.workspace, sources, agency, accepted, progress or self.progress, details)
 
     # Maintenance
 

@@ -8,9 +8,10 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from tagkin.errors import PhotoError, TagkinError
-from tagkin.export import Export, ExportRow, Problem
+from tagkin.export import Export, ExportRow, Problem, Severity
 from tagkin.export.batch import header
 from tagkin.export.copy_list import COPY_LIST, file_digest, listed_copies
+from tagkin.export.drawings import is_drawing
 from tagkin.metadata.content import open_content
 from tagkin.metadata.replace import replace_file
 from tagkin.metadata.upload import write_upload_copy
@@ -67,7 +68,8 @@ def make_copies(export: Export, folder: Path, progress: OnProgress = silent) -> 
             try:
                 made.append(_copy(entry, folder / entry.name, ours))
             except PhotoError as error:
-                problems.append(Problem(entry.file, "refused", f"it has no upload copy: {error}"))
+                severity: Severity = "note" if is_drawing(entry.name) else "refused"
+                problems.append(Problem(entry.file, severity, f"it has no upload copy: {error}"))
             else:
                 with (folder / COPY_LIST).open("a", encoding="ascii") as listed:
                     listed.write(f"{file_digest(made[-1])}\n")
@@ -80,6 +82,8 @@ def make_copies(export: Export, folder: Path, progress: OnProgress = silent) -> 
 def _copy(entry: ExportRow, target: Path, ours: set[str]) -> Path:
     if entry.needs_converting:
         raise PhotoError("tagkin does not convert photos")
+    if is_drawing(entry.source):
+        raise PhotoError("tagkin does not copy vector files, so upload the original")
     if is_video(entry.source):
         raise PhotoError("tagkin does not copy videos, and the original may hold a GPS position")
     if os.path.lexists(target) and (target.is_symlink() or file_digest(target) not in ours):
@@ -93,7 +97,7 @@ def _part(path: Path, number: int) -> Path:
 
 
 def _is_sheet(path: Path, export: Export) -> bool:
-    top = header(export.profile).encode()
+    tops = (header(p).encode() for p in (export.profile, export.profile.without_optional_columns()))
     with suppress(PhotoError), open_content(path) as sheet:
-        return sheet[: len(top)] == top
+        return any(sheet[: len(top)] == top for top in tops)
     return False

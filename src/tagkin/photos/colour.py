@@ -35,6 +35,11 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def is_srgb(profile: bytes) -> bool:
+    """Whether an RGB picture with this ICC profile is shown as if it had none."""
+    return _transform(profile, "RGB") is None
+
+
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """The conversion to sRGB, or None where the profile is damaged, misfitted or sRGB itself."""

@@ -1,6 +1,5 @@
 """Tell a file's format by its content, and hand it to the right decoder."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pkgutil import resolve_name
@@ -9,7 +8,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from tagkin.errors import PhotoError
-from tagkin.photos.formats import FORMATS
+from tagkin.photos.formats import FORMATS, format_of
 from tagkin.photos.limits import DecodeRequest
 from tagkin.photos.picture import Decoded, as_decoded
 from tagkin.photos.quiet import quietly
@@ -37,9 +36,7 @@ def adopt(image: Image.Image, request: DecodeRequest) -> Image.Image:
 
 
 def _read(stream: BinaryIO, request: DecodeRequest) -> Decoded:
-    head = stream.read(200)
-    stream.seek(0)
-    found = next(one for one in FORMATS if re.match(one.signature, head, re.DOTALL))
+    found = format_of(stream)
     decoded: Decoded | None = resolve_name(f"tagkin.photos.{found.reader}")(stream, request)
     if decoded is None:
         *others, last = (one.name for one in FORMATS)

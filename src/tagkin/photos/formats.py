@@ -1,6 +1,8 @@
 """The file formats that tagkin decodes. A new one is a reader and a line in `FORMATS`."""
 
+import re
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
 
@@ -33,3 +35,10 @@ FORMATS = (
     Format("known camera RAW", " ".join(RAW_SUFFIXES), b"", "raw:read_raw"),
 )
 SUFFIXES = frozenset(suffix for one in FORMATS for suffix in one.suffixes.split())
+
+
+def format_of(stream: BinaryIO) -> Format:
+    """By the file's first bytes. The stream is left at its start."""
+    head = stream.read(200)
+    stream.seek(0)
+    return next(one for one in FORMATS if re.match(one.signature, head, re.DOTALL))

@@ -1,11 +1,12 @@
 """One edit as a user asks for it, and the keywords in a text that they type or paste."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from tagkin.errors import TagkinError
+from tagkin.export import find_profile
 from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure, levels
 
 _SEPARATORS = ",;\t\n\r\v\f\x1c-\x1f\x85\u2028\u2029，；、"
@@ -34,6 +35,9 @@ class Change:
     done: bool | None = None
     settle: Literal["mine", "theirs"] | None = None  # which side of a conflict stays
     discard: bool = False  # first forget the unsaved edits
+    categories: Mapping[str, Sequence[str]] | None = None  # by agency; none leaves it to tagkin
+    editorial: bool | None = None
+    releases: Sequence[str] | None = None  # their names at the agency
 
     def cleaned(self) -> tuple[Self, list[Failure]]:
         """The change as files can hold it, and the items of `text` that had to be skipped."""
@@ -51,6 +55,8 @@ class Change:
             restore=tuple(self.restore),
             title=self.title and _printable(self.title),
             description=self.description and _printable(self.description),
+            categories=self.categories and _known_categories(self.categories),
+            releases=None if self.releases is None else _names(self.releases),
         )
         return change, skipped
 
@@ -70,6 +76,29 @@ def keywords_in(text: str) -> tuple[list[str], list[Failure]]:
         else:
             keywords.append(keyword)
     return keywords, skipped[:MAX_KEYWORDS]
+
+
+def _known_categories(chosen: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Under the names, and in the spellings, of the agencies' profiles."""
+    known = {}
+    for agency, names in chosen.items():
+        profile = find_profile(agency)
+        spellings = {category.name.casefold(): category.name for category in profile.categories}
+        given = [*dict.fromkeys(map(str.casefold, [names] if isinstance(names, str) else names))]
+        for name in (name for name in given if name not in spellings):
+            raise TagkinError(f"{profile.title} has no category {name!r}.")
+        if 0 < profile.max_categories < len(given):
+            raise TagkinError(
+                f"{profile.title} takes no more categories than {profile.max_categories}."
+            )
+        known[profile.name] = [spellings[name] for name in given]
+    return known
+
+
+def _names(given: Sequence[str]) -> tuple[str, ...]:
+    """A comma parts them, as it will in a CSV."""
+    text = _printable(given if isinstance(given, str) else ",".join(given))
+    return tuple(dict.fromkeys(filter(None, (" ".join(n.split()) for n in text.split(",")))))
 
 
 def _checked(words: Sequence[str]) -> tuple[str, ...]:

@@ -34,7 +34,8 @@ class Client:
             self._select(selection)
         if len(photos) == 1:
             step = self._drafts.update(
-                photos, lambda p: p.draft.changed(change, p.saved, self.seen.get(p, p.saved))
+                photos[0].files,
+                lambda p: p.draft.changed(change, p.saved, self.seen.get(p, p.saved)),
             )
         else:
             step = self._edit_many(photos, change)
@@ -60,8 +61,9 @@ class Client:
         }
         for photo in photos if holders else ():
             for keyword in photo.keywords:
-                holders.get(key_of(keyword.text), {})[photo] = photo.draft
-        partly = {key: held for key, held in holders.items() if 0 < len(held) < len(photos)}
+                holders.get(key_of(keyword.text), {}).update((p, p.draft) for p in photo.files)
+        files = [*dict.fromkeys(file for photo in photos for file in photo.files)]
+        partly = {key: held for key, held in holders.items() if 0 < len(held) < len(files)}
         unticked = {
             key: self._before_tick[key]
             for key in map(key_of, change.remove)
@@ -72,7 +74,7 @@ class Client:
         typed, untyped = {}, {}
         for name in CAPTIONS:
             if getattr(change, name):
-                typed[name] = {photo: photo.draft for photo in photos}
+                typed[name] = {photo: photo.draft for photo in files}
             elif getattr(change, name) is None:
                 continue
             elif name in self._before_typing:
@@ -98,7 +100,7 @@ class Client:
                 draft = draft.with_caption_as_in(earlier.get(photo, draft), name)
             return draft
 
-        step = self._drafts.update(photos, changed)
+        step = self._drafts.update(files, changed)
         for key in (*removed, *map(key_of, change.reject)):
             self._before_tick.pop(key, None)
         self._before_tick |= {

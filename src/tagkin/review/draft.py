@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tagkin.errors import TagkinError
+from tagkin.export import StockDetails
 from tagkin.feedback import Feedback
 from tagkin.metadata import Edit
 from tagkin.records import MAX_KEYWORDS, Fingerprint, Keyword, Metadata, Origin, levels
@@ -46,6 +47,9 @@ class Draft:
     old_title: str | None = None  # the file's, as the user saw it
     description: str | None = None
     old_description: str | None = None
+    categories: Sequence[str] = ()  # each as "agency|category"
+    editorial: bool = False
+    releases: Sequence[str] = ()
     done: bool = False
     touched: bool = False  # since the last save
     saving: bool = False  # the file may have it already, and the library not yet
@@ -74,8 +78,17 @@ class Draft:
         return words and _less(words, (keyword.text for keyword in self.keywords(saved)))
 
     def caption(self, name: str, saved: Saved) -> str:
+        """A guess in the file is not the photo's, just as a guessed keyword is not."""
         own: str | None = getattr(self, name)
-        return getattr(saved.metadata, name) if own is None else own
+        held = "" if name in saved.metadata.guessed else getattr(saved.metadata, name)
+        return held if own is None else own
+
+    @property
+    def details(self) -> StockDetails:
+        categories: dict[str, list[str]] = {}
+        for agency, _, name in (text.partition("|") for text in self.categories):
+            categories.setdefault(agency, []).append(name)
+        return StockDetails(categories, self.editorial, tuple(self.releases))
 
     def conflicts(self, saved: Saved) -> list[str]:
         """The captions that were edited here and have also changed in the file."""
@@ -118,7 +131,7 @@ class Draft:
         """With a change made by a user who had `seen` in front of them."""
         draft = self
         if change.discard and self.touched:
-            draft = Draft(without=self.without)
+            draft = Draft(**self._lasting())
         if change == Change(discard=True):
             return draft
         # Whoever removes a word that is neither their own tick nor their rejection has seen it.
@@ -139,9 +152,12 @@ class Draft:
         )._accepting(change.accept)
 
         fields: dict[str, Any] = {"touched": True, "saving": False}
-        for name in ("order", "done"):
+        for name in ("order", "done", "editorial", "releases"):
             if (value := getattr(change, name)) is not None:
                 fields[name] = value
+        if change.categories:
+            chosen = {**draft.details.categories, **change.categories}
+            fields["categories"] = [f"{by}|{name}" for by in chosen for name in chosen[by]]
         for name in CAPTIONS:
             old = f"old_{name}"
             if change.settle and name in draft.conflicts(seen):
@@ -151,7 +167,7 @@ class Draft:
                 fields[name] = text
                 if fields.get(old, getattr(draft, old)) is None:
                     fields[old] = getattr(seen.in_file, name)
-                if text == fields.get(old, getattr(draft, old)) == getattr(seen.metadata, name):
+                if text == fields.get(old, getattr(draft, old)) == BLANK.caption(name, seen):
                     fields |= {name: None, old: None}  # it is typed back to what it was
         return replace(draft, **fields)
 
@@ -197,16 +213,16 @@ class Draft:
                 "allowed": [*self.allowed, *_less(written.rejected, self.rejected)],
                 "order": self.order,
             }
-        return Draft(without=self.without, done=self.done, touched=bool(fields), **fields)
+        return Draft(**self._lasting(), done=self.done, touched=bool(fields), **fields)
 
     def at_rest(self) -> Draft:
         """For a draft that leaves nothing to write: what the file does next is not its concern."""
-        return Draft(rejected=self.rejected, without=self.without, done=self.done, touched=True)
+        return Draft(**self._lasting(), rejected=self.rejected, done=self.done, touched=True)
 
     def then(self, later: Draft) -> Draft:
         """This draft, whose save is being undone, with the edits made since."""
         if not later.touched:
-            return replace(self, without=later.without)
+            return replace(self, **later._lasting())
         draft = self._clearing([*later.removed, *later.rejected, *later.allowed])
         draft = replace(
             draft,
@@ -214,8 +230,8 @@ class Draft:
             rejected=[*draft.rejected, *later.rejected],
             allowed=[*dict.fromkeys([*self.allowed, *later.allowed])],
             order=later.order or draft.order,
-            without=later.without,
             done=later.done,
+            **later._lasting(),
         )._accepting(later.added)
         for name in CAPTIONS:
             if getattr(later, name) is not None:
@@ -236,7 +252,9 @@ class Draft:
     def applied_to(self, saved: Saved) -> Saved:
         """What a user who saw `saved` expects the photo to hold after the save."""
         texts = {name: text for name in CAPTIONS if (text := getattr(self, name)) is not None}
-        metadata = replace(saved.metadata, keywords=tuple(self.keywords(saved)), **texts)
+        guessed = tuple(name for name in saved.metadata.guessed if name not in texts)
+        keywords = tuple(self.keywords(saved))
+        metadata = replace(saved.metadata, keywords=keywords, guessed=guessed, **texts)
         return Saved(metadata, replace(saved.in_file, **texts), self.rejections(saved), True)
 
     def as_json(self) -> dict[str, Any]:
@@ -272,6 +290,11 @@ class Draft:
             for keyword in (saved.metadata.keywords if removed else ())
             if (path := _path_key(keyword.path)) in removed or path[-1:] in removed
         ]
+
+    def _lasting(self) -> dict[str, Any]:
+        """What no file holds, so that saving, undoing a save and discarding all leave it."""
+        names = ("without", "categories", "editorial", "releases")
+        return {name: getattr(self, name) for name in names}
 
     def _captions(self, names: Iterable[str]) -> dict[str, Any]:
         return {part: getattr(self, part) for name in names for part in (name, f"old_{name}")}

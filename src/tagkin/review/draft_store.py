@@ -6,7 +6,7 @@ import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from tagkin.database import BUSY_TIMEOUT, Migration, open_database, transaction
 from tagkin.errors import TagkinError
+from tagkin.export import StockDetails
+from tagkin.fingerprints import find_photos
 from tagkin.records import Fingerprint
 from tagkin.review.draft import Draft
 from tagkin.store.damage import Damaged
@@ -209,6 +211,15 @@ def drop_garbled_drafts(library: Path) -> int:
                 "old_drafts WHERE NOT json_valid(draft)",
             )
         )
+
+
+def stock_details(library: Path, files: Sequence[str]) -> dict[str, StockDetails]:
+    """What reviews have noted for agencies about the pictures that are now in these files."""
+    with closing(DraftStore(library)) as store:
+        rows = [row for row in store.under("") if row.draft.details != StockDetails()]
+    places = find_photos({n: (row.file, row.fingerprint) for n, row in enumerate(rows)}, files)
+    wanted = {*files} if places else ()
+    return {file: rows[n].draft.details for n, file in places.items() if file in wanted}
 
 
 def _key(row: DraftRow) -> tuple[bytes, bytes]:

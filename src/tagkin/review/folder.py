@@ -16,7 +16,7 @@ from tagkin.folders import is_inside
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file
 from tagkin.metadata import read_metadata
-from tagkin.photos import walk
+from tagkin.photos import is_raw, walk
 from tagkin.records import Failure, Fingerprint, PathLike
 from tagkin.review.draft import Saved
 from tagkin.review.photos import ReviewPhoto
@@ -28,6 +28,7 @@ from tagkin.workspace.workspace import Workspace
 K = TypeVar("K", bound=Hashable)
 
 MAX_PHOTOS = 100_000
+_JPEG = (".jpg", ".jpeg")
 _OUTSIDE = "it is a link that leads out of the folder"
 
 
@@ -56,6 +57,8 @@ class Folder:
         """Note that the photo has changed."""
         self.revision += 1
         photo.revision = self.revision
+        if photo.twin:
+            photo.twin.revision = self.revision
 
     def identify(self, photos: Sequence[ReviewPhoto]) -> None:
         """Give each its fingerprint. If one is no longer in its file, scan the folder again."""
@@ -153,7 +156,21 @@ class Folder:
                 self._set_fingerprint(photo, now[photo.file])  # it has been retouched
             if earlier.get(photo.file) is not photo:
                 self._set_missing(photo, "")
+        self._pair()
         self.scans += 1
+
+    def _pair(self) -> None:
+        """A RAW file and the JPEG of its name are twins."""
+        parts = {photo: os.path.splitext(file) for file, photo in self.by_file.items()}
+        jpegs = {stem: photo for photo, (stem, suffix) in parts.items() if suffix.lower() in _JPEG}
+        twins = {}
+        for photo, (stem, _) in parts.items():
+            if is_raw(photo.file) and (jpeg := jpegs.pop(stem, None)):
+                twins |= {photo: jpeg, jpeg: photo}
+        for photo in self.photos:
+            if photo.twin is not twins.get(photo):
+                photo.twin = twins.get(photo)
+                self.touch(photo)
 
     def _append(self, file: str) -> ReviewPhoto:
         index, photo_id = len(self.photos), _digest(file)

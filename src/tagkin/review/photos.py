@@ -1,11 +1,14 @@
 """One photo under review."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
 
 from tagkin.ingest.photo import Photo
+from tagkin.photos import is_raw
 from tagkin.privacy import marked_on
-from tagkin.records import Fingerprint, Keyword, Metadata
-from tagkin.review.draft import BLANK, Draft, Saved
+from tagkin.records import Caption, Fingerprint, Keyword, Metadata
+from tagkin.review.draft import BLANK, Draft, Saved, key_of
 from tagkin.vocabulary import identity
 
 
@@ -23,6 +26,8 @@ class ReviewPhoto:
     draft: Draft = field(default=BLANK, repr=False)
     revision: int = field(default=1, repr=False)  # the review's, when this last changed
 
+    twin: ReviewPhoto | None = field(default=None, repr=False)  # of a RAW file and its JPEG
+
     # From reading the file, which needs no model
     fingerprint: Fingerprint | None = field(default=None, repr=False)
     saved: Saved = field(default_factory=Saved, repr=False)
@@ -33,12 +38,43 @@ class ReviewPhoto:
     embedding: Photo | None = field(default=None, repr=False)
     analysed_stamp: str = field(default="", repr=False)
 
+    # For proposals, until the review is closed
+    drafted: Caption | None = field(default=None, repr=False)
+    wants_drafts: bool = field(default=False, repr=False)  # the user has asked for them
+    declined: frozenset[str] = field(default=frozenset(), repr=False)  # words, by `key_of`
+    declined_captions: frozenset[str] = field(default=frozenset(), repr=False)
+
     _marked: tuple[Draft, Saved, frozenset[Keyword]] | None = field(default=None, repr=False)
+
+    @property
+    def raw(self) -> ReviewPhoto | None:
+        """Its RAW file, whose words it shows as its own, and which gets all its edits."""
+        return self._readable_twin() if not is_raw(self.file) else None
+
+    @property
+    def jpeg(self) -> ReviewPhoto | None:
+        """The photo that stands for this RAW file."""
+        return self._readable_twin() if is_raw(self.file) else None
+
+    @property
+    def files(self) -> list[ReviewPhoto]:
+        """Itself, and any RAW file of its."""
+        return [self, raw] if self.twin and (raw := self.raw) else [self]
 
     @property
     def keywords(self) -> list[Keyword]:
         """As they would be saved."""
-        return self.draft.keywords(self.saved)
+        own = self.draft.keywords(self.saved)
+        if not (self.twin and (raw := self.raw)):
+            return own
+        paths, words = {keyword.path for keyword in own}, {key_of(k.text) for k in own}
+        own += (
+            keyword
+            for keyword in raw.keywords
+            if keyword.path not in paths and (keyword.path[1:] or key_of(keyword.text) not in words)
+        )
+        places = {key_of(word): place for place, word in enumerate(self.draft.order)}
+        return sorted(own, key=lambda keyword: places.get(key_of(keyword.text), len(places)))
 
     @property
     def metadata(self) -> Metadata:
@@ -60,11 +96,11 @@ class ReviewPhoto:
 
     @property
     def title(self) -> str:
-        return self.draft.caption("title", self.saved)
+        return self._caption("title")
 
     @property
     def description(self) -> str:
-        return self.draft.caption("description", self.saved)
+        return self._caption("description")
 
     @property
     def problem(self) -> str:
@@ -87,3 +123,10 @@ class ReviewPhoto:
     def conflict(self) -> bool:
         """Whether its title or description has changed both here and in the file."""
         return bool(self.draft.conflicts(self.saved))
+
+    def _caption(self, name: str) -> str:
+        return next(filter(None, (p.draft.caption(name, p.saved) for p in self.files)), "")
+
+    def _readable_twin(self) -> ReviewPhoto | None:
+        twin = self.twin
+        return twin if twin and not (twin.problem or self.problem) else None

@@ -7,31 +7,36 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from cachetools import LRUCache
 
+from tagkin.captions.describe import describe
+from tagkin.captions.server import named_server
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
-from tagkin.export.library_photos import Outgoing, export_outgoing
+from tagkin.export.library_photos import Outgoing, categoriser_for, export_outgoing
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
 from tagkin.query.public import public_photos
-from tagkin.query.suggest import Query
+from tagkin.query.suggest import Query, Suggestion
 from tagkin.query.suggestions import Reviewed, Suggestions, shoot_of
 from tagkin.ranking.methods import Options
-from tagkin.records import Failure, Keyword, Origin, PathLike, Record
+from tagkin.records import Caption, Failure, Keyword, Origin, PathLike, Record
+from tagkin.review import proposals
 from tagkin.review.analysis import Analysis, as_query
 from tagkin.review.background import BackgroundAnalysis
 from tagkin.review.change import Change
 from tagkin.review.client import Client
-from tagkin.review.draft import BLANK
+from tagkin.review.draft import BLANK, CAPTIONS
 from tagkin.review.draft_store import DraftStore
 from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder
 from tagkin.review.photos import ReviewPhoto
+from tagkin.review.proposals import Proposal
 from tagkin.review.save import Saver, SaveReport
 from tagkin.review.sheet import Sheet, sheet_of
 from tagkin.workspace.workspace import Workspace
@@ -97,7 +102,7 @@ class Review:
     def photo(self, name: OnePhoto) -> ReviewPhoto:
         """The photo with this name in the folder, or this absolute one, read afresh."""
         (photo,) = self._selection(name)
-        self._drafts.refresh([photo])
+        self._drafts.refresh(photo.files)
         return photo
 
     def find(self, photo_id: str) -> ReviewPhoto | None:
@@ -113,7 +118,7 @@ class Review:
     def sheet(self, photos: Photos, *, client: str = "") -> Sheet:
         """The keywords, title and description of one photo or several, as they would be saved."""
         selection = self._selection(photos)
-        self._drafts.refresh(selection)
+        self._drafts.refresh(_files(selection))
         return self._sheet(selection, client)
 
     def analysed(self, photo: OnePhoto) -> Photo:
@@ -180,19 +185,88 @@ class Review:
         ]
         return sorted(voters, key=lambda voter: -(voter.similarity or 0))
 
+    # Proposing. None of this is stored, saved, exported or learnt from until `edit` confirms it.
+
+    def propose(self, photo: OnePhoto) -> Proposal:
+        """Its `likely` words and the texts from `describe`, for a person to prune and confirm."""
+        words, caption = self.likely(photo), self.describe(photo)
+        keywords = tuple(map(proposals.spelt, words))
+        return Proposal(keywords, caption.title, caption.description, caption.note)
+
+    def likely(self, photo: OnePhoto, suggestions: Suggestions | None = None) -> list[Suggestion]:
+        """Those of its suggestions that start as proposed, best first. No place is among them."""
+        (photo,) = self._selection(photo)
+        ranking = suggestions or self._ranked(photo, proposals.MOST_WORDS)
+        return proposals.likely_words(photo, ranking)
+
+    def filling(self, photo: OnePhoto, agency: str | Profile) -> list[str]:
+        """The best words that would bring the photo up to the agency's limit, and no place."""
+        photo, most = self.photo(photo), _profile(agency).max_keywords or Profile.max_keywords
+        own = sheet_of(self._policy(), [photo]).keywords
+        room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
+        words = proposals.unasked(photo, self._ranked(photo, room))
+        return [*map(proposals.spelt, islice(words, room))]
+
+    def describe(self, photo: OnePhoto, *, again: bool = False) -> Caption:
+        """A draft of each text that the photo lacks, unlike those of the photos around it.
+
+        It stays the same until one of its words is rejected, or it is asked for `again`. Only then
+        does a photo with a title get a description, or one whose draft was deleted a new one.
+        """
+        photo = self.photo(photo)
+        if again:
+            photo.wants_drafts, photo.declined_captions = True, frozenset()
+        if not proposals.open_captions(photo):
+            return Caption()
+        if again or not (caption := proposals.standing_caption(photo)):
+            try:
+                server = named_server()
+                avoid = proposals.titles_around(photo, self._folder.photos)
+                caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
+            except TagkinError as error:
+                caption = Caption(note=str(error))
+            photo.drafted = caption if caption.title else None
+        wanted = proposals.open_captions(photo)  # a person may have typed meanwhile
+        blank: dict[str, Any] = {name: "" for name in CAPTIONS if name not in wanted}
+        return replace(caption, **blank)
+
+    def categories(
+        self, photo: OnePhoto, agency: str | Profile, proposed: Sequence[str] = ()
+    ) -> list[str]:
+        """The categories that an export gives it if the user chooses none, with these words too."""
+        photo, profile = self.photo(photo), _profile(agency)
+        if not profile.categories:
+            return []
+        words = [*(k.text for k in photo.keywords), *(w.rpartition("|")[2] for w in proposed)]
+        found = categoriser_for(self._workspace, profile).choose(self.analysed(photo).vector, words)
+        return [category.name for category in found]
+
     # Editing
 
-    def edit(self, photos: Photos, *, client: str = "", **change: Any) -> Sheet:
-        """Change one photo or several, as one step. The arguments are the fields of `Change`."""
+    def edit(
+        self, photos: Photos, *, client: str = "", confirm: Proposal | None = None, **change: Any
+    ) -> Sheet:
+        """Change one photo or several, as one step. The arguments are the fields of `Change`.
+
+        `confirm` makes a proposal one photo's own, less any word that is rejected and any text
+        that a person has written by now.
+        """
         selection = self._selection(photos)
+        if confirm and len(selection) > 1:
+            raise TagkinError("A proposal is confirmed for one photo at a time.")
         cleaned, skipped = Change(**change).cleaned()
         with self._folder.lock:
             editor = self._client(client)
-            if len(selection) == 1 and selection[0].stamp is not None:
-                editor.seen.setdefault(selection[0], selection[0].saved)
-        self._drafts.refresh(selection)
+            for photo in selection[0].files if len(selection) == 1 else ():
+                if photo.stamp is not None:
+                    editor.seen.setdefault(photo, photo.saved)
+        self._drafts.refresh(_files(selection))
         with self._folder.lock:
+            if confirm:
+                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0])
             editor.edit(selection, cleaned)
+            if len(selection) == 1:
+                proposals.note_refusals(selection[0], cleaned)
         skipped += [Failure(p.name, p.problem) for p in selection if not p.fingerprint]
         return replace(self._sheet(selection, client), skipped=skipped)
 
@@ -244,23 +318,21 @@ class Review:
 
         A photo that cannot be read is among the export's problems, since it may have some.
         """
-        profile = find_profile(agency) if isinstance(agency, str) else agency
         everything = self.photos  # all are read, since any may mark a name that the others carry
-        chosen = everything if photos is None else self._selection(photos)
+        chosen = everything if photos is None else _files(self._selection(photos))
         self._analysis.analyse(chosen)
-        outgoing, failures = [], [*self.left_out] if photos is None else []
-        for photo in chosen:
-            ticks = [replace(keyword, origin=Origin.TICK) for keyword in photo.keywords]
-            if cause := photo.problem or photo.saved.damage:
-                failures.append(Failure(photo.name, cause))
-            elif ticks or photos is not None:
-                vector = photo.embedding.vector if photo.embedding else None
-                record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
-                typed = photo.draft.title, photo.draft.description
-                outgoing.append(Outgoing([record], ticks, True, *typed))
-        return export_outgoing(
-            self._workspace, outgoing, failures, profile, self._progress, self._marked()
-        )
+        return self._export(_profile(agency), chosen, photos is None)
+
+    def refused(self, agency: str | Profile) -> dict[ReviewPhoto, str]:
+        """The photos with keywords that the agency would refuse or never get, each with why."""
+        photos = [photo for photo in self.photos if photo.keywords and not photo.problem]
+        self._drafts.refresh(photos)
+        export = self._export(replace(_profile(agency), categories=()), photos, False)
+        by_name = {photo.name: photo for photo in photos}
+        grave = (problem for problem in reversed(export.problems) if problem.severity != "note")
+        return {
+            by_name[problem.file]: problem.cause for problem in grave if problem.file in by_name
+        }
 
     # Working ahead of the user
 
@@ -319,6 +391,26 @@ class Review:
                 return photo
         raise TagkinError(f"{os.fspath(name)} is not among the photos of {self.folder}.")
 
+    def _export(self, profile: Profile, photos: Sequence[ReviewPhoto], whole: bool) -> Export:
+        """Of the `whole` folder, the photos without keywords are passed over in silence."""
+        outgoing, failures = [], [*self.left_out] if whole else []
+        for photo in photos:
+            ticks = [replace(keyword, origin=Origin.TICK) for keyword in photo.keywords]
+            if cause := photo.problem or photo.saved.damage:
+                failures.append(Failure(photo.name, cause))
+            elif ticks or not whole:
+                vector = photo.embedding.vector if photo.embedding else None
+                record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
+                typed = photo.draft.title, photo.draft.description
+                outgoing.append(Outgoing([record], ticks, True, *typed, photo.draft.details))
+        return export_outgoing(
+            self._workspace, outgoing, failures, profile, self._progress, self._marked()
+        )
+
+    def _ranked(self, photo: ReviewPhoto, wanted: int) -> Suggestions:
+        """With enough to spare for places, and for words that the user has taken off."""
+        return self.suggest(photo, photo.keyword_count + wanted + Options.n)
+
     def _marked(self) -> frozenset[Keyword]:
         """A name that one photo of the folder marks is private on all of them."""
         if not self._works_ahead:  # which reads them all while the user goes on
@@ -333,7 +425,7 @@ class Review:
 
     def _sheet(self, photos: Sequence[ReviewPhoto], client: str) -> Sheet:
         with self._folder.lock:
-            self._client(client).seen |= {photo: photo.saved for photo in photos}
+            self._client(client).seen |= {photo: photo.saved for photo in _files(photos)}
             shown = [replace(photo) for photo in photos]
         return sheet_of(self._policy(), shown)
 
@@ -348,3 +440,11 @@ class Review:
         ]
         nearest = self._analysis.look_alikes.nearest(photo.index, edited, _COMPANIONS)
         return {photos[index]: similarity for index, similarity in nearest.items()}
+
+
+def _files(photos: Iterable[ReviewPhoto]) -> list[ReviewPhoto]:
+    return [*dict.fromkeys(file for photo in photos for file in photo.files)]
+
+
+def _profile(agency: str | Profile) -> Profile:
+    return find_profile(agency) if isinstance(agency, str) else agency

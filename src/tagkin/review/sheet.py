@@ -1,7 +1,7 @@
 """The keywords of a selection of photos, as they would be saved."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tagkin.privacy import EXPLANATIONS, Policy
@@ -10,6 +10,7 @@ from tagkin.review.draft import CAPTIONS
 from tagkin.review.photos import ReviewPhoto
 from tagkin.vocabulary import identity, word_key
 
+_DETAILS = ("categories", "editorial", "releases")
 _EXPORTED = ("", "possible name")  # verdicts of the privacy policy
 
 
@@ -42,7 +43,10 @@ class Sheet:
     without: list[str]  # the files of photos that were struck out
     title: str
     description: str
-    mixed: list[str]  # "title" and "description", if the photos differ in them
+    categories: Mapping[str, Sequence[str]]  # those that the user chose, by agency
+    editorial: bool
+    releases: Sequence[str]
+    mixed: list[str]  # the names of those of the last five in which the photos differ
     conflicts: list[Conflict]
     skipped: Sequence[Failure] = ()  # what the edit that gave this sheet could not take
 
@@ -76,10 +80,15 @@ def sheet_of(policy: Policy, photos: Sequence[ReviewPhoto]) -> Sheet:
         without=[*first.draft.without],
         title=first.title,
         description=first.description,
-        mixed=[name for name in CAPTIONS if len({getattr(photo, name) for photo in photos}) > 1],
+        **vars(first.draft.details),
+        mixed=[
+            *(name for name in CAPTIONS if len({getattr(p, name) for p in photos}) > 1),
+            *(name for name in _DETAILS if len({getattr(p.draft, name) for p in photos}) > 1),
+        ],
         conflicts=[
             Conflict(p.id, p.name, name, getattr(p, name), getattr(p.saved.in_file, name))
-            for p in photos
+            for photo in photos
+            for p in photo.files
             for name in p.draft.conflicts(p.saved)
         ],
     )

@@ -13,14 +13,15 @@ from tagkin.photos import load_photo
 from tagkin.sources import locate
 from tagkin.web.work_queues import WorkQueue
 
-Size = Literal["small", "large", "huge"]
+Size = Literal["small", "large", "huge", "full"]
 JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 
-# The short edge to decode, the long edge to send, and how many to keep: about 120 MB in all.
+# The short edge to decode, the long edge to send, and how many to keep: about 150 MB in all.
 _SIZES: dict[Size, tuple[int, int, int]] = {
     "small": (240, 400, 4000),
     "large": (900, 1600, 48),
     "huge": (1600, 3000, 12),
+    "full": (4000, 16_000, 2),
 }
 
 

@@ -37,9 +37,19 @@ def browser(launch, request):
 
 
 @pytest.fixture
-def page(browser):
+def proposing():
+    """Most tests tick words one by one, as a user does who has turned proposals off."""
+    return False
+
+
+@pytest.fixture
+def page(browser, proposing):
     """Fails its test on a script's error, a breach of the policy, or a request to another site."""
     faults = []
+    if not proposing:
+        browser.add_cookies(
+            [{"name": "tagkin-proposing", "value": "no", "url": "http://127.0.0.1"}]
+        )
     page = browser.new_page()
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))

@@ -23,7 +23,7 @@ def test_no_control_keeps_the_focus_after_a_click(page, review):
     expect(chips(page)).to_have_count(1)  # it has ticked a word
     expect(page.locator("#done-count")).to_have_text("1 of 3 done")
 
-    button(page, "Export CSV").click()
+    button(page, "Export").click()
     press(page, "Escape", "Space")
     expect(chips(page)).to_have_count(0)
     expect(page.locator("#export")).to_be_hidden()

@@ -18,7 +18,7 @@ CUT_OFF = """() => [...document.querySelectorAll("body *")].filter((box) => {
 
 def test_an_open_export_follows_other_tabs_and_programs(page, review, folder):
     type_keywords(page, "cat")
-    button(page, "Export CSV").click()
+    button(page, "Export").click()
     expect(page.locator("#export-status")).to_contain_text("1 of the folder’s 3 photos")
     review.edit("b.jpg", accept=["cup"])
     expect(page.locator("#export-status")).to_contain_text("2 of the folder’s 3 photos")

@@ -146,7 +146,7 @@ def test_many_photos_are_edited_at_once_and_exported(page, review):
     type_keywords(page, "home")
     page.get_by_label("Title").fill("At home")
 
-    page.get_by_role("button", name="Export CSV").click()
+    page.get_by_role("button", name="Export").click()
     expect(page.locator("#export-findings")).to_contain_text("Would be refused")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()

@@ -9,7 +9,8 @@ from tagkin.cli.console import counted, finish, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
-    from tagkin.export import Profile
+    from tagkin.export import Export, Profile
+    from tagkin.progress import OnProgress
 
 _LABELS = {"note": "", "refused": "would be refused: ", "omitted": "left out: "}
 
@@ -23,10 +24,10 @@ def _agency_names() -> list[str]:
 def export(
     photos: Annotated[list[str] | None, argument("PHOTO", "Photos, folders or a manifest.")] = None,
     agency: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="See --agencies. Or a profile's TOML file.",
+            help="See --agencies. Or a profile's TOML file. Repeat it for several.",
             autocompletion=_agency_names,
         ),
     ] = None,
@@ -46,10 +47,11 @@ def export(
     """Make a stock agency's CSV and upload copies from saved or accepted keywords.
 
     Example: tagkin export shoot/ --agency adobe -o adobe.csv --copies upload/
+    Example: tagkin export shoot/ --agency adobe --agency shutterstock -o stock.csv
     Example: tagkin export --agencies
     """
     from tagkin.export import find_profile, profiles
-    from tagkin.library.uploads import check_csv_path, make_copies, save_csv, stale_parts
+    from tagkin.library.uploads import check_csv_path
 
     if agencies:
         for profile in profiles():
@@ -57,22 +59,43 @@ def export(
         return
     if not agency:
         raise TagkinError(f"Give --agency: {', '.join(profile.name for profile in profiles())}.")
-    profile = find_profile(agency)
+    chosen = [*{profile.name: profile for profile in map(find_profile, agency)}.values()]
     if not (photos or accepted):
         raise TagkinError("Name the photos to export, or give --from FILE.")
-    _check_outputs(profile, output, copies)
+    _check_outputs(chosen, output, copies)
     if output:
-        check_csv_path(output, [*(photos or ()), accepted or ""])
+        check_csv_path(output, [*(photos or ()), accepted or ""] if len(chosen) == 1 else ())
+    places = [(output, copies)]
+    if len(chosen) > 1:
+        places = [
+            (output and output.with_stem(f"{output.stem}-{p.name}"), copies and copies / p.name)
+            for p in chosen
+        ]
+        for csv in filter(None, (csv for csv, _ in places)):
+            check_csv_path(csv, [*(photos or ()), accepted or ""])
 
+    written = failed = 0
     with opened(library) as keyworded:
-        result = keyworded.export(*photos or (), agency=profile, accepted=accepted)
-        files = save_csv(result, output) if output else []
-        copied = (
-            make_copies(result, copies, keyworded.progress) if copies and result.entries else None
-        )
+        # All are read first, or one agency's copies could be taken for photos of the next.
+        results = [keyworded.export(*photos or (), agency=p, accepted=accepted) for p in chosen]
+        if not (results[0].entries or results[0].problems):
+            raise TagkinError(f"Found no photos in {', '.join(photos or [str(accepted)])}.")
+        for result, (csv, folder) in zip(results, places, strict=True):
+            files, faults = _write(result, csv, folder, keyworded.progress)
+            written, failed = written + files, failed + faults
+    finish(written, failed)
+
+
+def _write(
+    result: "Export", output: Path | None, copies: Path | None, progress: "OnProgress"
+) -> tuple[int, int]:
+    """Returns how many files were written, and how many problems are worse than a note."""
+    from tagkin.library.uploads import make_copies, save_csv, stale_parts
+
+    profile = result.profile
+    files = save_csv(result, output) if output else []
+    copied = make_copies(result, copies, progress) if copies and result.entries else None
     problems = [*result.problems, *(copied.problems if copied else ())]
-    if not result.entries and not problems:
-        raise TagkinError(f"Found no photos in {', '.join(photos or [str(accepted)])}.")
     for problem in problems:
         warn(f"{problem.file}: {_LABELS[problem.severity]}{problem.cause}")
     if files:
@@ -87,18 +110,21 @@ def export(
     for caution in result.cautions(copied=bool(copies)):
         warn(caution)
     failed = sum(problem.severity != "note" for problem in problems)
-    finish(len(files) + len(copied.made if copied else ()), failed)
+    return len(files) + len(copied.made if copied else ()), failed
 
 
-def _check_outputs(profile: "Profile", output: Path | None, copies: Path | None) -> None:
-    if not profile.columns and not copies:
-        raise TagkinError(f"{profile.title} takes no CSV and reads the files: give --copies DIR.")
+def _check_outputs(chosen: list["Profile"], output: Path | None, copies: Path | None) -> None:
+    for profile in (profile for profile in chosen if not profile.columns):
+        if not copies:
+            raise TagkinError(
+                f"{profile.title} takes no CSV and reads the files: give --copies DIR."
+            )
+        if output and len(chosen) == 1:
+            warn(f"{profile.title} takes no CSV, so {output} is not written.")
     if not (output or copies):
         raise TagkinError("Give -o FILE.csv, --copies DIR or both.")
     if copies and os.path.isfile(copies):
         raise TagkinError(f"--copies needs a folder, and {copies} is a file.")
-    if output and not profile.columns:
-        warn(f"{profile.title} takes no CSV, so {output} is not written.")
 
 
 def _summary(profile: "Profile") -> str:

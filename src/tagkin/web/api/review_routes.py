@@ -3,20 +3,23 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
 from starlette.exceptions import HTTPException
 
 from tagkin.errors import TagkinError
-from tagkin.export import profiles
+from tagkin.export import Problem, Profile, profiles
 from tagkin.folders import is_inside
-from tagkin.library import Review, ReviewPhoto, SaveReport, Sheet
+from tagkin.library import Proposal, Review, ReviewPhoto, SaveReport, Sheet
+from tagkin.library.uploads import make_copies
 from tagkin.progress import OnProgress
+from tagkin.records import Failure
 from tagkin.sources.base import FolderSource
 from tagkin.web.api import review_schemas as schemas
 from tagkin.web.api.jobs import Jobs
-from tagkin.web.api.schemas import LeftOut, Location, PhotoId
+from tagkin.web.api.schemas import LeftOut, Location, PhotoId, Shown
 from tagkin.web.api.service import Service
 from tagkin.web.names import shown_name
 from tagkin.web.previews import JPEG, Size
@@ -65,6 +68,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             to_undo, to_redo = review.steps(client=client)
             return schemas.ReviewState(
                 name=shown_name(review.folder) or os.sep,
+                upload_folder=f"{review.folder}-upload",
                 revision=revision,
                 photos=[*map(schemas.Tile.model_validate, changed)],
                 left_out=[] if since else LeftOut.all_of(review.left_out, review.folder),
@@ -88,6 +92,27 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             raise HTTPException(status, f"There is no preview: {found.missing}.")
         return await service.previews.response(found.file, size)
 
+    @router.post("/photos/{photo}/caption")
+    async def caption(photo: PhotoId, request: schemas.CaptionRequest) -> schemas.Caption:
+        """Drafts of the texts that the photo lacks. Nothing is stored until an edit confirms it."""
+        (found,) = photos_of([photo])
+        drafted = await service.captions.run(lambda: review.describe(found, again=request.again))
+        return schemas.Caption.model_validate(drafted)
+
+    @router.post("/photos/{photo}/filling")
+    async def filling(photo: PhotoId, request: schemas.ForAgency) -> list[Shown]:
+        """The best words that would bring the photo up to the agency's limit. None is a place."""
+        (found,), queue = photos_of([photo]), service.queue_for(photo)
+        return await queue.run(lambda: review.filling(found, _profile(request.agency)))
+
+    @router.post("/photos/{photo}/categories")
+    async def categories(photo: PhotoId, request: schemas.CategoryRequest) -> list[Shown]:
+        """The categories that an export gives the photo if its user chooses none."""
+        (found,), queue = photos_of([photo]), service.queue_for(photo)
+        return await queue.run(
+            lambda: review.categories(found, _profile(request.agency), request.proposed)
+        )
+
     @router.post("/sheet")
     async def read_sheet(selection: schemas.Selection, client: Client = "") -> schemas.Sheet:
         """The keywords of one photo or of many, as they would be saved."""
@@ -103,9 +128,11 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             files = {
                 name: service.files_of(getattr(change, name)) for name in ("strike", "restore")
             }
-            return shown(
-                review.edit(photos, client=client, **change.model_dump(exclude={"photos"}) | files)
-            )
+            for agency in change.categories or ():
+                _profile(agency)
+            fields = change.model_dump(exclude={"photos", "confirm"}) | files
+            confirm = Proposal(**change.confirm.model_dump()) if change.confirm else None
+            return shown(review.edit(photos, client=client, confirm=confirm, **fields))
 
         return await service.questions.run(apply)
 
@@ -132,7 +159,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     @router.post("/additions", status_code=202)
     async def start_adding(location: Location) -> schemas.JobState:
         """Add a folder of keyworded photos to the library."""
-        folder = os.path.expanduser(location.path.strip().strip("\"'"))
+        folder = _typed_path(location)
         if not (os.path.isabs(folder) and os.path.isdir(folder)):
             raise TagkinError("There is no such folder. Give its whole path.")
 
@@ -153,20 +180,58 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     async def list_agencies() -> list[schemas.Agency]:
         """The stock agencies and their limits. A limit of 0 is none."""
         known = await service.questions.run(profiles)
-        return [schemas.Agency(**vars(profile), csv=bool(profile.columns)) for profile in known]
+        return [*map(schemas.Agency.of, known)]
 
     @router.post("/exports")
     async def export(request: schemas.ExportRequest) -> schemas.Exported:
         """An agency's CSV from the drafts, and what the agency would refuse."""
         photos = None if request.photos is None else photos_of(request.photos)
+        return await service.long_jobs.run(
+            lambda: schemas.Exported.of(review.export(_profile(request.agency), photos))
+        )
 
-        def run() -> schemas.Exported:
-            # Not by its name, which could also be that of a file to open.
-            profile = next((known for known in profiles() if known.name == request.agency), None)
-            if profile is None:
-                raise TagkinError(f"There is no agency {request.agency!r}.")
-            return schemas.Exported.of(review.export(profile, photos))
+    @router.post("/refusals")
+    async def refusals(request: schemas.ForAgency) -> dict[str, Shown]:
+        """By id, why the agency would refuse a photo that has keywords, or never get it."""
+        refused = await service.long_jobs.run(lambda: review.refused(_profile(request.agency)))
+        return {photo.id: cause for photo, cause in refused.items()}
 
-        return await service.long_jobs.run(run)
+    @router.post("/copies", status_code=202)
+    async def start_copying(request: schemas.CopyRequest) -> schemas.JobState:
+        """Make upload copies with the drafts' words, in a subfolder for each agency."""
+        photos = None if request.photos is None else photos_of(request.photos)
+        folder, chosen = _typed_path(request), [*map(_profile, dict.fromkeys(request.agencies))]
+        if not (os.path.isabs(folder) and os.path.isdir(os.path.dirname(os.path.normpath(folder)))):
+            raise TagkinError("Give the whole path of a folder, or of a new one inside a folder.")
+        if any(is_inside(os.path.join(folder, p.name), review.folder) for p in chosen):
+            raise TagkinError(
+                "Copies among the photos would be reviewed too. Choose another folder."
+            )
+
+        def copy(progress: OnProgress) -> SaveReport:
+            made, problems = 0, dict[Problem, None]()
+            for profile in chosen:
+                export = review.export(profile, photos)
+                copies = make_copies(export, Path(folder, profile.name), progress)
+                made += len(copies.made)
+                omitted = (p for p in export.problems if p.severity == "omitted")
+                problems |= dict.fromkeys([*omitted, *copies.problems])
+            failures = [Failure(p.file, p.cause) for p in problems if p.severity != "note"]
+            notes = [Failure(p.file, p.cause) for p in problems if p.severity == "note"]
+            return SaveReport(made, failures, notes)
+
+        return jobs.start("copy", copy)
 
     return router
+
+
+def _profile(name: str) -> Profile:
+    """Not through `find_profile`, for which a name can also be that of a file to open."""
+    for profile in profiles():
+        if profile.name == name:
+            return profile
+    raise TagkinError(f"There is no agency {name!r}.")
+
+
+def _typed_path(location: Location) -> str:
+    return os.path.expanduser(location.path.strip().strip("\"'"))

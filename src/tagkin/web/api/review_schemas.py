@@ -2,14 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
-from tagkin.export import Export
+from tagkin.export import Export, Profile
 from tagkin.review import MAX_PHOTOS
 from tagkin.web import limits
 from tagkin.web.api.schemas import (
     LeftOut,
     LibraryId,
+    Location,
     PhotoId,
     RequestBody,
     ResponseBody,
@@ -17,12 +18,22 @@ from tagkin.web.api.schemas import (
     Words,
 )
 
-Kind = Literal["add", "save", "undo"]
+Kind = Literal["add", "save", "undo", "copy"]
+AgencyName = Annotated[str, Field(max_length=100)]
+Title = Annotated[Shown, Field(max_length=limits.TITLE_LENGTH)]
+Description = Annotated[Shown, Field(max_length=limits.DESCRIPTION_LENGTH)]
+Names = Annotated[list[Title], Field(max_length=100)]
 
 
 class Selection(RequestBody):
     photos: list[PhotoId] = Field(min_length=1, max_length=MAX_PHOTOS, fail_fast=True)
     """The one on screen comes first."""
+
+
+class Proposal(RequestBody):
+    keywords: Words = Field(default=[])
+    title: Title = ""
+    description: Description = ""
 
 
 class Change(Selection):
@@ -33,8 +44,8 @@ class Change(Selection):
     order: Words | None = None
     text: Shown = Field(default="", max_length=limits.PASTE_LENGTH)
     """A typed or pasted list of more keywords to accept. What cannot be one is skipped."""
-    title: Annotated[Shown, Field(max_length=limits.TITLE_LENGTH)] | None = None
-    description: Annotated[Shown, Field(max_length=limits.DESCRIPTION_LENGTH)] | None = None
+    title: Title | None = None
+    description: Description | None = None
     strike: list[LibraryId | PhotoId] = Field(default=[], max_length=100)
     """Photos of the library or of the folder that may no longer vote."""
     restore: list[LibraryId | PhotoId] = Field(default=[], max_length=1000)
@@ -43,6 +54,12 @@ class Change(Selection):
     """Which side of the photos' conflicts stays."""
     discard: bool = False
     """First forget the photos' unsaved edits."""
+    confirm: Proposal | None = None
+    """What was proposed for the one photo, as its user saw it. It replaces nobody's text."""
+    categories: Annotated[dict[AgencyName, Names], Field(max_length=100)] | None = None
+    """By agency. An empty list leaves the choice to tagkin."""
+    editorial: bool | None = None
+    releases: Names | None = None
 
 
 class SheetKeyword(ResponseBody):
@@ -82,8 +99,12 @@ class Sheet(ResponseBody):
     without: list[Struck]
     title: Shown
     description: Shown
+    categories: dict[Shown, list[Shown]]
+    """Those that the user chose, by agency."""
+    editorial: bool
+    releases: list[Shown]
     mixed: list[str]
-    """`title` and `description`, if the photos differ in them."""
+    """The names of those of the last five fields in which the photos differ."""
     conflicts: list[Conflict]
     skipped: list[LeftOut]
     """What the edit could not take."""
@@ -101,6 +122,8 @@ class Tile(ResponseBody):
     done: bool
     unsaved: bool
     conflict: bool
+    jpeg: int | None = Field(validation_alias=AliasPath("jpeg", "index"), default=None)
+    """Of a RAW file, the index of the JPEG that stands for both, and whose edits it gets."""
 
 
 class JobState(ResponseBody):
@@ -119,6 +142,8 @@ class JobState(ResponseBody):
 
 class ReviewState(ResponseBody):
     name: Shown
+    upload_folder: Shown
+    """A place for upload copies, beside the folder."""
     revision: int
     """Send it as `since` to get only the photos that have changed."""
     photos: list[Tile]
@@ -140,12 +165,51 @@ class Agency(ResponseBody):
     max_title: int
     max_description: int
     csv: bool
+    max_categories: int
+    categories: list[Shown]
+
+    @staticmethod
+    def of(profile: Profile) -> "Agency":
+        names = [category.name for category in profile.categories]
+        return Agency.model_validate(
+            vars(profile) | {"csv": bool(profile.columns), "categories": names}
+        )
 
 
-class ExportRequest(RequestBody):
-    agency: str = Field(max_length=100)
+class CaptionRequest(RequestBody):
+    again: bool = False
+    """Draft anew, from the ticks as they are now."""
+
+
+class Caption(ResponseBody):
+    """A text is empty if the photo has its own, or if there is no draft."""
+
+    title: Shown
+    description: Shown
+    note: Shown
+    """Why there is no draft, or not the one that was asked for."""
+
+
+class ForAgency(RequestBody):
+    agency: AgencyName
+
+
+class CategoryRequest(ForAgency):
+    proposed: Words = Field(default=[])
+    """Words to count with the photo's own."""
+
+
+class SomePhotos(RequestBody):
     photos: Annotated[list[PhotoId], Field(max_length=MAX_PHOTOS, fail_fast=True)] | None = None
     """By default, all that have keywords."""
+
+
+class ExportRequest(ForAgency, SomePhotos):
+    pass
+
+
+class CopyRequest(Location, SomePhotos):
+    agencies: list[AgencyName] = Field(min_length=1, max_length=100)
 
 
 class Finding(LeftOut):
@@ -158,6 +222,8 @@ class Exported(ResponseBody):
     photos: int
     findings: list[Finding]
     advice: Shown
+    cautions: list[Shown]
+    """The advice, sentence by sentence, for someone who has the page's upload copies."""
 
     @staticmethod
     def of(export: Export) -> "Exported":
@@ -165,4 +231,10 @@ class Exported(ResponseBody):
             Finding(name=p.file, severity=p.severity, cause=p.cause) for p in export.problems
         ]
         photos, advice = len(export.entries), " ".join(export.cautions())
-        return Exported(sheets=export.sheets, photos=photos, findings=findings, advice=advice)
+        return Exported(
+            sheets=export.sheets,
+            photos=photos,
+            findings=findings,
+            advice=advice,
+            cautions=export.cautions(remedy="upload copies are made"),
+        )

@@ -105,6 +105,8 @@ class Suggested(ResponseBody):
     """The keyword after its ancestors."""
     place: bool
     """It tells where the photo was taken. Never accept one for the user."""
+    proposed: bool = False
+    """On the review page's server: it is likely enough to be offered as already ticked."""
 
 
 class Withheld(ResponseBody):

@@ -94,12 +94,13 @@ class Service:
             "earlier": earlier,
         }
         word = question.why and levels(question.why)[-1]
-        voters, struck = [], []
+        voters, struck, likely = [], [], set()
         if self.review and (reviewed := self.review.find(photo_id)):
             suggestions = self.review.suggest(
                 reviewed, feedback=feedback, ignore_existing=question.ignore_existing, **arguments
             )
             withheld = suggestions.withheld
+            likely = {entry.keyword for entry in self.review.likely(reviewed, suggestions)}
             found = self.review.voters(reviewed, word, suggestions) if word else []
             voters = [self._shown(voter) for voter in found[:_MOST_VOTERS] if not voter.struck]
             struck = [self._shown(voter) for voter in found if voter.struck]
@@ -119,7 +120,9 @@ class Service:
             self._rounds[key] = suggestions
         answer = Answer(
             photo=photo_id,
-            keywords=[*map(Suggested.model_validate, suggestions.keywords)],
+            keywords=[
+                Suggested(**vars(entry), proposed=entry.keyword in likely) for entry in suggestions
+            ],
             withheld=[*map(Withheld.model_validate, withheld)],
             voters=voters,
             struck=struck,

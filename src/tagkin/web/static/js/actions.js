@@ -1,37 +1,48 @@
 // Everything that a button or a key can do. The sheet of shortcuts is made from this list.
 
+import { shownDrafts } from "./captions.js";
 import { copyKeywords, pasteKeywords } from "./clipboard.js";
+import { toggleEditorial } from "./details.js";
 import { openDiscard } from "./discarding.js";
 import { byId } from "./dom.js";
 import { edit, redoEdit, settled, undoEdit } from "./editing.js";
 import { openExport } from "./exporting.js";
+import { jump } from "./filter.js";
 import { focusKeywords } from "./keywords.js";
 import { openLibrary } from "./library.js";
 import { toast } from "./notices.js";
 import { releaseFocus } from "./pointer.js";
+import { isProposing, proposal, redraft, toggleProposing } from "./proposals.js";
 import { save, undoSave } from "./saving.js";
-import { nextToDo, select, selectAlike, selection, show, step } from "./selection.js";
+import { select, selectAlike, selection, show, step, toDo } from "./selection.js";
 import { shoot, toggleGrouping } from "./shoot.js";
-import { focusSuggestions, rejectRest } from "./suggestions.js";
+import { fill, focusSuggestions, rejectRest, tickAll } from "./suggestions.js";
 import { switchTheme } from "./theme.js";
 import { focusTiles, isGrid, setView } from "./tiles.js";
 import { closeWhy } from "./why.js";
+import { written } from "./wording.js";
+import { closeZoom, toggleZoom } from "./zoom.js";
 
+/** Confirms what is on screen, and nothing that has yet to arrive. */
 async function done() {
   settled();
-  const next = nextToDo();
+  const [next] = toDo();
+  const [{ name }, proposing] = [selection.current, isProposing()];
+  const shown = { keywords: proposal.words.map(written), ...shownDrafts() };
   const photos = [...selection.photos].filter((photo) => !photo.done);
-  const stored = edit({ done: true });
+  const stored = edit({ done: true, confirm: selection.photos.size === 1 ? shown : null });
   // Marked before the server says so, or a quick second press would come back to them.
   for (const photo of photos) photo.done = true;
   if (next) show(next);
-  else toast("Every photo is done.");
-  if (!(await stored)) for (const photo of photos) photo.done = false;
+  else toast(`Every photo${shoot.order.length < shoot.photos.length ? " shown" : ""} is done.`);
+  const sheet = await stored;
+  if (!sheet) for (const photo of photos) photo.done = false;
+  else if (proposing && !(sheet.title || sheet.description)) toast(`${name} has no title yet.`);
 }
 
 function escape() {
   if (document.activeElement.matches("input, textarea, select")) releaseFocus();
-  else if (!closeWhy() && selection.photos.size > 1) show(selection.current);
+  else if (!closeZoom() && !closeWhy() && selection.photos.size > 1) show(selection.current);
 }
 
 /**
@@ -43,11 +54,15 @@ export const SECTIONS = {
     toSuggestions: { keys: ["a"], label: "Go to the suggestions", run: focusSuggestions },
     move: { shown: ["←", "↑", "↓", "→"], label: "Move" },
     tick: { shown: ["Space"], label: "Tick or untick" },
+    tickToHere: { shown: ["H"], label: "Tick all up to here" },
+    tickAll: { keys: ["shift+a"], label: "Tick all", run: tickAll },
+    fill: { keys: ["shift+f"], label: "Fill up to the agency’s limit", run: fill },
     reject: { shown: ["X"], label: "Reject" },
     why: { shown: ["W"], label: "Why this word?" },
     rejectRest: { keys: ["r"], label: "Keep the ticked, reject the rest", run: rejectRest },
-    done: { keys: ["d"], label: "Done, and on to the next", run: done },
+    done: { keys: ["d"], label: "Done: confirm, and go on", run: done },
     notDone: { keys: ["shift+d"], label: "Not done after all", run: () => edit({ done: false }) },
+    proposing: { keys: ["shift+p"], label: "Propose words and titles", run: toggleProposing },
   },
   Keywords: {
     type: { keys: ["/"], label: "Type or paste keywords", run: () => byId("entry").focus() },
@@ -59,10 +74,14 @@ export const SECTIONS = {
     copy: { keys: ["c"], label: "Copy the keywords", run: copyKeywords },
     paste: { keys: ["v"], label: "Paste on the selected photos", run: pasteKeywords },
     title: { keys: ["t"], label: "Edit the title", run: () => byId("title").focus() },
+    redraft: { keys: ["shift+t"], label: "Draft the title again", run: redraft },
+    editorial: { keys: ["shift+e"], label: "For editorial use only", run: toggleEditorial },
   },
   Photos: {
     next: { keys: ["n"], label: "Next photo", run: () => step(1), repeats: true },
     previous: { keys: ["p"], label: "Previous photo", run: () => step(-1), repeats: true },
+    jump: { keys: ["j"], label: "Next that the filter is for", run: jump },
+    zoom: { keys: ["+", "="], label: "Zoom", run: toggleZoom },
     toTiles: { keys: ["f"], label: "Go to the filmstrip", run: focusTiles },
     view: {
       keys: ["g"],
@@ -71,7 +90,7 @@ export const SECTIONS = {
     },
     extend: { shown: ["Shift+←", "Shift+→"], label: "Select more" },
     selectAlike: { keys: ["l"], label: "Select the look-alikes", run: selectAlike },
-    selectAll: { keys: ["mod+a"], label: "Select all", run: () => select(shoot.photos) },
+    selectAll: { keys: ["mod+a"], label: "Select all", run: () => select(shoot.order) },
     escape: { keys: ["escape"], label: "Leave a field or a selection", run: escape, typing: true },
     grouping: { keys: ["shift+g"], label: "Put similar photos together", run: toggleGrouping },
     singleView: { run: () => setView("single") },
@@ -84,7 +103,7 @@ export const SECTIONS = {
     // No bare letter changes files, since someone may type a word with no field in focus.
     save: { keys: ["mod+s"], label: "Save to the files", run: save, typing: true },
     undoSave: { run: undoSave },
-    export: { keys: ["e"], label: "Export a CSV", run: openExport },
+    export: { keys: ["e"], label: "Export for agencies", run: openExport },
     library: { keys: ["shift+l"], label: "Add a keyworded folder", run: openLibrary, always: true },
     help: { keys: ["?"], label: "This sheet", run: () => byId("help").showModal(), always: true },
     theme: { run: switchTheme, always: true },

@@ -8,7 +8,12 @@ import { shoot } from "./shoot.js";
 import { hasUnsentText } from "./typing.js";
 import { counted, number } from "./wording.js";
 
-const DOING = { add: "Adding to the library", save: "Saving", undo: "Undoing the save" };
+const DOING = {
+  add: "Adding to the library",
+  save: "Saving",
+  undo: "Undoing the save",
+  copy: "Copying",
+};
 const count = (test) => shoot.photos.reduce((sum, photo) => sum + Boolean(test(photo)), 0);
 
 export const jobProgress = ({ done, total, unit }) =>

@@ -1,12 +1,13 @@
-// The title and the description, stored as they are typed.
+// The title and the description, stored as they are typed. An empty field shows its draft.
 
 import { agency } from "./agency.js";
 import { byId, classes } from "./dom.js";
 import { editing, readSheet } from "./editing.js";
 import { on } from "./events.js";
+import { proposal } from "./proposals.js";
 import { selectedIds, selection } from "./selection.js";
 import { TypedField } from "./typing.js";
-import { counted } from "./wording.js";
+import { counted, sentence } from "./wording.js";
 
 const PAUSE = 300; // ms without a key, after which the text is stored
 
@@ -14,7 +15,28 @@ const joined = (...texts) => texts.filter(Boolean).join(" ");
 /** The text that all the selected photos share. */
 const shared = (sheet, name) => (sheet.mixed.includes(name) ? "" : sheet[name]);
 
-for (const name of ["title", "description"]) {
+const NAMES = ["title", "description"];
+const isDraft = (name) => byId(name).classList.contains("drafted");
+let draftedWith = null; // the photo's keywords, when its draft was first shown
+
+/** The drafts that are on screen, by the name of their field. */
+export const shownDrafts = () =>
+  Object.fromEntries(NAMES.filter(isDraft).map((name) => [name, byId(name).value]));
+
+function paintStatus() {
+  const { caption, drafting } = proposal;
+  const drafted = NAMES.some(isDraft);
+  const words = JSON.stringify(editing.sheet?.keywords.map((entry) => entry.keyword));
+  draftedWith = drafted ? (draftedWith ?? words) : null;
+  const said = drafted ? "A draft, and yours once you press Done" : drafting ? "Drafting…" : "";
+  const status = byId("draft-status");
+  status.textContent = status.title = caption?.note ? sentence(caption.note) : said;
+  const redraft = byId("redraft");
+  redraft.disabled = selection.photos.size > 1 || NAMES.every((name) => editing.sheet?.[name]);
+  redraft.classList.toggle("due", drafted && words !== draftedWith);
+}
+
+for (const name of NAMES) {
   const input = byId(name);
   const field = new TypedField(input, store, (refused, typedSince) => typedSince || refused);
   let pause;
@@ -40,8 +62,15 @@ for (const name of ["title", "description"]) {
     const { sheet } = editing;
     const many = selection.photos.size > 1 && counted(selection.photos.size, "photo");
     if (sheet && early) [input.value, early] = [joined(shared(sheet, name), input.value), false];
-    if (sheet && !field.unsent && !sending && !writing && input.value !== shared(sheet, name))
-      input.value = shared(sheet, name);
+    if (sheet && !field.unsent && !sending && !writing) {
+      const draft = (!shared(sheet, name) && proposal.caption?.[name]) || "";
+      const text = draft || shared(sheet, name);
+      input.classList.toggle("drafted", Boolean(draft));
+      if (input.value !== text) {
+        input.value = text;
+        if (draft && document.activeElement === input) input.select();
+      }
+    } else if (!sheet) input.classList.remove("drafted");
     input.placeholder = sheet?.mixed.includes(name)
       ? `These differ. Type one for all ${many}.`
       : "";
@@ -51,11 +80,14 @@ for (const name of ["title", "description"]) {
     const facts = [many && `sets ${many}`, most && `${length} of ${most}`];
     label.textContent = facts.filter(Boolean).join(" · ");
     label.className = classes({ excess: most > 0 && length > most });
+    paintStatus();
   }
 
   input.addEventListener("input", () => {
     early ||= !editing.sheet;
     writing = true;
+    input.classList.remove("drafted");
+    if (proposal.caption) proposal.caption[name] = "";
     clearTimeout(pause);
     if (!early) pause = setTimeout(store, PAUSE);
     paint();
@@ -65,8 +97,10 @@ for (const name of ["title", "description"]) {
     store();
     paint();
   });
+  input.addEventListener("focus", () => isDraft(name) && input.select()); // so typing replaces it
   on("selection", () => (writing = false));
-  on("agency selection", paint);
+  on("drafted", (anew) => anew && (draftedWith = null));
+  on("agency selection drafted", paint);
   on("sheet", () => {
     if (early) pause = setTimeout(store, PAUSE);
     paint();

@@ -11,7 +11,7 @@ export function makeCell() {
   return element("li", { class: "cell" }, tick, tool("why", "why"), tool("reject", "cross"));
 }
 
-/** `state` is "open", "accepted", "rejected", or "mixed" if only some selected photos have it. */
+/** `state` is "open", "proposed", "accepted", "rejected", or "mixed" if only some photos have it. */
 export function paintCell(cell, slot, state) {
   cell.classList.toggle("vacant", !slot);
   cell.classList.toggle("fresh", Boolean(slot?.fresh));
@@ -26,7 +26,7 @@ export function paintCell(cell, slot, state) {
   }
   if (cell.dataset.state !== state) {
     cell.dataset.state = state;
-    tick.ariaChecked = state === "mixed" ? state : state === "accepted";
+    tick.ariaChecked = state === "mixed" ? state : ["accepted", "proposed"].includes(state);
     box.replaceChildren(icon({ rejected: "cross", mixed: "dash" }[state] ?? "check"));
   }
   const confidence = percent(slot.score);
@@ -34,5 +34,6 @@ export function paintCell(cell, slot, state) {
     score.textContent = confidence;
     score.style.setProperty("--score", confidence);
   }
-  tick.ariaLabel = `${slot.keyword} ${state === "rejected" ? "rejected" : confidence}`;
+  const remark = { rejected: "rejected", proposed: `proposed, ${confidence}` }[state];
+  tick.ariaLabel = `${slot.keyword} ${remark ?? confidence}`;
 }

@@ -6,6 +6,7 @@ import { reorderByDragging } from "./dragging.js";
 import { edit, editing } from "./editing.js";
 import { on } from "./events.js";
 import { nameOf } from "./keys.js";
+import { proposal } from "./proposals.js";
 import { selection } from "./selection.js";
 import { focusSuggestions } from "./suggestions.js";
 import { explain } from "./why.js";
@@ -98,6 +99,7 @@ function remarkOn(entry, over) {
 }
 
 function hint() {
+  if (proposal.words.length) return "";
   if (!entries.length) return "None yet. Tick suggestions, or type your own.";
   if (isMany()) return "A dashed keyword is on only some of the selected photos.";
   const top = agency.top_keywords ? `The first ${agency.top_keywords} weigh most. ` : "";
@@ -105,11 +107,13 @@ function hint() {
 }
 
 function paintCount({ keywords, own }) {
-  const count = keywords.slice(0, own).filter(counts).length;
+  const proposed = proposal.words.length;
+  const count = keywords.slice(0, own).filter(counts).length + proposed;
   const { min_keywords: least, max_keywords: most } = agency;
   const tone = classes({ warning: count < least, excess: most > 0 && count > most });
   const remark = { warning: `, needs ${least}`, excess: `, ${count - most} over` }[tone] ?? "";
-  byId("keyword-count").textContent = `${count}${most ? ` of ${most}` : ""}${remark}`;
+  const sum = proposed ? `${count - proposed} + ${proposed}` : count;
+  byId("keyword-count").textContent = `${sum}${most ? ` of ${most}` : ""}${remark}`;
   byId("keyword-count").className = tone;
   Object.assign(byId("keyword-bar"), { className: tone, max: most || 1, value: most ? count : 0 });
 }
@@ -144,6 +148,11 @@ on("sheet agency", () => {
   if (grown) list.parentElement.scrollTop = list.offsetHeight; // new words come last
   paintCount(editing.sheet);
   paintRejected(editing.sheet);
+});
+
+on("sheet proposed", () => {
+  byId("keywords-hint").textContent = hint();
+  if (editing.sheet) paintCount(editing.sheet);
 });
 
 on("selection", () => {

@@ -1,6 +1,5 @@
 // What holds for every click: a double click acts once, and no control keeps the keyboard's focus.
 
-import { byId } from "./dom.js";
 import { focusSuggestions } from "./suggestions.js";
 import { focusTiles, isGrid } from "./tiles.js";
 
@@ -32,5 +31,7 @@ addEventListener(
 );
 
 addEventListener("pointerdown", () => (lastWasPointer = true), { capture: true });
-byId("agency").addEventListener("keydown", () => (lastWasPointer = false));
-byId("agency").addEventListener("change", () => lastWasPointer && releaseFocus());
+for (const menu of document.querySelectorAll("main select")) {
+  menu.addEventListener("keydown", () => (lastWasPointer = false));
+  menu.addEventListener("change", () => lastWasPointer && releaseFocus());
+}

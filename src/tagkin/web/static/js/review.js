@@ -8,6 +8,7 @@ import "./entry.js";
 import "./keyboard.js";
 import { loadLibrary } from "./library.js";
 import { complain } from "./notices.js";
+import "./proposed.js";
 import { sync } from "./shoot.js";
 import "./stage.js";
 import "./withheld.js";

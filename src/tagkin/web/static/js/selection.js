@@ -1,7 +1,7 @@
 // The photo on screen, and the others that edits also apply to.
 
 import { announce, on } from "./events.js";
-import { shoot } from "./shoot.js";
+import { include, shoot } from "./shoot.js";
 
 // No edit applies to the `unreadable` photos of a range, but an export has to account for them.
 export const selection = { current: null, photos: new Set(), unreadable: [] };
@@ -17,6 +17,7 @@ export function select(photos, current = selection.current) {
   if (!current) return;
   const moved = current !== selection.current;
   announce("leaving");
+  include([current, ...photos]);
   selection.current = current;
   selection.photos = new Set([...photos.filter((photo) => !photo.problem), current]);
   selection.unreadable = photos.filter((photo) => !selection.photos.has(photo));
@@ -46,14 +47,22 @@ export function step(places, go = show) {
 }
 
 export const selectAlike = (photo = selection.current) =>
-  select(shoot.groups.get(photo.group), photo);
+  select(shoot.groups.get(photo.group) ?? [], photo);
 
-/** The next photo that is neither done, unreadable nor selected, going round at the end. */
-export function nextToDo() {
+/** The unselected photos that pass a test, from the one on screen and round at the end. */
+export function following(test) {
   const place = selection.current?.place ?? 0;
   const round = [...shoot.order.slice(place), ...shoot.order.slice(0, place)];
-  return round.find((photo) => !photo.done && !photo.problem && !selection.photos.has(photo));
+  return round.filter((photo) => test(photo) && !selection.photos.has(photo));
 }
+
+export const toDo = () => following((photo) => !photo.done && !photo.problem);
+
+// A RAW file leaves the strip when its JPEG turns up.
+on("regrouped", () => {
+  const jpeg = shoot.files[selection.current?.jpeg];
+  if (jpeg) show(jpeg);
+});
 
 let remembering;
 on("current", (photo) => {
@@ -64,6 +73,6 @@ on("current", (photo) => {
 
 on("opened", () => {
   show(
-    shoot.photos.find((photo) => `#${photo.id}` === location.hash) ?? nextToDo() ?? shoot.order[0],
+    shoot.photos.find((photo) => `#${photo.id}` === location.hash) ?? toDo()[0] ?? shoot.order[0],
   );
 });

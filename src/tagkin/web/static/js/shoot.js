@@ -5,7 +5,8 @@ import { announce, coalesced } from "./events.js";
 import { prefer, preference } from "./preferences.js";
 
 export const shoot = {
-  photos: [], // in the folder's order
+  files: [], // by their index
+  photos: [], // in the folder's order, without the RAW files that a JPEG stands for
   order: [], // as shown; each photo knows its `place` in it
   groups: new Map(), // a group's number, and its photos
   grouped: preference("grouped") !== "no",
@@ -13,6 +14,7 @@ export const shoot = {
 };
 let timer;
 let orderHeld = false;
+let visible = null; // the photos that a filter lets through
 
 export const sync = coalesced(async () => {
   clearTimeout(timer);
@@ -28,7 +30,25 @@ export const sync = coalesced(async () => {
 export function toggleGrouping() {
   shoot.grouped = !shoot.grouped;
   prefer("grouped", shoot.grouped ? "yes" : "no");
+  rearrange();
+}
+
+/** Show only these photos, or with null all. */
+export function restrict(photos) {
+  visible = photos && new Set(photos);
+  rearrange();
+}
+
+/** Show these too, whatever the filter. */
+export function include(photos) {
+  if (!visible || photos.every((photo) => visible.has(photo))) return;
+  for (const photo of photos) visible.add(photo);
+  rearrange();
+}
+
+function rearrange() {
   arrange(wantedOrder());
+  announce("regrouped");
   announce("photos", []);
   announce("rearranged");
 }
@@ -45,21 +65,34 @@ export function holdOrder(held) {
 
 function take({ photos, ...status }) {
   const first = !("name" in shoot.status);
-  const regrouped = photos.some((photo) => photo.group !== shoot.photos[photo.index]?.group);
+  const regrouped = photos.some(({ index, group, jpeg }) => {
+    const known = shoot.files[index];
+    return group !== known?.group || jpeg !== known.jpeg;
+  });
   // A photo stays the same object, since the selection holds on to it.
-  const changed = photos.map((photo) => Object.assign((shoot.photos[photo.index] ??= {}), photo));
+  const changed = photos.map((photo) => Object.assign((shoot.files[photo.index] ??= {}), photo));
   shoot.status = status;
+  for (const { jpeg, unsaved, conflict } of changed.filter((file) => file.jpeg !== null)) {
+    shoot.files[jpeg].unsaved ||= unsaved;
+    shoot.files[jpeg].conflict ||= conflict;
+  }
   if (regrouped) {
+    shoot.photos = shoot.files.filter((file) => file.jpeg === null);
+    const paired = new Set(shoot.files.map((file) => file.jpeg));
+    for (const photo of shoot.photos) photo.raw = paired.has(photo.index);
     shoot.groups = Map.groupBy(shoot.photos, (photo) => photo.group);
-    arrange(orderHeld && !first ? [...new Set([...shoot.order, ...changed])] : wantedOrder());
+    const held = [...new Set([...shoot.order, ...changed])].filter(isShown);
+    arrange(orderHeld && !first ? held : wantedOrder());
   }
   if (first) announce("opened", status);
   else if (regrouped) announce("regrouped");
   if (changed.length) announce("photos", changed);
-  announce("status", status);
+  announce("status", { ...status, changed: changed.length > 0 });
 }
 
-const wantedOrder = () => (shoot.grouped ? [...shoot.groups.values()].flat() : [...shoot.photos]);
+const isShown = (photo) => photo.jpeg === null && (!visible || visible.has(photo));
+const wantedOrder = () =>
+  (shoot.grouped ? [...shoot.groups.values()].flat() : shoot.photos).filter(isShown);
 
 function arrange(order) {
   shoot.order = order;

@@ -88,6 +88,7 @@ function describe() {
     photos.size > 1
       ? `${number(photos.size)} selected`
       : `${number(current.place + 1)} of ${number(shoot.order.length)}`;
+  byId("with-raw").hidden = !current.raw;
   byId("is-done").hidden = !current.done;
   byId("select-alike").hidden = alike.every((photo) => photos.has(photo));
   byId("select-alike").textContent = `Select ${number(alike.length)} similar`;

@@ -1,11 +1,14 @@
 // The suggestions panel: ticking and rejecting by mouse or keyboard.
 
+import { agency } from "./agency.js";
+import { call } from "./api.js";
 import { makeCell, paintCell } from "./cells.js";
 import { byId, showNote } from "./dom.js";
 import { edit, editing } from "./editing.js";
 import { on } from "./events.js";
 import { nameOf } from "./keys.js";
 import { toast } from "./notices.js";
+import { isProposed, isProposing, proposal, withdraw } from "./proposals.js";
 import { selection } from "./selection.js";
 import { refill } from "./slots.js";
 import { explain } from "./why.js";
@@ -14,9 +17,10 @@ import { counted, sameness, sentence, written } from "./wording.js";
 const COLUMNS = 2;
 const MOST_ROWS = 25;
 const OPEN_SHARE = 0.8; // of the panel; the rest is room for ticked words to stay in sight
+const BEYOND_PROPOSED = 8; // open words that are shown if there is any room
 const SLOW = 300; // ms after which a wait is explained
 const MOVES = { arrowleft: -1, arrowright: 1, arrowup: -COLUMNS, arrowdown: COLUMNS };
-const ACTIONS = { x: "reject", delete: "reject", backspace: "reject", w: "why" };
+const ACTIONS = { x: "reject", delete: "reject", backspace: "reject", w: "why", h: "tickTo" };
 
 const list = byId("suggestions");
 const note = byId("suggestions-note");
@@ -28,7 +32,9 @@ let stale = true; // the slots are another photo's or round's, and the next rank
 let wantsFocus = true;
 let waiting;
 
-const stateOf = (slot) => states.get(sameness(slot.keyword)) ?? "open";
+const stateOf = (slot) =>
+  states.get(sameness(slot.keyword)) ?? (isProposed(slot) ? "proposed" : "open");
+const isUnjudged = (slot) => slot && ["open", "proposed", "mixed"].includes(stateOf(slot));
 const indexOf = (target) => [...list.children].indexOf(target?.closest(".cell"));
 
 /** At once, or else as soon as there are suggestions. */
@@ -46,15 +52,41 @@ export function rejectRest() {
   toast(`Rejected ${counted(rest.length, "word")}. Press Z to undo.`);
 }
 
+export const tickAll = () => tickUpTo(slots.length - 1);
+
+/** A place may give away a home, so it is ticked only by itself. */
+function tickUpTo(index, chosen) {
+  if (stale) return;
+  const hidden = chosen ? [] : proposal.words;
+  const shown = slots.slice(0, index + 1).filter((s) => isUnjudged(s) && (!s.place || s === chosen));
+  const entries = [...new Map([...hidden, ...shown].map((e) => [e.keyword, e])).values()];
+  if (!entries.length) return;
+  entries.sort((a, b) => b.score - a.score);
+  for (const { keyword } of entries) states.set(sameness(keyword), "accepted");
+  edit({ accept: entries.map(written) });
+  withdraw(entries);
+  paint();
+}
+
+export async function fill() {
+  const path = `/shoot/photos/${selection.current.id}/filling`;
+  let accept = [];
+  const words = async () => ({ accept: (accept = await call("POST", path, { agency: agency.name })) });
+  if (await edit(words)) toast(`Added ${counted(accept.length, "word")}. The last are the least sure.`);
+}
+
 function act(index, action, byKey) {
   const slot = slots[index];
   if (stale || !slot) return;
   cursor = index;
   if (action === "why") return explain(slot.keyword, byKey);
-  const verdict = action === "tick" ? "accepted" : "rejected";
+  if (action === "tickTo") return tickUpTo(index, slot);
+  // A proposed word looks ticked, so a click on it is against it.
+  const verdict = action === "tick" && stateOf(slot) !== "proposed" ? "accepted" : "rejected";
   const state = stateOf(slot) === verdict ? "open" : verdict;
   states.set(sameness(slot.keyword), state);
   edit({ [{ accepted: "accept", rejected: "reject", open: "remove" }[state]]: [written(slot)] });
+  withdraw([slot]);
   paint();
 }
 
@@ -64,8 +96,7 @@ function paint() {
   if (!slots[cursor]) cursor = Math.max(slots.findIndex(Boolean), 0);
   slots.forEach((slot, index) => {
     const state = slot && stateOf(slot);
-    if (slot)
-      slot.judged = state === "open" || state === "mixed" ? 0 : slot.judged || performance.now();
+    if (slot) slot.judged = isUnjudged(slot) ? 0 : slot.judged || performance.now();
     paintCell(list.children[index], slot, state);
     list.children[index].firstChild.tabIndex = index === cursor ? 0 : -1;
   });
@@ -78,7 +109,9 @@ function room() {
     Math.max(Math.floor(list.parentElement.clientHeight / pitch), 4),
     MOST_ROWS,
   );
-  return { capacity: rows * COLUMNS, open: Math.round(rows * OPEN_SHARE) * COLUMNS };
+  const [capacity, usual] = [rows * COLUMNS, Math.round(rows * OPEN_SHARE) * COLUMNS];
+  const wanted = proposal.words.length && proposal.words.length + BEYOND_PROPOSED;
+  return { capacity, open: Math.min(Math.max(usual, wanted), capacity) };
 }
 
 function startAfresh() {
@@ -98,17 +131,25 @@ on("current", startAfresh);
 // Every word stays in sight, so that "reject the rest" rejects only what could be read.
 new ResizeObserver(() => {
   if (stale || slots.length === room().capacity) return;
-  const open = ranking.filter((entry) => stateOf(entry) === "open");
+  const open = ranking.filter(isUnjudged);
   slots = refill([], open, { ...room(), pinned: [] });
   paint();
 }).observe(list.parentElement);
 
-on("selection", () => {
+on("agency", () => {
+  byId("fill").textContent = agency.max_keywords ? `Fill to ${agency.max_keywords}` : "Fill up";
+});
+
+on("proposed", () => stale || isProposing() || paint());
+
+on("selection proposed", () => {
   const many = selection.photos.size > 1;
   byId("scope").className = many ? "many" : "";
   byId("scope").textContent = many
     ? `Ticks apply to ${counted(selection.photos.size, "photo")}`
-    : "Tick what fits, and the rest adapt";
+    : proposal.words.length
+      ? "Untick what is wrong"
+      : "Tick what fits, and the rest adapt";
 });
 
 on("sheet", ({ keywords, rejected }) => {
@@ -139,11 +180,11 @@ on("ranking", ({ fresh, error }) => {
   showNote(note, !slots.some(Boolean) && "No suggestions", advice);
 });
 
-list.addEventListener("click", ({ target }) => {
+list.addEventListener("click", ({ target, shiftKey }) => {
   const button = target.closest("button");
   if (!button) return;
   if (button.dataset.do !== "tick") button.parentElement.firstChild.focus();
-  act(indexOf(button), button.dataset.do);
+  act(indexOf(button), shiftKey && button.dataset.do === "tick" ? "tickTo" : button.dataset.do);
 });
 
 list.addEventListener("keydown", (event) => {

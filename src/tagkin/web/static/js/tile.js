@@ -38,11 +38,12 @@ export function paintTile(tile, photo) {
   if (tile.className !== looks) tile.className = looks;
   tile.ariaSelected = selection.photos.has(photo);
   tile.ariaPosInSet = place + 1;
-  tile.ariaSetSize = shoot.photos.length;
+  tile.ariaSetSize = shoot.order.length;
 
   const leads = members > 1 && opens;
   const facts = [
     photo.name,
+    photo.raw && "with its RAW file",
     (problem && "unreadable") || (waiting && "waiting") || counted(keywords, "keyword"),
     done && "done",
     unsaved && "unsaved",

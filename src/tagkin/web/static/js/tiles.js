@@ -89,7 +89,7 @@ function paint(everything) {
   list.setAttribute("aria-activedescendant", tiles.get(selection.current)?.id ?? "");
 }
 
-const photoAt = (target) => shoot.photos[target.closest(".tile")?.dataset.index];
+const photoAt = (target) => shoot.files[target.closest(".tile")?.dataset.index];
 
 new ResizeObserver(layOut).observe(list);
 on("opened view", layOut);

@@ -1,0 +1,57 @@
+"""What a photo's file is, whatever its name: its format, size and colour space."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from tagkin.photos.formats import Format, format_of
+from tagkin.photos.load import open_photo, photo_size
+
+# `Image.open` would apply Pillow's own limit on pixels.
+_OPENERS = {
+    "JPEG": "PIL.JpegImagePlugin:JpegImageFile",
+    "PNG": "PIL.PngImagePlugin:PngImageFile",
+    "TIFF": "PIL.TiffImagePlugin:TiffImageFile",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    format: Format
+    megapixels: float
+    megabytes: float
+    colours: str  # "sRGB", "RGB" for any other, "grey" or "CMYK"; empty if it is not known
+
+
+def read_header(path: str) -> Header:
+    """Raises PhotoError as `load_photo` does. No pixels are decoded."""
+    from tagkin.photos.quiet import quietly
+
+    width, height = photo_size(path)  # first, since it refuses a header that is past all limits
+    with open_photo(path) as stream:
+        kind, colours = format_of(stream), ""
+        if kind.name in _OPENERS:
+            with suppress(Exception), quietly():  # damaged metadata fails in many ways
+                colours = _colours(resolve_name(_OPENERS[kind.name])(stream))
+        return Header(kind, width * height / 1e6, os.fstat(stream.fileno()).st_size / 1e6, colours)
+
+
+def _colours(image: Any) -> str:
+    from PIL import ExifTags, Image
+
+    from tagkin.photos.colour import is_srgb
+
+    if image.mode == "CMYK":
+        return "CMYK"
+    if image.mode != "P" and Image.getmodebase(image.mode) == "L":
+        return "grey"
+    if profile := image.info.get("icc_profile"):
+        return "sRGB" if is_srgb(profile) else "RGB"
+    if image.format == "JPEG":
+        # A camera that is set to Adobe RGB embeds no profile, and says so only here.
+        with suppress(KeyError):
+            index = image.getexif().get_ifd(ExifTags.IFD.Interop)[ExifTags.Interop.InteropIndex]
+            return "RGB" if index == "R03" else "sRGB"
+    return "sRGB"

@@ -1,0 +1,110 @@
+"""What a review proposes for a photo. It is never stored: only a person's edit confirms it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from tagkin.captions.evidence import phrases_in
+from tagkin.query.suggest import Suggestion
+from tagkin.records import Caption
+from tagkin.review.change import Change
+from tagkin.review.draft import CAPTIONS, key_of
+from tagkin.review.photos import ReviewPhoto
+from tagkin.vocabulary import word_key
+
+MOST_WORDS = 20  # with the photo's own and its rejected ones, so that pruning brings no new ones
+_LIKELY = 0.7  # the least score of a proposed word, once there are enough
+_ENOUGH = 10  # for any agency, with a few to prune
+_PLAUSIBLE = 0.2  # the least score of a word that makes up enough
+_SERIES = 25  # photos to either side, whose titles a draft avoids
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Give it to `Review.edit` as `confirm`, once a person has seen it."""
+
+    keywords: Sequence[str] = ()  # the best first; a bar parts levels
+    title: str = ""
+    description: str = ""
+    note: str = ""  # why there is no drafted title, or not the one that was asked for
+
+
+def unasked(photo: ReviewPhoto, ranking: Iterable[Suggestion]) -> Iterator[Suggestion]:
+    """The words that may be chosen for the user. A place may give away a home."""
+    taken_off = {*photo.declined, *map(key_of, photo.draft.removed)}
+    had = {word_key(keyword.text) for keyword in photo.keywords}
+    for entry in ranking:
+        is_open = key_of(entry.keyword) not in taken_off and word_key(entry.keyword) not in had
+        if is_open and not (entry.accepted or entry.place):
+            yield entry
+
+
+def likely_words(photo: ReviewPhoto, ranking: Iterable[Suggestion]) -> list[Suggestion]:
+    own = photo.keyword_count
+    if photo.done and own:
+        return []
+    room = max(MOST_WORDS - len(photo.draft.rejections(photo.saved)), _ENOUGH) - own
+    return [
+        entry
+        for count, entry in enumerate(islice(unasked(photo, ranking), max(room, 0)), own)
+        if entry.score >= (_PLAUSIBLE if count < _ENOUGH else _LIKELY)
+    ]
+
+
+def spelt(entry: Suggestion) -> str:
+    return "|".join(entry.path) or entry.keyword
+
+
+def open_captions(photo: ReviewPhoto) -> list[str]:
+    """The texts to draft. A description would displace a person's title at some agencies."""
+    empty = [name for name in CAPTIONS if not getattr(photo, name)]
+    if photo.title and not photo.wants_drafts:
+        return []
+    return [name for name in empty if name not in photo.declined_captions]
+
+
+def standing_caption(photo: ReviewPhoto) -> Caption | None:
+    """The last draft, or one in the photo's file, unless it names a word that is now rejected."""
+    saved = photo.saved.metadata
+    guessed = {name: getattr(saved, name) for name in CAPTIONS if name in saved.guessed}
+    caption = photo.drafted or (Caption(**guessed) if guessed else None)
+    if caption and not _is_contradicted(f"{caption.title}. {caption.description}", photo):
+        return caption
+    return None
+
+
+def titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str]:
+    """Those of its neighbours and look-alikes, typed or drafted."""
+    alike = [other for other in photos if other.group == photo.group]
+    near = photos[max(photo.index - _SERIES, 0) : photo.index + _SERIES]
+    others = (other for other in (*alike[: 4 * _SERIES], *near) if other is not photo)
+    titles = (other.title or (other.drafted.title if other.drafted else "") for other in others)
+    return [*dict.fromkeys(filter(None, titles))]
+
+
+def with_confirmed(change: Change, proposal: Proposal, photo: ReviewPhoto) -> Change:
+    """The change with as much of the proposal as nobody has overruled since it was made."""
+    seen, _ = Change(
+        proposal.keywords, title=proposal.title, description=proposal.description
+    ).cleaned()
+    rejected = [*photo.draft.rejections(photo.saved), *change.reject, *change.remove]
+    unwanted = {*map(key_of, rejected)}
+    texts = {
+        name: text
+        for name in CAPTIONS
+        if (text := getattr(seen, name)) and getattr(change, name) is None
+        if not (getattr(photo, name) or _is_contradicted(text, photo, change.reject))
+    }
+    words = [word for word in seen.accept if key_of(word) not in unwanted]
+    return replace(change, accept=(*change.accept, *words), **texts)
+
+
+def note_refusals(photo: ReviewPhoto, change: Change) -> None:
+    """What the user has just taken off a photo must not come back as a proposal."""
+    photo.declined |= {*map(key_of, change.remove)}
+    photo.declined_captions |= {name for name in CAPTIONS if getattr(change, name) == ""}
+
+
+def _is_contradicted(text: str, photo: ReviewPhoto, also: Sequence[str] = ()) -> bool:
+    rejected = {*map(word_key, (*photo.draft.rejections(photo.saved), *also))}
+    return bool(rejected) and any(word_key(run) in rejected for *_, run in phrases_in(text))

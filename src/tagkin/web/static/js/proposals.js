@@ -1,0 +1,116 @@
+// The likely words and the drafted texts of the photo on screen. Only Done makes them the user's.
+
+import { call } from "./api.js";
+import { byId } from "./dom.js";
+import { editing, refresh, settled } from "./editing.js";
+import { announce, coalesced, on } from "./events.js";
+import { prefer, preference } from "./preferences.js";
+import { selection, selectionKey, toDo } from "./selection.js";
+import { shoot } from "./shoot.js";
+import { sameness } from "./wording.js";
+
+const AHEAD = 2; // photos that are drafted before the user gets to them
+const NO_MODEL = "There is no draft until the photo can be analysed. You can type a title.";
+
+/** `caption` is `{title, description, note}`, or null until it has arrived. */
+export const proposal = { words: [], caption: null, drafting: false };
+let enabled = preference("proposing") !== "no";
+let again = false;
+let draftedFor = ""; // what the last draft was asked with
+const draftedAhead = new WeakSet();
+
+/** With several photos selected, nobody would see what is proposed for the others. */
+export const isProposing = () => enabled && selection.photos.size === 1;
+
+const key = (entry) => sameness(entry.keyword);
+export const isProposed = (entry) => proposal.words.some((word) => key(word) === key(entry));
+
+function setWords(words) {
+  proposal.words = words;
+  announce("proposed");
+}
+
+/** For words that the user has just judged, before the server has answered. */
+export function withdraw(entries) {
+  const judged = new Set(entries.map(key));
+  setWords(proposal.words.filter((word) => !judged.has(key(word))));
+}
+
+export function toggleProposing() {
+  enabled = !enabled;
+  prefer("proposing", enabled ? "yes" : "no");
+  clear();
+  refresh();
+}
+
+export async function redraft() {
+  if (selection.photos.size > 1) return;
+  const photo = selection.current;
+  await settled();
+  again = photo === selection.current;
+  await draft();
+}
+
+function clear() {
+  Object.assign(proposal, { caption: null, drafting: false });
+  [again, draftedFor] = [false, ""];
+  byId("proposing").ariaPressed = enabled;
+  setWords([]);
+  announce("drafted");
+}
+
+const captionOf = (photo, body = {}) =>
+  call("POST", `/shoot/photos/${photo.id}/caption`, body).catch(({ message }) => ({
+    note: message,
+  }));
+
+const fetchDraft = coalesced(async () => {
+  const [photo, asked, anew] = [selection.current, draftedFor, again];
+  again = false;
+  if (!(isProposing() || anew)) return;
+  const caption = await captionOf(photo, { again: anew });
+  if (photo !== selection.current || asked !== draftedFor || again) return;
+  if (shoot.status.error && caption.note) caption.note = NO_MODEL;
+  Object.assign(proposal, { caption, drafting: false });
+  announce("drafted", anew);
+  draftAhead();
+});
+
+function draft() {
+  proposal.drafting = true;
+  announce("drafted");
+  return fetchDraft();
+}
+
+const draftAhead = coalesced(async () => {
+  for (const photo of toDo().slice(0, AHEAD)) {
+    if (!isProposing() || proposal.drafting || shoot.status.error) return;
+    if (!draftedAhead.has(photo)) await captionOf(photo);
+    draftedAhead.add(photo);
+  }
+});
+
+let shownKey = "";
+on("selection", () => {
+  if (shownKey !== selectionKey()) clear();
+  shownKey = selectionKey();
+});
+
+// A word that is still proposed keeps its place, so that nothing moves while the user prunes.
+on("ranking", ({ fresh, error }) => {
+  if (error || !isProposing()) return;
+  const likely = new Map(fresh.filter((entry) => entry.proposed).map((e) => [key(e), e]));
+  const order = new Set([...proposal.words.map(key), ...likely.keys()]);
+  setWords([...order].map((word) => likely.get(word)).filter(Boolean));
+});
+
+// The server keeps its draft, unless it names a word that has been rejected since.
+on("sheet status", () => {
+  if (!editing.sheet || !isProposing()) return;
+  const { title, description, rejected, keywords } = editing.sheet;
+  const stuck = !proposal.caption?.title && !title && keywords.length; // a tick may give it a subject
+  const facts = JSON.stringify([!title, !description, rejected, shoot.status.error, stuck]);
+  if (facts === draftedFor) return;
+  draftedFor = facts;
+  draft();
+});

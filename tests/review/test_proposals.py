@@ -1,0 +1,142 @@
+"""Proposed words and drafted texts, a photo's details for agencies, and RAW and JPEG pairs."""
+
+import pytest
+from photo_samples import dng
+from scenes import sample
+from stock_shoots import rows
+from tagged_photos import exiftool
+from web_servers import open_library, put_photo
+
+from tagkin.errors import TagkinError
+from tagkin.library import Proposal
+from tagkin.metadata import Edit, read_metadata
+
+
+@pytest.fixture
+def seeing(tmp_path):
+    with open_library(tmp_path / "seeing") as opened:
+        yield opened
+
+
+def texts(photo):
+    return [keyword.text for keyword in photo.keywords]
+
+
+def test_a_proposal_counts_for_nothing_until_it_is_confirmed(seeing, folder):
+    before = (folder / "b.jpg").read_bytes()
+    with seeing.review(folder) as review:
+        cat, coffee = review.propose("a.jpg"), review.propose("b.jpg")
+        assert "cat" in cat.keywords and "cat" in cat.title.lower() and coffee.title
+        scores = [entry.score for entry in review.likely("a.jpg")]
+        assert len(scores) >= 10 and scores == sorted(scores, reverse=True)
+        assert not review.export("adobe").entries and not review.save().photos
+
+        review.edit("a.jpg", confirm=cat, done=True)
+        review.edit("b.jpg", done=True)
+        assert review.propose("a.jpg") == Proposal()
+        (row,) = review.export("shutterstock").entries
+        assert (row.keywords, row.description) == (cat.keywords, cat.description)
+        assert review.save().photos == 1
+    saved = read_metadata(folder / "a.jpg")
+    assert (saved.title, saved.guessed) == (cat.title, ())
+    assert (folder / "b.jpg").read_bytes() == before and not seeing.photo(folder / "b.jpg")
+
+
+def test_what_a_person_said_since_overrules_a_proposal(seeing, folder):
+    with seeing.review(folder) as review:
+        cat, coffee = review.propose("a.jpg"), review.propose("b.jpg")
+        review.edit("a.jpg", reject=["cat"])
+        assert "cat" not in review.describe("a.jpg").title.lower().split()
+        sheet = review.edit("a.jpg", confirm=cat)
+        assert "cat" not in texts(review.photo("a.jpg")) and sheet.own and not sheet.title
+
+        exiftool().set(folder / "b.jpg", "-XMP-dc:Title=Morning")
+        assert review.edit("b.jpg", confirm=coffee).title == "Morning"
+        assert not review.describe("b.jpg", again=True).title
+        review.edit("b.jpg", remove=["coffee"])
+        assert "coffee" not in review.propose("b.jpg").keywords
+        with pytest.raises(TagkinError, match="one photo at a time"):
+            review.edit(review.photos, confirm=cat)
+
+
+def test_no_place_is_chosen_for_the_user(seeing, folder):
+    position = [
+        "-GPSLatitude=38.72",
+        "-GPSLatitudeRef=N",
+        "-GPSLongitude=9.14",
+        "-GPSLongitudeRef=W",
+    ]
+    exiftool().set(folder / "a.jpg", *position)
+    with seeing.review(folder) as review:
+        places = {entry.keyword for entry in review.suggest("a.jpg", 80) if entry.place}
+        review.edit("a.jpg", accept=["cat", "cats", "People|Zenobia"])
+        filling = review.filling("a.jpg", "adobe")
+        assert places and places.isdisjoint(
+            word.rpartition("|")[2] for word in (*filling, *review.propose("a.jpg").keywords)
+        )
+        review.edit("a.jpg", accept=filling)
+        assert len(review.export("adobe").entries[0].keywords) == 49 == len(filling) + 1
+
+
+def test_look_alikes_get_different_titles(seeing, folder):
+    put_photo(folder / "c.jpg", "chelsea", 4)
+    with seeing.review(folder) as review:
+        first, second = review.describe("a.jpg"), review.describe("c.jpg")
+        assert "" != first.title != second.title != "" and review.describe("a.jpg") == first
+
+
+def test_a_guess_in_the_file_is_the_draft(library, folder):
+    library.write([(folder / "a.jpg", Edit(title="A sleepy cat", guessed=("title",)))])
+    with library.review(folder) as review:
+        assert not review.sheet("a.jpg").title
+        review.edit("a.jpg", confirm=review.propose("a.jpg"))
+        assert review.save().photos == 1
+        assert "knows no words" in review.describe("b.jpg").note
+    saved = read_metadata(folder / "a.jpg")
+    assert (saved.title, saved.guessed) == ("A sleepy cat", ())
+
+
+def test_details_stay_with_the_picture_and_reach_every_export(library, folder):
+    categories = {"Adobe Stock": ["travel"], "shutterstock": ["Vintage", "Arts"]}
+    with library.review(folder) as review:
+        review.edit(review.photos, accept=["cat"], title="A cat")
+        review.edit("a.jpg", categories=categories, editorial=True, releases=["Ann 1, Barn"])
+        assert review.sheet(review.photos).mixed == ["categories", "editorial", "releases"]
+        for step in (review.save, review.undo_save, review.save):
+            assert step().photos == 2
+        review.edit("a.jpg", accept=["pet"])
+        review.edit("a.jpg", discard=True)
+        for wrong in ({"adobe": ["Cats"]}, {"adobe": ["Food", "Travel"]}, {"nobody": []}):
+            with pytest.raises(TagkinError):
+                review.edit("a.jpg", categories=wrong)
+    (folder / "a.jpg").rename(folder / "0.jpg")
+    put_photo(folder / "a.jpg", "astronaut", keywords=["cat"])
+    adobe = rows(library.export(folder, agency="adobe").sheets[0])
+    assert [(row["Category"], row["Releases"]) for row in adobe[:2]] == [
+        ("21", "Ann 1,Barn"),
+        ("1", ""),
+    ]
+    with library.review(folder) as review:
+        row = rows(review.export("shutterstock").sheets[0])[0]
+        assert (row["Categories"], row["Editorial"]) == ("Vintage,Arts", "yes")
+        refused = review.refused("shutterstock")
+        assert refused[review.photo("0.jpg")] == "Shutterstock needs 7 keywords, and it has 1"
+
+
+def test_a_raw_file_and_its_jpeg_are_one_photo(library, folder):
+    (folder / "a.dng").write_bytes(dng(image := sample("chelsea"), image))
+    exiftool().set(folder / "a.dng", "-XMP-dc:Subject=fur", "-XMP-dc:Subject=dog")
+    with library.review(folder) as review:
+        jpeg, raw = review.photo("a.jpg"), review.photo("a.dng")
+        assert (jpeg.raw, raw.jpeg) == (raw, jpeg) and review.sheet(jpeg).own == 2
+        review.edit(jpeg, accept=["pet"])
+        review.undo_edit()
+        review.edit(jpeg, accept=["cat"], remove=["dog"], title="A cat")
+        review.edit([jpeg, "b.jpg"], accept=["fur"])
+        review.edit([jpeg, "b.jpg"], remove=["fur"])
+        assert {*texts(jpeg)} == {*texts(raw)} == {"fur", "cat"}
+        assert [row.name for row in review.export("adobe").entries] == ["a.jpg"]
+        assert not review.save().failures
+    saved = read_metadata(folder / "a.dng")
+    assert ({k.text for k in saved.keywords}, saved.title) == ({"fur", "cat"}, "A cat")
+    assert "cat" in exiftool().words(folder / "a.jpg", "XMP-dc:Subject")
