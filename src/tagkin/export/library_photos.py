@@ -120,8 +120,12 @@ def export_outgoing(
     profile: Profile,
     progress: OnProgress,
     marked: frozenset[Keyword] = frozenset(),
+    by_looks: bool = True,
 ) -> Export:
-    """A name that any of the photos marks leaves with none. `marked` adds further ones."""
+    """A name that any of the photos marks leaves with none. `marked` adds further ones.
+
+    Unless `by_looks`, the keywords alone decide the categories, and no model is needed.
+    """
     photos = _with_drawings(_join_raw_pairs(photos, profile), profile)
     rows: list[tuple[ExportRow, tuple[Metadata, Metadata] | None]] = []
     names = {*marked}
@@ -145,7 +149,7 @@ def export_outgoing(
         for row, words in rows
     ]
     if profile.categories and not all(entry.omitted for entry in entries):
-        entries = [*_categorised(workspace, entries, photos, profile, progress)]
+        entries = [*_categorised(workspace, entries, photos, profile, progress, by_looks)]
     return assemble(entries, profile, failures)
 
 
@@ -164,9 +168,9 @@ def _blank_row(photo: Outgoing, profile: Profile) -> ExportRow:
     )
 
 
-def categoriser_for(workspace: Workspace, profile: Profile) -> Categoriser:
+def categoriser_for(workspace: Workspace, profile: Profile, by_looks: bool = True) -> Categoriser:
     words = workspace.words
-    encode = words.encode if workspace.encoder.reads_words else None
+    encode = words.encode if by_looks and workspace.encoder.reads_words else None
     return Categoriser(profile, encode, words.usual_centre)
 
 
@@ -176,10 +180,11 @@ def _categorised(
     photos: list[Outgoing],
     profile: Profile,
     progress: OnProgress,
+    by_looks: bool,
 ) -> Iterator[ExportRow]:
     due = [p.records[0] for p, entry in zip(photos, entries, strict=True) if not entry.omitted]
-    by_looks = workspace.encoder.reads_words
-    categoriser = categoriser_for(workspace, profile)
+    by_looks &= workspace.encoder.reads_words
+    categoriser = categoriser_for(workspace, profile, by_looks)
     looks = look_all(workspace, due)
     for done, entry in enumerate(entries, 1):
         if entry.omitted:

@@ -163,7 +163,7 @@ class Folder:
         """A RAW file and the JPEG of its name are twins."""
         parts = {photo: os.path.splitext(file) for file, photo in self.by_file.items()}
         jpegs = {stem: photo for photo, (stem, suffix) in parts.items() if suffix.lower() in _JPEG}
-        twins = {}
+        twins: dict[ReviewPhoto, ReviewPhoto] = {}
         for photo, (stem, _) in parts.items():
             if is_raw(photo.file) and (jpeg := jpegs.pop(stem, None)):
                 twins |= {photo: jpeg, jpeg: photo}

@@ -320,7 +320,10 @@ class Review:
         """
         everything = self.photos  # all are read, since any may mark a name that the others carry
         chosen = everything if photos is None else _files(self._selection(photos))
-        self._analysis.analyse(chosen)
+        if self.error:  # keywording goes on without the model
+            self._drafts.refresh(chosen)
+        else:
+            self._analysis.analyse(chosen)
         return self._export(_profile(agency), chosen, photos is None)
 
     def refused(self, agency: str | Profile) -> dict[ReviewPhoto, str]:
@@ -403,8 +406,9 @@ class Review:
                 record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
                 typed = photo.draft.title, photo.draft.description
                 outgoing.append(Outgoing([record], ticks, True, *typed, photo.draft.details))
+        marked, by_looks = self._marked(), not self.error
         return export_outgoing(
-            self._workspace, outgoing, failures, profile, self._progress, self._marked()
+            self._workspace, outgoing, failures, profile, self._progress, marked, by_looks
         )
 
     def _ranked(self, photo: ReviewPhoto, wanted: int) -> Suggestions:

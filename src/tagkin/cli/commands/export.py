@@ -71,8 +71,8 @@ def export(
             (output and output.with_stem(f"{output.stem}-{p.name}"), copies and copies / p.name)
             for p in chosen
         ]
-        for csv in filter(None, (csv for csv, _ in places)):
-            check_csv_path(csv, [*(photos or ()), accepted or ""])
+        for path in filter(None, (csv for csv, _ in places)):
+            check_csv_path(path, [*(photos or ()), accepted or ""])
 
     written = failed = 0
     with opened(library) as keyworded:

@@ -50,7 +50,9 @@ def photo_routes(service: Service) -> APIRouter:
     @router.post("/{photo}/suggestions")
     async def suggest(photo: PhotoId, question: Question) -> Answer:
         """Refine a photo's suggestions. Send all verdicts so far: the server keeps none."""
-        return await service.queue_for(photo, question).run(lambda: service.answer(photo, question))
+        return await service.queue_for(photo, describe=question.describe).run(
+            lambda: service.answer(photo, question)
+        )
 
     return router
 

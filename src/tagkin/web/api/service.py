@@ -73,10 +73,10 @@ class Service:
             return self.review.analysed(photo)
         return self.upload(photo_id)
 
-    def queue_for(self, photo_id: str, question: Question) -> WorkQueue:
+    def queue_for(self, photo_id: str, *, describe: bool = False) -> WorkQueue:
         """Neither a draft nor a photo that has yet to be encoded may hold up the others."""
         photo = self.review and self.review.find(photo_id)
-        if question.describe:
+        if describe:
             return self.captions
         return self.encoding if photo and photo.waiting else self.questions
 
