@@ -28,6 +28,7 @@ def plain(tmp_path):
         ("adobe", {"megapixels": 101.8}, "refused", "100 megapixels at most, and it has 101.8"),
         ("adobe", {"megabytes": 45.5}, "refused", "45 MB at most, and it has 45.5"),
         ("adobe", {"colours": "RGB"}, "refused", "convert it to sRGB"),
+        ("shutterstock", {"megabytes": 51}, "refused", "50 MB at most"),
         ("alamy", {"colours": "CMYK"}, "refused", "it is in CMYK"),
         ("alamy", {"megapixels": 5.9}, "note", "needs 5.95 megapixels"),
         ("alamy", {"megapixels": 6, "colours": "RGB"}, "", ""),
@@ -39,6 +40,12 @@ def test_limits_on_the_file(tmp_path, agency, facts, severity, cause):
     header = replace(read_header(str(tmp_path / "cat.jpg")), **{"megapixels": 24} | facts)
     problems = exported(agency, entry(header=header)).problems
     assert [(p.severity, cause in p.cause) for p in problems] == [(severity, True)] * bool(cause)
+
+
+def test_shutterstock_takes_a_larger_tiff(tmp_path):
+    sample("chelsea").save(tmp_path / "cat.tif")
+    header = replace(read_header(str(tmp_path / "cat.tif")), megapixels=24, megabytes=144)
+    assert not exported("shutterstock", entry("cat.tif", header=header)).problems
 
 
 def test_a_colour_space_is_read_from_the_profile_or_from_the_cameras_mark(tmp_path):
@@ -79,7 +86,7 @@ def test_a_vector_file_has_the_words_of_its_jpeg(plain, tmp_path):
     ]
     shutterstock = rows(plain.export(folder, agency="shutterstock").sheets[0])
     kinds = {row["Filename"]: row["Illustration"] for row in shutterstock}
-    assert kinds == {"cat.jpg": "no", "cat.eps": "yes"}
+    assert kinds == {"cat.jpg": "No", "cat.eps": "Yes"}
     assert [e.name for e in plain.export(folder / "cat.eps", agency="adobe").entries] == ["cat.eps"]
 
     (folder / "alone.eps").write_bytes(EPS)
@@ -97,7 +104,7 @@ def test_editorial_use_and_releases_go_into_a_column_or_a_note():
     assert rows(adobe.sheets[0])[0]["Releases"] == "Model 12"
     assert causes(adobe, "refused") == ["a spreadsheet would run the release '=cmd' as a formula"]
     assert causes(adobe, "note") == ["mark it as editorial on the site of Adobe Stock"]
-    assert [row["Editorial"] for row in rows(shutterstock.sheets[0])] == ["yes", "no"]
+    assert [row["Editorial"] for row in rows(shutterstock.sheets[0])] == ["Yes", "No"]
     assert causes(shutterstock, "note") == [
         "attach its releases on the site of Shutterstock",
         "Shutterstock wants the place and the date first in an editorial caption",

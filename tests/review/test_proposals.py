@@ -118,7 +118,7 @@ def test_details_stay_with_the_picture_and_reach_every_export(library, folder):
     ]
     with library.review(folder) as review:
         row = rows(review.export("shutterstock").sheets[0])[0]
-        assert (row["Categories"], row["Editorial"]) == ("Vintage,Arts", "yes")
+        assert (row["Categories"], row["Editorial"]) == ("Vintage,Arts", "Yes")
         refused = review.refused("shutterstock")
         assert refused[review.photo("0.jpg")] == "Shutterstock needs 7 keywords, and it has 1"
 

@@ -211,9 +211,10 @@ def _file_shortcomings(header: Header, profile: Profile) -> Iterator[Finding]:
     if header.megapixels < (least := profile.min_megapixels):
         # Only a note: a CSV is often made from small versions of the files that are uploaded.
         yield "note", f"{agency} needs {least:g} megapixels: upload a larger version"
+    for_tiff = header.format.name == "TIFF" and profile.max_tiff_megabytes
     for size, most, unit in (
         (header.megapixels, profile.max_megapixels, "megapixels"),
-        (header.megabytes, profile.max_megabytes, "MB"),
+        (header.megabytes, for_tiff or profile.max_megabytes, "MB"),
     ):
         if 0 < most < size:
             yield "refused", f"{agency} takes {most:g} {unit} at most, and it has {size:.1f}"

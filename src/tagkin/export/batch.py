@@ -87,8 +87,8 @@ def row(entry: ExportRow, profile: Profile) -> str:
         "{keywords}": ",".join(entry.keywords),
         "{categories}": ",".join(category.code for category in entry.categories),
         "{date}": _date(entry.taken, profile),
-        "{editorial}": "yes" if entry.editorial else "no",
-        "{illustration}": "yes" if is_drawing(entry.name) else "no",
+        "{editorial}": "Yes" if entry.editorial else "No",
+        "{illustration}": "Yes" if is_drawing(entry.name) else "No",
         "{releases}": ",".join(entry.releases),
     }
     return _line((fields.get(content, content) for _, content in profile.columns), profile)

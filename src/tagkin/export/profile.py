@@ -58,6 +58,7 @@ class Profile:
     min_megapixels: float = 0.0
     max_megapixels: float = 0.0
     max_megabytes: float = 0.0  # of a photo's file
+    max_tiff_megabytes: float = 0.0  # if a TIFF may be larger
     colour_spaces: tuple[str, ...] = ("srgb", "rgb", "grey", "cmyk")  # "rgb" is any other RGB
     dateline: bool = False  # an editorial caption starts with the place and the date
     max_rows: int = 0
