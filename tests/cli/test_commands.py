@@ -218,3 +218,12 @@ def test_suggesting_into_a_file_shows_progress(tagkin, queries, monkeypatch):
     monkeypatch.setattr(ProgressDisplay, "__call__", lambda _, progress: shown.append(progress))
     tagkin("suggest", queries)
     assert shown[-1] == Progress("photos", 2, None)
+
+
+def test_the_explaining_csv_says_what_was_withheld(tagkin, queries, tmp_path):
+    rows = [(f"bob{n}.jpg", ["Sarah Smith", "snow"], vector("snow")) for n in range(5)]
+    tagkin("add", manifest(tmp_path / "named.jsonl", rows))
+    out = tagkin("suggest", queries, "--explain", "--format", "csv")[1]
+    rows = [*csv.DictReader(io.StringIO(out))]
+    assert any(row["withheld"].startswith("Sarah Smith: ") for row in rows)
+    assert "Sarah Smith" not in {row["keyword"] for row in rows}

@@ -48,14 +48,18 @@ def print_csv(result: Suggestions, explain: bool, first: bool) -> None:
     caption = result.caption
     texts = {"title": caption.title, "description": caption.description} if caption else {}
     if first:
-        further = [*["parts", "neighbours"] * explain, *(f"drafted {name}" for name in texts)]
+        further = [
+            *["parts", "neighbours", "withheld"] * explain,
+            *(f"drafted {name}" for name in texts),
+        ]
         writer.writerow(["file", "keyword", "score", "accepted", *further])
+    withheld = "; ".join(f"{word.keyword}: {word.why}" for word in result.withheld if explain)
     for entry in result.keywords:
         row = [_cell(result.photo.name), _cell(entry.keyword), f"{entry.score:.4f}"]
         row.append(str(entry.accepted).lower())
         if explain:
             voters = "; ".join(voter.file for voter in result.voters(entry.keyword)[:5])
-            row += [_parts(entry), _cell(voters)]
+            row += [_parts(entry), _cell(voters), _cell(withheld)]
         writer.writerow([*row, *map(_cell, texts.values())])
     for line in text.getvalue().splitlines():
         say(line)
