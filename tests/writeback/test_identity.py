@@ -202,3 +202,41 @@ def test_a_write_outranks_a_listing_on_the_right_picture_until_it_is_undone(tmp_
         library.add(shoot)
         assert not failures(library.undo())
         assert (held("2.jpg"), held("3.jpg")) == ((["a", "b"], "One"), (["b"], "Two"))
+
+
+@pytest.mark.parametrize("seen_first", [True, False])
+def test_a_manifest_with_the_names_of_before_a_renumbering_moves_no_word(
+    tmp_path, shoot, seen_first
+):
+    def add(*words):
+        rows = "".join(f"{n}.jpg,{word}\n" for n, word in enumerate(words, 1) if word)
+        (listing := shoot / "list.csv").write_text(f"file,keywords\n{rows}")
+        refused = sorted(failure.file for failure in library.add(listing).failures)
+        held = (library.photo(shoot / f"{n}.jpg") for n in range(1, 5))
+        return refused, [" ".join(k.text for k in p.metadata.keywords) if p else "" for p in held]
+
+    for n in (1, 2, 3):
+        photo(shoot / f"{n}.jpg", seed=n)
+    with Library(tmp_path / "library", encoder="classic") as library:
+        add("cat", "dog", "dog")
+        rename(shoot, {"1": "2", "2": "3", "3": "4"})
+        photo(shoot / "1.jpg", seed=9)
+        if seen_first:
+            library.add(shoot)
+        for _ in range(2):
+            refused, words = add("cat", "dog", "dog")
+            assert (refused, words[:3]) == (["1.jpg", "2.jpg"], ["", "cat", "dog"])
+        assert add("cat", "cat", "dog", "dog") == ([], ["cat", "cat", "dog", "dog"])
+        assert add("owl", "dog", "cat", "dog") == ([], ["owl", "dog", "cat", "dog"])
+
+
+def test_undo_frees_only_a_name_that_the_write_had_made_private(tmp_path, shoot):
+    photo(marked := shoot / "1.jpg", "-XMP:HierarchicalSubject=People|Zyxa", seed=1)
+    photo(shoot / "2.jpg", "-XMP:Subject=Zyxa's boat", "-XMP:Subject=Qorn's boat", seed=2)
+    with Library(tmp_path / "library", encoder="classic") as library:
+        library.add(shoot)
+        library.write({marked: Edit(remove=["People|Zyxa"])})
+        library.write({marked: Edit(["People|Zyxa", "People|Qorn"])})
+        library.undo()
+        verdicts = [library.policy().why(f"{name}'s boat") for name in ("Zyxa", "Qorn")]
+        assert verdicts == ["holds a name", None]

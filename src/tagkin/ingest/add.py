@@ -16,13 +16,21 @@ from tagkin.batches import in_batches
 from tagkin.errors import PhotoError
 from tagkin.gc_pause import gc_paused
 from tagkin.ingest.drives import Drives
-from tagkin.ingest.identify import Identifier, PictureSignature, copies_of, is_set_aside, make_room
+from tagkin.ingest.identify import (
+    Identifier,
+    PictureSignature,
+    copies_of,
+    following,
+    is_set_aside,
+    make_room,
+)
 from tagkin.ingest.merge import BLANK, joined, newly_listed, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult
+from tagkin.ingest.stale_rows import StaleRows, says_nothing_new
 from tagkin.ingest.streams import Stream
 from tagkin.metadata import read_metadata
 from tagkin.progress import OnProgress, Progress
-from tagkin.records import Failure, Floats
+from tagkin.records import Failure, Floats, Record
 from tagkin.store import UNREAD, StoredPhoto, Transaction
 from tagkin.store.index.background import Indexer
 from tagkin.store.vectors import as_stored
@@ -58,6 +66,8 @@ class AddJob:
         self._done = self._skipped = 0
         self._listed = bytearray()  # by stable id: whether this run has listed its keywords
         self._identifier = Identifier(workspace)
+        self._stale = StaleRows(self._identifier)
+        self._doubted: list[Record] = []  # rows that may be about the photo that had their name
         self._set_aside: list[int] = []  # photos whose names other pictures have taken
         with workspace.store.reading() as reader:
             self._drives = Drives(reader.drives())
@@ -67,6 +77,7 @@ class AddJob:
         for name, lists in stream.take_keyword_lists().items():
             self._add_keyword_lists(name, lists.lists())
         self._add_photos(stream, ray)
+        self._settle_doubted()
         self.report.skipped = stream.skipped()
         self._drop_replaced()
         refresh(self._workspace, self._progress)
@@ -139,6 +150,10 @@ class AddJob:
             old = self._identifier.match(transaction, record.file, seen, named)
         if old is None and scan.vector is None:
             raise PhotoError("it was removed from the library meanwhile")
+        other = named if named and not (old and old.id == named.id) else None
+        if record.stamp and record.listed and self._stale.file_meant(transaction, record, other):
+            self._doubted.append(record)
+            scan = replace(scan, record=(record := replace(record, listed=None)))
         photo = self._merged(scan, old)
         vector = _new_vector(transaction, scan, old)
         if vector is not None and photo.pixel_digest != scan.pixel_digest:
@@ -148,10 +163,12 @@ class AddJob:
         if vector is None and photo == old:
             report.unchanged += 1
         else:
-            if named and make_room(transaction, named, old):
-                self._set_aside.append(named.id)
+            if other and make_room(transaction, other, old):
+                self._stale.note(other)
+                self._set_aside.append(other.id)
             if old and old.file != photo.file:
                 transaction.rename(old.file, photo.file)  # so that `previous` knows
+                self._stale.note(old)
                 report.renamed += 1
             elif named is None:
                 report.added += 1
@@ -175,7 +192,7 @@ class AddJob:
         record, was_read = scan.record, _was_read(scan)
         if record.listed is not None and not (old or was_read):
             return newly_listed(record.file, record.listed, scan.pixel_digest)
-        photo = replace(old, file=record.file) if old else StoredPhoto(record.file, BLANK)
+        photo = following(old, record.file) if old else StoredPhoto(record.file, BLANK)
         if was_read:
             stamp = UNREAD if scan.damage and record.stamp else record.stamp
             known, read = photo.fingerprint, scan.fingerprint
@@ -191,6 +208,21 @@ class AddJob:
                 with suppress(PhotoError):
                     photo = with_file(photo, scan.metadata or read_metadata(Path(record.file)))
         return photo
+
+    def _settle_doubted(self) -> None:
+        """A row is sound if a later one has listed the name's earlier photo under its new name."""
+        doubted: list[Record] = []
+        while len(doubted) != len(self._doubted):
+            doubted, self._doubted = self._doubted[::-1], []
+            counted, self.report = self.report, AddReport(failures=self.report.failures)
+            self._commit([ScanResult(row) for row in doubted])
+            self.report = counted
+        for row in self._doubted:
+            with self._workspace.store.reading() as reader:
+                photo, meant = reader.photo(row.file), self._stale.file_meant(reader, row, None)
+            if photo and meant and not says_nothing_new(row, photo):
+                cause = f"the photo that is listed under this name is now {meant}; correct the list"
+                self.report.failures.append(Failure(row.name, cause))
 
     def _drop_replaced(self) -> None:
         """Of the photos that have not turned up again, keep those that alone have some words."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
 from tagkin.ingest.drives import Drives
-from tagkin.ingest.identify import Identifier, copies_of, make_room
+from tagkin.ingest.identify import Identifier, copies_of, following, make_room
 from tagkin.ingest.merge import with_ticks
 from tagkin.ingest.photo import Photo, look
 from tagkin.ingest.scan import Scanner
@@ -55,7 +55,7 @@ def _own_record(
     own = identifier.match(transaction, photo.file, photo.signature, named)
     if own and own.file != photo.file:
         make_room(transaction, named, own)
-        return dataclasses.replace(own, file=photo.file, stamp=UNREAD)
+        return dataclasses.replace(following(own, photo.file), stamp=UNREAD)
     # Since it was looked at, its file may have been renamed, and the library have followed.
     copies = [] if own else copies_of(transaction, photo.signature)
     if copies and identifier.has_left(transaction, _as_new(photo, UNREAD)):

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from tagkin.fingerprints import (
 )
 from tagkin.ingest.drives import Drives, is_respelt
 from tagkin.ingest.embed import pixel_digest
+from tagkin.ingest.merge import leaving
 from tagkin.photos import is_photo, load_frames
 from tagkin.records import Fingerprint, Floats
 from tagkin.sources.files import Locator
@@ -68,10 +70,11 @@ class Identifier:
         with self._workspace.store.reading() as reader:
             return self.match(reader, file, seen, named)
 
-    def file_of(self, photo: StoredPhoto) -> str:
+    def file_of(self, photo: StoredPhoto, within: Reader | None = None) -> str:
         """Where this photo's picture is now, as far as its old folder shows.
 
         That is never a file with another picture, but it may be a name that no file has.
+        A caller that is `within` a transaction gives that.
         """
         stamp = self._locator.locate(photo.file)[1] if photo.stamp else ""
         if stamp == photo.stamp:
@@ -79,7 +82,7 @@ class Identifier:
         seen = self._read(photo.file, photo) if stamp else None
         if seen and not _differ(photo, seen):
             return photo.file
-        with self._workspace.store.reading() as reader:
+        with nullcontext(within) if within else self._workspace.store.reading() as reader:
             if renamed := self._renamed(reader, photo):
                 return renamed
             stays = not seen or looks_the_same(reader, photo, seen)
@@ -196,7 +199,17 @@ def make_room(transaction: Transaction, named: StoredPhoto | None, own: StoredPh
     """Set aside the record that has a file's name, unless it is the file's own. Says if it did."""
     if named is None or (own and own.id == named.id):
         return False
+    transaction.put(leaving(named, named.file))
     return transaction.rename(named.file, free_name(transaction, named))
+
+
+def following(photo: StoredPhoto, file: str) -> StoredPhoto:
+    """The record of a photo that has been found in this file."""
+    if photo.file == file:
+        return photo
+    was = former_name(photo.file)
+    renamed = os.path.basename(was) != os.path.basename(file)
+    return replace(leaving(photo, was) if renamed else photo, file=file)
 
 
 def free_name(reader: Reader, photo: StoredPhoto) -> str:

@@ -18,6 +18,7 @@ from tagkin.store import UNREAD, StoredPhoto
 from tagkin.vocabulary import identity
 
 BLANK = Metadata()
+LISTED_AS = '["file", '  # how the claim starts that has a renamed photo's name in its listing
 _FIELDS = tuple(field.name for field in fields(Metadata) if field.name != "keywords")
 _values_of = attrgetter(*_FIELDS)
 _WRITTEN = {"title", "description"}  # the fields that a write can set
@@ -49,7 +50,7 @@ def with_listing(photo: StoredPhoto, record: Record, *, again: bool) -> StoredPh
     if overruled:
         says = {_claim(name, stated[name]) for name in stated.keys() & _WRITTEN}
         says |= {_claim("keywords", keyword.path) for keyword in new}
-        changed = tuple(f'["{name}",' for name in (*covered, *stated))
+        changed = tuple(f'["{name}",' for name in ("file", *covered, *stated))
         overruled = tuple(c for c in overruled if _bare(c) in says or not c.startswith(changed))
         standing = {*map(_bare, overruled)}
         new = tuple(k for k in new if _claim("keywords", k.path) not in standing)
@@ -102,6 +103,18 @@ def without_write(
     metadata = _with_fields(photo.metadata, merged, stated)
     listed = tuple(dict.fromkeys((*photo.listed, *stated)))
     return replace(photo, metadata=metadata, listed=listed, overruled=tuple(overruled))
+
+
+def leaving(photo: StoredPhoto, name: str) -> StoredPhoto:
+    """Let a rename overrule the name under which the photo was listed."""
+    if not is_listed(photo) or any(claim.startswith(LISTED_AS) for claim in photo.overruled):
+        return photo
+    return replace(photo, overruled=(*photo.overruled, _claim("file", name)))
+
+
+def is_listed(photo: StoredPhoto) -> bool:
+    origins = (keyword.origin for keyword in photo.metadata.keywords)
+    return bool(photo.listed or photo.overruled) or Origin.LISTING in origins
 
 
 def with_ticks(

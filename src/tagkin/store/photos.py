@@ -43,7 +43,7 @@ class StoredPhoto:
     rejected: tuple[str, ...] = ()
     id: int = -1  # of its vector, so a retouched photo gets a new one
     fingerprint: Fingerprint | None = None  # None until its file has been read
-    overruled: tuple[str, ...] = ()  # what a listing says and a later write changed, each as JSON
+    overruled: tuple[str, ...] = ()  # what a listing says and a write or rename changed, as JSON
     stable_id: int = field(default=-1, compare=False)  # for as long as it is in this library
 
 

@@ -95,6 +95,14 @@ class Reader:
         query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT ?"
         return self._photos(self.database.execute(query, (photo_id, limit)).fetchall())
 
+    def overruled_claims(self, start: str) -> list[tuple[int, str]]:
+        """Each entry of a photo's `overruled` that starts so, with the photo's id."""
+        query = (
+            "SELECT photos.id, value FROM photos, json_each(details, '$.overruled')"
+            " WHERE instr(details, '\"overruled\":') AND instr(value, ?) = 1"
+        )
+        return self.database.execute(query, (start,)).fetchall()
+
     def rows_after(self, table: str, columns: str, rowid: int) -> list[Any]:
         """One page of a table, in order. Each row starts with its rowid."""
         key = "id" if table == "photos" else "rowid"  # which a view of the photos lacks

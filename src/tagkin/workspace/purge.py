@@ -57,11 +57,15 @@ def note_removal(transaction: Transaction, count: int, *, private: bool = False)
     transaction.put_meta(_UNERASED, credit)
 
 
-def note_retraction(transaction: Transaction, keywords: Iterable[Keyword]) -> None:
-    """These were taken back. Once no photo has them, they stop hiding the words that they name."""
+def note_retraction(transaction: Transaction, keywords: Iterable[Keyword], known: int = 0) -> None:
+    """These were taken back. Once no photo has them, they stop hiding the words that they name.
+
+    Those among the library's first `known` keywords were there before, and go on hiding them.
+    """
     if withheld := [keyword for keyword in keywords if why_withheld(keyword)]:
         ids = transaction.codec.links(withheld) // ORIGINS
-        transaction.put_meta(RETRACTED, [*transaction.meta(RETRACTED, ()), *ids.tolist()])
+        new = ids[ids >= known].tolist()
+        transaction.put_meta(RETRACTED, [*transaction.meta(RETRACTED, ()), *new])
         note_removal(transaction, 0, private=True)
 
 

@@ -37,6 +37,8 @@ class LibraryUpdate:
         self._progress = progress
         self._fingerprints: dict[str, Fingerprint] = {}
         self._current, self._renamed = self._compare()
+        with workspace.store.reading() as reader:
+            self.known_keywords = reader.keyword_count()
 
     def fingerprint(self, file: str) -> Fingerprint:
         """Empty for an XMP file, which has no picture, and for one that cannot be read."""
@@ -68,10 +70,10 @@ class LibraryUpdate:
     def after_undo(self, entries: Sequence[UndoEntry]) -> None:
         """Bring back what the write overruled. Its own words stop being ticks, or private."""
         self._apply(_after_undo, entries)
-        held = (entry for entry in entries if str(entry.photo) in self._current)
+        held = [entry for entry in entries if str(entry.photo) in self._current]
         if brought := [keyword for entry in held for keyword in _brought(entry)]:
             with self._workspace.writing() as transaction:
-                note_retraction(transaction, brought)
+                note_retraction(transaction, brought, held[0].known_keywords)
 
     def finish(self) -> None:
         """Read the changed files again. With its stored vector, a photo is not even decoded."""

@@ -32,6 +32,7 @@ class UndoEntry:
     keep_mtime: bool
     fingerprint: Fingerprint  # empty in format 1, and for an XMP file that was written alone
     overruled: Overruled
+    known_keywords: int = 0  # how many the library had; one with a higher id came with the write
 
     @property
     def paths(self) -> list[Path]:
@@ -86,6 +87,7 @@ def pack_entry(entry: UndoEntry) -> bytes:
             "keep_mtime": entry.keep_mtime,
             "fingerprint": entry.fingerprint.hex(),
             "overruled": entry.overruled,
+            "known_keywords": entry.known_keywords,
         }
     )
 
@@ -109,4 +111,5 @@ def unpack_entry(packed: bytes) -> UndoEntry:
         fields["keep_mtime"],
         Fingerprint.fromhex(fields.get("fingerprint", "")),
         Overruled(*fields.get("overruled", ())),
+        fields.get("known_keywords", 0),
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -140,9 +141,8 @@ def _plan(
     files = tuple(change.reversal for change in plan.changes)
     if picture and not picture.moment and any(file.path == photo for file in files):
         picture = sketched(job.record.file, picture)  # nothing else knows it after a retouch
-    return _Planned(
-        plan, UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
-    )
+    entry = UndoEntry(photo, plan.before, plan.after, files, keep_mtime, picture, overruled)
+    return _Planned(plan, replace(entry, known_keywords=update.known_keywords))
 
 
 def _make_changes(
