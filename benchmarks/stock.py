@@ -4,14 +4,15 @@
 
 DATA holds `gallery/`. Its photos lose their metadata and are enlarged to 4 megapixels, and the
 library is empty. The script plays a user who drops each proposed word that `stock_labels.csv`
-(model-labelled) calls wrong, ticks more if fewer than seven are left, and types that file's title
-if the draft is too short for Shutterstock. Each click, key and typed field is one action.
-The model must be cached.
+(model-labelled) does not call right, and ticks more if fewer than seven are left. They type that
+file's title if the draft holds a word that it calls wrong, or is too short for Shutterstock.
+Each click, key and typed field is one action. The model must be cached.
 """
 
 import argparse
 import csv
 import json
+import re
 import threading
 import time
 import urllib.request
@@ -48,7 +49,7 @@ def waiter(page):
     under_way = set()
     page.on("request", lambda request: request.method == "POST" and under_way.add(request))
     for ending in ("requestfinished", "requestfailed"):
-        page.on(ending, under_way.discard)
+        page.on(ending, lambda request: under_way.discard(request))
 
     def wait():
         page.wait_for_timeout(100)
@@ -65,8 +66,10 @@ def finish_photo(page, wait):
     wait()
     label = LABELS[page.locator("#file-name").text_content()]
     proposed, actions, typed = page.locator("#proposed .keep"), 0, ""
-    wrong = label["wrong words"].split(";")
-    while word := next((w for w in proposed.all_text_contents() if w in wrong), None):
+    right, wrong = label["right words"].split(";"), label["wrong words"].split(";")
+    while word := next((w for w in proposed.all_text_contents() if w not in right), None):
+        if word not in wrong:
+            print(f"    {label['photo']}: {word!r} has no label, so it counts as wrong")
         page.get_by_role("button", name=f"Drop “{word}”").click()
         actions += 1
         wait()
@@ -74,7 +77,9 @@ def finish_photo(page, wait):
         page.locator(OPEN_WORD).first.click()
         actions += 1
         wait()
-    if len(page.get_by_label("Description").input_value().split()) < 5:
+    draft = page.get_by_label("Description").input_value()
+    is_false = any(re.search(rf"\b{word}s?\b", draft, re.IGNORECASE) for word in wrong if word)
+    if is_false or len(draft.split()) < 5:
         page.keyboard.press("t")
         page.keyboard.type(typed := label["title"])
         page.keyboard.press("Escape")

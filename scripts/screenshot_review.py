@@ -3,7 +3,7 @@
     python scripts/screenshot_review.py
 
 The library starts empty, so the suggestions are what a first run gives. The script plays the
-user: it ticks the suggestions that are among each photo's (model-written) fitting words.
+user: it presses Done on three photos, and touches nothing on the fourth.
 """
 
 import shutil
@@ -32,12 +32,6 @@ SHOOT = [
     ("brick", WHOLE),
     ("coins", WHOLE),
 ]
-CAT = "cat, tabby cat, tabby, pet, whiskers, feline, animal, fur, close-up, eye, domestic cat"
-ROCKET = "rocket, launch, space, spacecraft, tower, dusk, night, sky, technology, space travel"
-COFFEE = (
-    "coffee, espresso, cup, coffee cup, saucer, spoon, drink, beverage, hot drink, cafe, caffeine, "
-    "coffee break, table, wood, red, brown, breakfast, still life"
-)
 
 
 def make_shoot(folder):
@@ -48,30 +42,21 @@ def make_shoot(folder):
         photo.crop(edges).save(folder / f"IMG_{number}.jpg", quality=95)
 
 
-def tick(page, name, fitting):
+def wait_for(page, name):
     expect(page.locator("#file-name")).to_have_text(name)
     expect(page.locator("#suggestions")).to_have_attribute("aria-busy", "false")
-    for word in page.locator('.cell[data-state="open"] .word').all_text_contents():
-        box = page.locator(".cell .tick", has=page.get_by_text(word, exact=True))
-        if word in fitting.split(", ") and box.count():
-            box.click()
-            page.wait_for_timeout(400)
+    expect(page.get_by_label("Title")).to_have_class("drafted")
 
 
 def play(page):
     page.wait_for_selector(".cell")
     page.wait_for_selector("#activity", state="hidden")
-    page.keyboard.press("l")
-    tick(page, "IMG_2041.jpg", CAT)
-    page.keyboard.press("d")
-    tick(page, "IMG_2043.jpg", ROCKET)
-    page.keyboard.press("d")
+    for number in range(2041, 2044):
+        wait_for(page, f"IMG_{number}.jpg")
+        page.keyboard.press("d")
+    wait_for(page, "IMG_2044.jpg")
     page.get_by_label("Not now").click()
-    expect(page.locator("#file-name")).to_have_text("IMG_2044.jpg")
-    expect(page.locator("#keywords-hint")).to_contain_text("None yet")
-    page.get_by_label("Title").fill("Espresso in a red cup on a wooden table")
-    tick(page, "IMG_2044.jpg", COFFEE)
-    page.locator("#picture").click()
+    expect(page.get_by_label("Category", exact=True)).to_contain_text("(guess)")
     page.locator("#tiles").evaluate("strip => (strip.scrollLeft = 0)")
     page.wait_for_timeout(500)
 

@@ -114,7 +114,12 @@ def upload_copies(world):
     ]
 
 
-WAYS_TO_OTHER_PHOTOS = [suggestions, shoot, completion, related, snippet_queries, http]
+def proposals(world):
+    with world.library.review(world.folder / "new") as review:
+        return [vars(review.propose("a.jpg")), review.filling("a.jpg", "adobe")]
+
+
+WAYS_TO_OTHER_PHOTOS = [suggestions, proposals, shoot, completion, related, snippet_queries, http]
 
 
 @pytest.mark.parametrize("way", [*WAYS_TO_OTHER_PHOTOS, explanations, search, csv, upload_copies])

@@ -66,6 +66,9 @@ def test_a_draft_follows_rejections_and_gives_way_to_typing(page, review):
     expect(title).to_have_value(re.compile("lynx", re.I))
     press(page, "t")
     page.keyboard.type("Mine")
+    page.get_by_label("Agency", exact=True).select_option("shutterstock")
+    page.get_by_label("Description").fill("Too short")
+    expect(page.locator("#description-count")).to_have_text("needs 5 words")
     press(page, "Escape", "Shift+T", "d")
     ready(page, "c.jpg")
     until(lambda: review.tiles()["a.jpg"]["done"])
@@ -73,6 +76,7 @@ def test_a_draft_follows_rejections_and_gives_way_to_typing(page, review):
 
 
 def test_many_words_are_ticked_at_once(page, review):
+    assert page.locator("#suggesting .foot").evaluate("it => it.scrollWidth <= it.clientWidth")
     shown = page.locator(".cell:not(.vacant) .word").all_text_contents()
     cell(page, shown[3]).locator(".tick").click(modifiers=["Shift"])
     expect(chips(page)).to_have_text(shown[:4])

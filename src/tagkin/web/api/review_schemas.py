@@ -164,6 +164,7 @@ class Agency(ResponseBody):
     top_keywords: int
     max_title: int
     max_description: int
+    min_description_words: int
     csv: bool
     max_categories: int
     categories: list[Shown]

@@ -28,7 +28,7 @@ function paintStatus() {
   const drafted = NAMES.some(isDraft);
   const words = JSON.stringify(editing.sheet?.keywords.map((entry) => entry.keyword));
   draftedWith = drafted ? (draftedWith ?? words) : null;
-  const said = drafted ? "A draft, and yours once you press Done" : drafting ? "Drafting…" : "";
+  const said = drafted ? "A draft, yours after Done" : drafting ? "Drafting…" : "";
   const status = byId("draft-status");
   status.textContent = status.title = caption?.note ? sentence(caption.note) : said;
   const redraft = byId("redraft");
@@ -77,9 +77,12 @@ for (const name of NAMES) {
 
     const [most, length] = [agency[`max_${name}`], [...input.value].length];
     const label = byId(`${name}-count`);
-    const facts = [many && `sets ${many}`, most && `${length} of ${most}`];
+    const least = agency[`min_${name}_words`];
+    const short = length > 0 && input.value.trim().split(/\s+/).length < least;
+    const size = short ? `needs ${least} words` : most && `${length} of ${most}`;
+    const facts = [many && `sets ${many}`, size];
     label.textContent = facts.filter(Boolean).join(" · ");
-    label.className = classes({ excess: most > 0 && length > most });
+    label.className = classes({ excess: short || (most > 0 && length > most) });
     paintStatus();
   }
 

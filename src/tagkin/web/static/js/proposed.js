@@ -4,7 +4,7 @@ import { byId, element, icon } from "./dom.js";
 import { edit } from "./editing.js";
 import { on } from "./events.js";
 import { proposal, withdraw } from "./proposals.js";
-import { counted, written } from "./wording.js";
+import { written } from "./wording.js";
 
 const list = byId("proposed");
 let shown = "";
@@ -33,6 +33,4 @@ on("proposed", () => {
   shown = showing;
   list.replaceChildren(...proposal.words.map(chip));
   byId("proposed-box").hidden = !proposal.words.length;
-  byId("proposed-title").textContent =
-    `${counted(proposal.words.length, "word")} proposed, and yours once you press Done`;
 });
