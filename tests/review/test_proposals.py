@@ -129,7 +129,10 @@ def test_a_raw_file_and_its_jpeg_are_one_photo(library, folder):
     with library.review(folder) as review:
         jpeg, raw = review.photo("a.jpg"), review.photo("a.dng")
         assert (jpeg.raw, raw.jpeg) == (raw, jpeg) and review.sheet(jpeg).own == 2
+        assert {e.keyword for e in review.suggest(jpeg) if e.accepted} == {"fur", "dog"}
         review.edit(jpeg, accept=["pet"])
+        review.suggest(raw)
+        assert not review.voters(jpeg, "pet", review.suggest(jpeg))
         review.undo_edit()
         review.edit(jpeg, accept=["cat"], remove=["dog"], title="A cat")
         review.edit([jpeg, "b.jpg"], accept=["fur"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo
 from tagkin.photos import is_raw
 from tagkin.privacy import marked_on
@@ -75,6 +76,12 @@ class ReviewPhoto:
         )
         places = {key_of(word): place for place, word in enumerate(self.draft.order)}
         return sorted(own, key=lambda keyword: places.get(key_of(keyword.text), len(places)))
+
+    @property
+    def feedback(self) -> Feedback:
+        """Its keywords and rejections, with those of its RAW file."""
+        own = self.draft.feedback(self.saved)
+        return raw.feedback.then(own) if (raw := self.raw) else own
 
     @property
     def metadata(self) -> Metadata:

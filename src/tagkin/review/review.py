@@ -146,10 +146,8 @@ class Review:
         (photo,) = self._selection(photo)
         analysed = self._analysis.regions.added_to(self.analysed(photo))
         struck = frozenset([*photo.draft.without, *without])
-        companions = [
-            (as_query(p), p.draft.feedback(p.saved)) for p in self._most_alike(photo, struck)
-        ]
-        known = Feedback() if ignore_existing else photo.draft.feedback(photo.saved)
+        companions = [(as_query(p), p.feedback) for p in self._most_alike(photo, struck)]
+        known = Feedback() if ignore_existing else photo.feedback
         query = Query(
             analysed,
             # The library would add the keywords of its own copy of the photo, removed ones too.
@@ -441,6 +439,7 @@ class Review:
             for other in photos
             if other.draft is not BLANK and other.embedding and not other.problem
             if other is not photo and other.file not in without
+            if not other.jpeg  # which stands for it
         ]
         nearest = self._analysis.look_alikes.nearest(photo.index, edited, _COMPANIONS)
         return {photos[index]: similarity for index, similarity in nearest.items()}
