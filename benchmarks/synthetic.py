@@ -6,6 +6,7 @@ drawn from that law, and most of a record's words come from the topics of its mi
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,6 +19,15 @@ from tagkin.vocabulary import builtin_words
 BLOCK = 5_000
 KEYWORDS = 20
 MOST_WORDS = 500_000
+TOWNS = {
+    "Kathmandu": (27.71, 85.32),
+    "Paris": (48.86, 2.35),
+    "Madrid": (40.42, -3.70),
+    "Berlin": (52.52, 13.40),
+    "Nairobi": (-1.29, 36.82),
+    "Denver": (39.74, -104.99),
+    "Kyoto": (35.01, 135.77),
+}
 
 _MIXED = 4
 _NEIGHBOURS = 50
@@ -118,6 +128,37 @@ class Synthetic:
         """Ranks whose chances fall as 1 / (rank + _FLAT_HEAD)."""
         growth = len(self.words) / _FLAT_HEAD + 1
         return (_FLAT_HEAD * (growth ** random.random(shape) - 1)).astype(int)
+
+
+class SyntheticArchive(Synthetic):
+    """The same records with all that a search can ask for.
+
+    They span twenty years, in trips of 500 photos. Half have a title of five words, half a
+    position and a third a rating. A twentieth have only guesses, and as many no keywords. The
+    thousand commonest words are filed in twenty branches.
+    """
+
+    def records(self):
+        filed = {word: (f"Branch {n % 20}", word) for n, word in enumerate(self.words[:1000])}
+        keywords = {w: Keyword(filed.get(w, (w,)), Origin.LISTING) for w in self.words}
+        random = np.random.default_rng(3)
+        for number, record in enumerate(super().records()):
+            words = [keyword.text for keyword in record.listed.keywords]
+            titled, placed, rated, kind, north, east = random.random(6).tolist()
+            own = tuple(map(keywords.get, words))
+            if kind < 0.1:
+                own = tuple(replace(k, origin=Origin.GUESS) for k in own[: 5 * (kind < 0.05)])
+            latitude, longitude = TOWNS[[*TOWNS][number // 500 % len(TOWNS)]]
+            facts = Metadata(
+                own,
+                title="{} and {} with {}".format(*words[:3]).capitalize() * (titled < 0.5),
+                owner=record.listed.owner,
+                taken=(35 + 20 * number / self.size) * 365.25 * 86400,
+                place=(latitude + north - 0.5, longitude + east - 0.5) if placed < 0.5 else None,
+                rating=max(int(rated * 15) - 9, 0),
+                camera=f"Camera {number // 50_000}",
+            )
+            yield replace(record, listed=facts)
 
 
 def file_of(number):
