@@ -19,6 +19,11 @@ class Calibration:
     name_margin: float  # the same for a name such as "Smith wedding"
     glimpsed: float  # the least cosine for a word that trails further, as foreign ones do
 
+    # Between a photo and a text, as `query/search/looks.py` measures it
+    found: float  # the cut-off of a search
+    found_keyword: float  # the lowest that a keyword's own photos can make it
+    found_part: float  # for each word of a phrase that is found
+
     # Between two words
     unrelated: float  # the cosine of words that have nothing in common
     clear_of_landmarks: float  # how much closer to an everyday word than to a landmark is no town
@@ -33,6 +38,9 @@ SIGLIP_2 = Calibration(
     word_margin=-0.02,
     name_margin=0.005,
     glimpsed=0.06,
+    found=0.05,
+    found_keyword=0.035,
+    found_part=0.025,
     unrelated=0.15,
     clear_of_landmarks=0.1,
 )

@@ -5,7 +5,8 @@ import pytest
 from scenes import record, vector
 
 from tagkin import Library
-from tagkin.query import completion, search
+from tagkin.query import completion
+from tagkin.query.search import looks
 from tagkin.ranking.papers import consistency, statistics
 from tagkin.relations import relatives
 from tagkin.store.index.building import Builder
@@ -73,7 +74,7 @@ def test_two_spellings_of_one_word_are_not_two_words_of_a_search(tmp_path, index
         Builder(library.store).force()
     library.add(record("/both.jpg", CENTRES[1], ["tree", "moss"]))
     library.remove("/0.jpg")
-    found = [(match.file, match.score) for match in library.search("trees, moss", n=3)]
+    found = [(match.file, match.score) for match in library.search("trees, moss", n=3, cutoff=0)]
     assert found == [("/both.jpg", 1), ("/1.jpg", 0.5), ("/2.jpg", 0.5)]
     assert library.search("unheard of") == []
 
@@ -89,8 +90,8 @@ def test_the_best_carriers_are_found_among_more_than_are_read(library, monkeypat
     )
     exact = library.search(text, n=3)
     assert all({*text.split(", ")} <= {*match.keywords} for match in exact)
-    monkeypatch.setattr(search, "MOST_CARRIERS", 10)
-    monkeypatch.setattr(search, "MOST_ALIKE", 8)
+    Builder(library.store).force()
+    monkeypatch.setattr(looks, "MOST_COMPARED", 5)
     found = library.search(text, n=3)
     assert [match.file for match in found] == [match.file for match in exact]
     assert [match.score for match in found] == pytest.approx([match.score for match in exact])

@@ -56,6 +56,16 @@ def flag(name: str, help: str, panel: str | None = None) -> object:
     return typer.Option(name, help=help, rich_help_panel=panel)
 
 
+def with_piped(photos: list[str] | None) -> list[str]:
+    """The photos, with `-` replaced by those that standard input names."""
+    if not photos or "-" not in photos:
+        return photos or []
+    from tagkin.sources.piped import piped_files
+
+    at = photos.index("-")
+    return [*photos[:at], *piped_files(), *(name for name in photos[at:] if name != "-")]
+
+
 @contextmanager
 def opened(
     path: Path | None, encoder: str | None = None, *, may_be_new: bool = True

@@ -18,6 +18,7 @@ from tagkin.errors import TagkinError
 from tagkin.textfiles import ENCODING_VARIABLE, declared_encoding
 
 _EXAMPLE = re.compile(r"^\s*Example: (.*)$", re.MULTILINE)
+_NEGATION = re.compile(r"-(?!-|h$|n\d*$).")
 _TYPE_NAMES = {"<int>": "N", "<float>": "NUMBER", "<str>": "TEXT", "<path>": "PATH"}
 SHELL_EXPANDS = sys.platform != "win32"  # whether wildcards and ~ arrive expanded
 _MAY_BE_EMPTY = {"title", "description", "contact"}
@@ -85,6 +86,8 @@ class Command(TyperCommand):
             return super().parse_args(ctx, args)
         if not SHELL_EXPANDS:
             args = [*map(_with_home, args)]
+        if self.name == "search":
+            args = self._with_negations(args)
         self._refuse_empty(self.make_parser(ctx).parse_args([*args])[0])
         rest = super().parse_args(ctx, args)
         for param in self.params:
@@ -92,6 +95,15 @@ class Command(TyperCommand):
             if lists_paths and not SHELL_EXPANDS and ctx.params.get(param.name):
                 ctx.params[param.name] = [m for p in ctx.params[param.name] for m in _matches(p)]
         return rest
+
+    def _with_negations(self, args: list[str]) -> list[str]:
+        """`-night` is part of a query, and not `-n ight`. A space before it tells the parser so."""
+        options = {name for param in self.params for name in param.opts if name[0] == "-"}
+        flags = {name for p in self.params if getattr(p, "is_flag", False) for name in p.opts}
+        return [
+            f" {arg}" if _NEGATION.match(arg) and before not in options - flags else arg
+            for before, arg in zip(["", *args], args, strict=False)
+        ]
 
     def _refuse_empty(self, given: dict[str, Any]) -> None:
         """As a path, an unset shell variable would stand for the current folder."""

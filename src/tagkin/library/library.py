@@ -40,7 +40,7 @@ from tagkin.query.completion import Completion, complete
 from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.public import PublicPhoto, public_photos
 from tagkin.query.related import Related, related
-from tagkin.query.search import Match, search_like, search_words
+from tagkin.query.search.results import Matches, search
 from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
 from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
@@ -200,14 +200,27 @@ class Library:
             photo = self.suggest(photo)
         return describe(self.workspace, photo, avoid, server or named_server(), picture)
 
-    def search(self, words: str = "", *, like: Picture | None = None, n: int = 20) -> list[Match]:
-        """The `n` photos of the library that best match `words`, or look most `like` a photo."""
-        if bool(words.strip()) == (like is not None):
-            raise TagkinError("Search either by words or by a photo.")
-        Options(n=n)
-        if like is None:
-            return search_words(self.workspace, words, n)
-        return search_like(self.workspace, look(self.workspace, like), n)
+    def search(
+        self,
+        words: str = "",
+        *,
+        like: Picture | None = None,
+        n: int | None = 20,
+        exact: bool = False,
+        cutoff: float | None = None,
+        public: bool = False,
+    ) -> Matches:
+        """The best `n` photos, or all, that match the query `words` or look most `like` a photo.
+
+        With `exact`, no word is matched by looks. Otherwise `cutoff` is the least likeness that
+        counts, from 0 to 1. In a `public` search, nothing that is private can decide a match.
+        """
+        if not words.strip() and like is None:
+            raise TagkinError("Search by words or by a photo.")
+        if n is not None:
+            Options(n=n)
+        vector = None if like is None else look(self.workspace, like).vector
+        return search(self.workspace, words, vector, n, cutoff, exact, public)
 
     def complete(self, typed: str, n: int = 8) -> list[Completion]:
         """Up to `n` keywords with a word that starts as `typed`, the commonest first."""

@@ -140,13 +140,15 @@ def integers(joined: str | None) -> Ints:
     return np.fromstring(joined, np.int64, sep=",") if joined else np.empty(0, np.int64)
 
 
-def link_matrix(links: np.ndarray, sizes: Ints, keywords: int) -> csr_array:
+def link_matrix(
+    links: np.ndarray, sizes: Ints, keywords: int, *, guesses: bool = False
+) -> csr_array:
     """Photos x the first `keywords` keywords, from all their links and how many each photo has.
 
-    It holds 1 where the photo carries the keyword, and not as a guess.
+    It holds 1 where the photo carries the keyword: as a guess if `guesses`, and otherwise not.
     """
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    counted = (links % ORIGINS != _GUESS) & (links < keywords * ORIGINS)
+    counted = ((links % ORIGINS == _GUESS) == guesses) & (links < keywords * ORIGINS)
     if not counted.all():
         starts -= np.searchsorted(np.flatnonzero(~counted), starts)
         links = links[counted]

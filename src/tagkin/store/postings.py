@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagkin.records import Floats, Ints
-from tagkin.store.nearest import best, commonest
+from tagkin.store.nearest import best
 
 _ENOUGH_CARRIERS = 2000  # to estimate what a word occurs with
 
@@ -59,14 +59,6 @@ class Postings:
         matches[[photo for photo in exclude if photo < len(matches)]] = False
         found = np.flatnonzero(matches)
         return found[best(score[found] / self._lengths[found], k)]
-
-    def carrying(self, words: Ints, most: int) -> tuple[Ints, Ints]:
-        """The first `most` of the photos with the most of these words, and how many each has."""
-        carried = np.zeros(self._photo_words.shape[0], np.int64)
-        for word in words.tolist():
-            carried[self._carriers(word)] += 1
-        found = commonest(carried, most)
-        return found, carried[found]
 
     def sample(self, words: Ints, most: int) -> csr_array:
         """Words x photos: up to `most` evenly spread carriers, whose shares add up to one."""

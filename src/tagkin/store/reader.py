@@ -3,7 +3,7 @@
 import io
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
@@ -90,6 +90,12 @@ class Reader:
         bounds = (start, file_key(prefix) + b"\xff", limit)
         return self._photos(self.database.execute(query, bounds).fetchall())
 
+    def ids_from(self, prefix: str) -> Ints:
+        """Of all the photos whose names start with `prefix`."""
+        query = "SELECT group_concat(id) FROM photos WHERE file >= ?1 AND file < ?2"
+        bounds = file_key(prefix), file_key(prefix) + b"\xff"
+        return integers(self.database.execute(query, bounds).fetchone()[0])
+
     def photos_after(self, photo_id: int, limit: int = 2000) -> list[StoredPhoto]:
         """One page of all the photos, in the order of their ids."""
         query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT ?"
@@ -150,6 +156,19 @@ class Reader:
         if keywords and keywords[-1].id != start + len(keywords) - 1:
             raise Damaged("a keyword is missing")
         return keywords
+
+    def keyword_fields(self) -> list[Any]:
+        """Each keyword's path, two flags and synonyms, by id. Far quicker than `keywords`."""
+        query = "SELECT group_concat(keyword) FROM terms NOT INDEXED"
+        with decoding("a keyword"):
+            fields: list[Any] = json.loads(f"[{self.database.execute(query).fetchone()[0] or ''}]")
+        return fields
+
+    def keywords_withheld_as(self, reasons: Iterable[str]) -> Ints:
+        query = (
+            "SELECT group_concat(id) FROM terms WHERE withheld IN (SELECT value FROM json_each(?))"
+        )
+        return integers(self.database.execute(query, [json.dumps([*reasons])]).fetchone()[0])
 
     def keywords_by_id(self, ids: Ints) -> list[StoredKeyword]:
         with decoding("a keyword"):

@@ -24,6 +24,7 @@ from tagkin.store.vectors import gather, products, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
 _CENTRE_WEIGHT = 20
+_FEW = 10_000  # photos that a search which is used once compares one by one
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,12 @@ class Snapshot:
 
     def cosines(self, ids: Ints, vector: Floats) -> Floats:
         """`vectors(ids) @ vector`, without holding them all."""
-        found: Floats = products(gather(self._packed, ids), vector[None])[0]
+        if not len(ids):
+            return np.empty(0, np.float32)
+        blocks = np.array_split(ids, len(ids) // 2048 + 1)
+        found: Floats = np.concatenate(
+            [products(gather(self._packed, some), vector[None])[0] for some in blocks]
+        )
         return found
 
     def nearest_voters(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
@@ -87,6 +93,26 @@ class Snapshot:
     def nearest_photos(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
         """The `k` photos, keyworded or not, closest to a photo or a text, with plain cosines."""
         return self._photo_search.nearest(vector, k)
+
+    def nearest_among(self, photos: Flags, vector: Floats, k: int) -> tuple[Ints, Floats]:
+        """Like `nearest_photos`, for those that are flagged by id."""
+        if np.count_nonzero(photos) == self.photos:
+            return self.nearest_photos(vector, k)
+        return self._index.search(photos, np.zeros_like(self.centre), _FEW).nearest(vector, k)
+
+    def carriers(self, keywords: Ints) -> Flags:
+        """By id, the photos that have any of these keywords, and not as a guess."""
+        found = np.zeros(len(self._packed), bool)
+        for part in self.keyword_parts if len(keywords) else ():
+            positions = np.concatenate(part.carriers(keywords))
+            found[part.ids_at(positions[~np.isin(positions, part.outdated)])] = True
+        return found
+
+    @cached_property
+    def present(self) -> Flags:
+        """By id, whether the library has that photo."""
+        present: Flags = self._index.states >= PRESENT
+        return present
 
     def rows(self, ids: Ints) -> PhotoRows:
         """These photos in this order, less any that have been removed since."""
@@ -158,8 +184,8 @@ class Snapshot:
 
     @cached_property
     def _voter_search(self) -> Search:
-        return self._index.search(VOTING, self.centre)
+        return self._index.search(self._index.states == VOTING, self.centre)
 
     @cached_property
     def _photo_search(self) -> Search:
-        return self._index.search(PRESENT, np.zeros_like(self.centre))
+        return self._index.search(self.present, np.zeros_like(self.centre))

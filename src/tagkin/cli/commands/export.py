@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, argument, flag, opened, option
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option, with_piped
 from tagkin.cli.console import counted, finish, say, warn
 from tagkin.errors import TagkinError
 
@@ -22,7 +22,9 @@ def _agency_names() -> list[str]:
 
 
 def export(
-    photos: Annotated[list[str] | None, argument("PHOTO", "Photos, folders or a manifest.")] = None,
+    photos: Annotated[
+        list[str] | None, argument("PHOTO", "Photos, folders or a manifest; - reads names.")
+    ] = None,
     agency: Annotated[
         list[str] | None,
         typer.Option(
@@ -60,7 +62,7 @@ def export(
     if not agency:
         raise TagkinError(f"Give --agency: {', '.join(profile.name for profile in profiles())}.")
     chosen = [*{profile.name: profile for profile in map(find_profile, agency)}.values()]
-    if not (photos or accepted):
+    if not ((photos := with_piped(photos)) or accepted):
         raise TagkinError("Name the photos to export, or give --from FILE.")
     _check_outputs(chosen, output, copies)
     if output:

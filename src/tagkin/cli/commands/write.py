@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, argument, flag, opened, option, word_option
+from tagkin.cli.common import LibraryOption, argument, flag, opened, option, with_piped, word_option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Origin, Record
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 def write(
-    photos: Annotated[list[str] | None, argument("PHOTO", "Photos or folders.")] = None,
+    photos: Annotated[
+        list[str] | None, argument("PHOTO", "Photos or folders; - reads names.")
+    ] = None,
     keyword: Annotated[list[str] | None, word_option("Add this word; A|B is a hierarchy.")] = None,
     remove: Annotated[list[str] | None, word_option("Take this word out of every field.")] = None,
     whole_list: Annotated[
@@ -75,7 +77,7 @@ def write(
             raise TagkinError(
                 "Nothing to write: give --keyword, --remove, --title or --description."
             )
-        edits = [(photo, edit) for photo in photos]
+        edits = [(photo, edit) for photo in with_piped(photos)]
     else:
         if photos or keyword:
             raise TagkinError("--from names the photos and their words, so give no others.")
@@ -113,7 +115,7 @@ def _drafted(edit: Edit, photo: Record | Failure) -> Edit:
 
 
 def confirm(
-    photos: Annotated[list[str], argument("PHOTO", "Photos or folders.")],
+    photos: Annotated[list[str], argument("PHOTO", "Photos or folders; - reads names.")],
     keep_mtime: Annotated[
         bool, flag("--keep-mtime", "Keep each file's modification time.")
     ] = False,
@@ -125,8 +127,9 @@ def confirm(
     Example: tagkin confirm shoot/ --dry-run
     Example: tagkin confirm shoot/a.jpg shoot/b.jpg
     """
+    named = with_piped(photos)
     with opened(library) as keyworded:
-        results = keyworded.confirm_guesses(*photos, dry_run=dry_run, keep_mtime=keep_mtime)
+        results = keyworded.confirm_guesses(*named, dry_run=dry_run, keep_mtime=keep_mtime)
     if not results:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")
     _print_changes(results, "Would change" if dry_run else "Changed")

@@ -113,25 +113,6 @@ class IndexedPostings:
                 break
         return ids[chosen]
 
-    def carrying(self, words: Ints, most: int) -> tuple[Ints, Ints]:
-        keywords, owners = self._keywords_of(words)
-        kind = np.min_scalar_type(-len(words) - 1)
-        ids, counts = np.empty(0, np.int64), np.empty(0, kind)
-        for part in self._parts:
-            floor = counts[-1] if len(ids) == most else 0
-            if floor == len(words):
-                break
-            carried = np.zeros(len(part.ids), kind)
-            for word in range(len(words)):  # two spellings on one photo count once
-                carried[np.concatenate(part.carriers(keywords[owners == word]))] += 1
-            carried[part.outdated] = 0
-            (positions,) = np.nonzero(carried > floor)
-            ids = np.concatenate([ids, part.ids_at(positions)])
-            counts = np.concatenate([counts, carried[positions]])
-            kept = np.argsort(-counts, kind="stable")[:most]
-            ids, counts = ids[kept], counts[kept]
-        return ids, counts.astype(np.int64)
-
     def sample(self, words: Ints, most: int) -> csr_array:
         keywords, owners = self._keywords_of(words)
         # A word's carriers are its runs end to end: one run for each of its keywords in each part.

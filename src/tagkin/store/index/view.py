@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
-from tagkin.records import Floats, Ints
+from tagkin.records import Flags, Floats, Ints
 from tagkin.store.columns import ABSENT, read_carried, read_states
 from tagkin.store.index import building
 from tagkin.store.index.codes import Codes
@@ -47,13 +48,13 @@ class IndexView:
         states[self._recent] = read_states(self._store, self._recent)
         return states
 
-    def search(self, least: int, centre: Floats) -> Search:
-        """A search among the photos whose state is at least `least`."""
-        wanted = self.states >= least
-        few = min(building.MOST_UNINDEXED, _FEW * len(wanted))
+    def search(self, wanted: Flags, centre: Floats, few: float = inf) -> Search:
+        """A search among the photos that are `wanted`, by id. It is exact for up to a `few`."""
+        few = min(few, building.MOST_UNINDEXED, _FEW * len(wanted))
         if not self.mapped or np.count_nonzero(wanted) <= few:
             return ExactSearch(self._packed, np.flatnonzero(wanted), centre)
         tail = self._unindexed[wanted[self._unindexed]]
+        wanted = wanted.copy()
         wanted[tail] = False
         probing = ProbingSearch(self._packed, self._codes, wanted, centre)
         if not len(tail):

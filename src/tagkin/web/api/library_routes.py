@@ -42,17 +42,23 @@ def library_routes(service: Service) -> APIRouter:
         words: Annotated[str, Query(max_length=500)] = "",
         like: Annotated[str, Query(max_length=64, description="The id of an upload.")] = "",
         n: Count = 20,
+        exact: Annotated[bool, Query(description="Match no word by looks.")] = False,
+        cutoff: Annotated[float | None, Query(ge=0, le=1)] = None,
     ) -> list[schemas.Match]:
-        """Find photos by `words`, or those that look `like` an upload.
+        """Find photos by the query in `words`, or those that look `like` an upload.
 
-        No photo can be found by a private keyword.
+        No photo can be found by a private keyword, its folder or its GPS position.
         """
 
         def find() -> list[schemas.Match]:
-            found = library.search(words, like=service.photo(like) if like else None, n=n)
+            photo = service.photo(like) if like else None
+            found = library.search(words, like=photo, n=n, exact=exact, cutoff=cutoff, public=True)
             stored = library.photos_by_id([match.id for match in found])
             scores = {stored[match.id].file: match.score for match in found if match.id in stored}
-            return service.matches(scores, words)
+            # A marked name has matched nothing. To drop its photos too would show which they are.
+            shown = service.matches(scores, library.policy().allowing(()).masked(words))
+            seen = {match.id for match in found if match.by_looks}
+            return [match.model_copy(update={"by_looks": match.id in seen}) for match in shown]
 
         return await service.encoding.run(find)
 

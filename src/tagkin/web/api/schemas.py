@@ -125,6 +125,8 @@ class Match(ResponseBody):
     """How alike the photos are, or how well the photo fits the words."""
     keywords: list[Shown]
     """Less the private ones."""
+    by_looks: bool = False
+    """A search found it by its looks alone."""
 
 
 class Voter(ResponseBody):

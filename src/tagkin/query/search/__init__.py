@@ -1,0 +1,1 @@
+"""Finding photos of the library: a query is parsed, matched against all photos, and ranked."""

@@ -1,0 +1,74 @@
+"""Finding whole words in a million short texts, by scanning them as one array of bytes.
+
+That takes milliseconds, and needs no index that every change would have to keep up.
+"""
+
+import os
+import re
+import string
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from tagkin.privacy.tokens import UNSPACED
+from tagkin.records import Flags
+from tagkin.vocabulary.keys import identity, unaccented
+
+BREAK = "\x1f"  # no phrase is found across it, as between the levels of a keyword
+_END, _SPACE = "\x1e", ord(" ")
+_MARKS = (string.punctuation + string.whitespace).encode()
+_PLAIN = bytes.maketrans(_MARKS, b" " * len(_MARKS)).lower()
+_WIDE_MARKS = re.compile("[\xa1-\xbf\u2010-\u205e\u3001-\u3003\u3008-\u3011\uff01-\uff0f\uff1f]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+class TextColumn:
+    """Letter case, accents and punctuation do not count."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._letters = _as_letters(texts)
+        self._ends = np.flatnonzero(self._letters == ord(_END))
+        self._frequency = np.bincount(self._letters[::31], minlength=256)
+
+    def filled(self) -> Flags:
+        """Which texts have a word."""
+        flags: Flags = np.diff(self._ends, prepend=-1) > 2
+        return flags
+
+    def containing(self, phrases: Iterable[str]) -> Flags:
+        """Which texts have any of these phrases. Those that start alike share one scan."""
+        found, letters = np.zeros(len(self._ends), bool), self._letters
+        needles = {_as_letters([phrase])[:-1].tobytes() for phrase in phrases} - {b" "}
+        for start in {needle[:3] for needle in needles} if len(letters) else ():
+            alike = [needle for needle in needles if needle.startswith(start)]
+            shared = os.path.commonprefix(alike)  # noqa: RUF071
+            rarest = min(range(len(shared)), key=lambda at: self._frequency[shared[at]])
+            candidates = np.flatnonzero(letters == shared[rarest]) - rarest
+            candidates = self._spelling(candidates, shared, 0)
+            for needle in alike:
+                places = self._spelling(candidates, needle, len(shared))
+                found[np.searchsorted(self._ends, places[places >= 0])] = True
+        return found
+
+    def _spelling(self, places: np.ndarray, needle: bytes, start: int) -> np.ndarray:
+        for at in range(start, len(needle)):
+            places = places[self._letters.take(places + at, mode="clip") == needle[at]]
+        return places
+
+
+def _as_letters(texts: Sequence[str]) -> np.ndarray:
+    """Each text as " word word ", followed by `_END`."""
+    plain = [(text if text.isascii() else _folded(text)).replace(_END, " ") for text in texts]
+    joined = f" {_END} ".join([*plain, ""]).replace(BREAK, f" {BREAK} ")
+    letters = np.frombuffer(f" {joined}"[:-1].encode(errors="replace").translate(_PLAIN), np.uint8)
+    spaces = letters == _SPACE
+    spaces[1:] &= spaces[:-1].copy()
+    spaces[:1] = False
+    kept: np.ndarray = letters[~spaces]
+    return kept
+
+
+def _folded(text: str) -> str:
+    """In a script without spaces, each character counts as a word."""
+    plain = BREAK.join(unaccented(identity(level)) for level in text.split(BREAK))
+    return _UNSPACED.sub(r" \g<0> ", _WIDE_MARKS.sub(" ", plain))
