@@ -17,12 +17,12 @@ from tagkin.errors import TagkinError
 ENCODING_VARIABLE = "TAGKIN_ENCODING"  # which `--encoding` sets
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# What Excel and older photo programs write around the world. Each one added misreads some others.
+# What Excel and older photo programs write around the world. Each one added misreads some others:
+# with Baltic, chardet would misread much Italian and Danish.
 _CODE_PAGES = (
-    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874",
     "cp932", "cp949", "gb18030", "big5hkscs", "koi8-r", "mac-roman",
 )  # fmt: skip
-_NEAR_TIE = 0.7  # of the best confidence; chardet takes much Italian and some Danish for Baltic
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")  # with all that a second byte can be
 _LETTERS_BEFORE = re.compile(rb"[A-Za-z]*\Z")
 _WORDS_JUDGED = 2000
@@ -46,33 +46,21 @@ def declared_encoding() -> str | None:
     return name
 
 
-def find_encoding(data: bytes, *, western: bool = False) -> tuple[str | None, bool]:
+def find_encoding(data: bytes, *further: str) -> tuple[str | None, bool]:
     """The encoding of some text, or None if it is no text, and whether that is sure.
 
-    Unicode is sure, and so is the declared encoding. chardet's choice of a code page is not,
-    but for Windows-1252 where `western` text is the custom and chardet's best reading is the same.
+    Unicode is sure, and so is the declared encoding. chardet's choice of a code page is not.
+    It chooses among the usual ones and any `further` ones.
     """
     import chardet
 
-    declared = declared_encoding()
-    words = _non_ascii_words(data)
     is_plain = b"\0" not in data and not data.startswith(_BYTE_ORDER_MARKS)
-    sample = b" ".join(words) if words and is_plain else data
-    found = chardet.detect_all(
-        sample,
-        max_bytes=_SAMPLE,
-        include_encodings=(*_UNICODE, *_CODE_PAGES),
-        ignore_threshold=True,
-        compat_names=False,
-    )
-    confidence = {one["encoding"]: one["confidence"] for one in found}
-    best = found[0]["encoding"]
+    sample = (is_plain and b" ".join(_non_ascii_words(data))) or data
+    known = (*_UNICODE, *_CODE_PAGES, *further)
+    found = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=known, compat_names=False)
+    best, declared = found["encoding"], declared_encoding()
     if best in _UNICODE or declared:
         return best if best in _UNICODE[1:] else declared or "utf-8", True
-    is_tie = best and confidence.get("cp1252", -1) >= _NEAR_TIE * confidence[best]
-    if best and is_tie:
-        is_same = data.decode(best, "replace") == data.decode("cp1252", "replace")
-        return "cp1252", western and is_same
     return best, False
 
 

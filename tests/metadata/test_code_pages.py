@@ -61,8 +61,14 @@ def test_a_guess_is_announced_and_never_written(tmp_path, caplog, monkeypatch, c
     assert exiftool().words(file) == exiftool().words(file, "IPTC:Keywords") == [*words, "café"]
 
 
-def test_a_word_that_reads_two_ways_is_not_taken_for_western(tmp_path):
-    assert "--encoding" in save(legacy(tmp_path / "a.jpg", "cp1250", ["Gdańsk"]), "owl").note
+@pytest.mark.parametrize(("code", "words"), [("cp1250", ["Gdańsk"]), ("cp1257", ["Rīga", "jūra"])])
+def test_a_word_that_reads_two_ways_is_not_taken_for_western(tmp_path, code, words):
+    assert "--encoding" in save(legacy(tmp_path / "a.jpg", code, words), "owl").note
+
+
+def test_xmp_with_the_same_western_words_needs_no_guess(tmp_path, caplog):
+    file = legacy(tmp_path / "a.jpg", "cp1252", ["Tromsø"], xmp=packet(subject("Tromsø")))
+    assert (keywords(file), caplog.text) == (["Tromsø"], "")
 
 
 def test_xmp_with_the_same_words_confirms_a_guess(tmp_path):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from tagkin.metadata.text import decode_legacy, xml_safe
-from tagkin.textfiles import find_encoding
+from tagkin.textfiles import declared_encoding, find_encoding
 
 UNSURE = "tagkin cannot tell for sure which code page its IPTC is in; name that with --encoding"
 
@@ -23,6 +23,7 @@ _DECLARED = {
         for final, part in zip("BCDLGFHMVTYbf", (*range(2, 12), 13, 15, 16), strict=True)
     },
 }
+_USUAL = "cp1252"  # what other programs assume
 _SHIFT = b"\x1b"  # in a text, ISO-2022-JP's change of alphabet
 
 
@@ -70,11 +71,20 @@ class CodePage:
         for name in self._declared():
             if self._reads_all(name):
                 return name, True
-        guess, is_sure = find_encoding(b" ".join(self._legacy).replace(b"\0", b" "), western=True)
+        if not declared_encoding() and self._is_in_xmp(_USUAL):
+            return _USUAL, True
+        # Baltic is a candidate, or it would be taken for Western text and written so.
+        guess, is_sure = find_encoding(b" ".join(self._legacy).replace(b"\0", b" "), "cp1257")
         if not (guess and self._reads_all(guess)):
-            return "cp1252", False
-        texts = (value.decode(guess, "ignore").strip().encode() for value in self._legacy)
-        return guess, is_sure or all(any(text in packet for packet in self._xmp) for text in texts)
+            return _USUAL, False
+        return guess, is_sure or self._texts(guess) == self._texts(_USUAL) or self._is_in_xmp(guess)
+
+    def _texts(self, name: str) -> list[str]:
+        return [value.decode(name, "replace").strip() for value in self._legacy]
+
+    def _is_in_xmp(self, name: str) -> bool:
+        texts = (text.rstrip("\ufffd").encode() for text in self._texts(name))
+        return all(text and any(text in packet for packet in self._xmp) for text in texts)
 
     def _declared(self) -> list[str]:
         for pattern, names in _DECLARED.items():
