@@ -1,5 +1,6 @@
 """BigTIFF, JPEG XL, PSD, GIF and video."""
 
+import base64
 import io
 import struct
 import subprocess
@@ -162,3 +163,18 @@ def test_without_the_extra_a_walk_and_a_decode_say_how_to_get_it(tmp_path):
     first, *_, last = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     assert "skipped 1 file (1 video)" in first and "tagkin[video]" in first
     assert "PhotoError" in last and "tagkin[video]" in last
+
+
+def test_a_lossy_jpeg_xl_with_a_profile_is_not_darkened(tmp_path):
+    # A square of grey 100 with an alpha channel and a profile like Adobe RGB, from `cjxl -d 1`.
+    (file := tmp_path / "a.jxl").write_bytes(
+        base64.b64decode(
+            "/wpHwBbeGgYkzAOgqWK0fRbVed3SoI8v9hA1LLSILbQEmVMfYefJoIsLw2kjIdzZwu5sEqNrK2Q0Gl1ag9cW"
+            "BiDraOuMAD9x7prFgQuvHTDg/8LSil9ZDHWduMhlJQ+FAEVrU1npNFNd3ll/yXrlBnJZxzfA0VfYXNnUU1Q6"
+            "LMDa2TJAU9nSUtYcaq+V9Y3qNI01VIBTvf3333nK03gn0H4h/ffffUP9999+RbCXCwU+zuVcBJ+W4FA+xCTC"
+            "hTyorxsIbQMKej4/81Ze5ltm5q9nR1FlW77sz05HvYKUO6R2CK09e4wmzOUAAEiAKAAIAl3lEgAAFSqjjBu8"
+            "nOv58kOHxbSN6wxttW1hSeKYWOeVX4BVLxUYck8GBQA+zBCkoMCGiTEYEycGU2bacSJGywCA98rzPM/zPM/z"
+            "PM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM/zPM8A0XVtUTBiLEYBsKuVJAA="
+        )
+    )
+    assert load_photo(file, 16).getpixel((2, 2)) == pytest.approx((100, 100, 100), abs=3)
