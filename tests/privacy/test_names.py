@@ -73,7 +73,7 @@ def test_ordinary_names_are_recognised_unmarked():
     names = """Anna; marek; Zofia Nowak; Nowak, Zofia; John Smith; johnsmith; Mark Thompson; José;
         Sarah's birthday; emma2019; Tom & Kate; Smith wedding; smithfamily; Mrs Okafor; Мария;
         Familie Müller; Kowalewski family; 田中さん; Giulia Bellandi; Piotr Lis; Jack;
-        Martin; Bob's boat; Max 2019"""
+        Martin; Bob's boat; Max 2019; Tamika Barnett; Przemek; Niall; Ida Kasprowicz"""
     others = """rose; Robin; Jack Russell; George Street; St. Peter; Lake Louise; Victoria Falls;
         Joshua tree; Douglas fir; aloe vera; Florence; Sydney; Georgia; young family; white wedding;
         Ben Nevis; Mona Lisa; amber light; christmasparty; Vanessa atalanta; Calypte anna;

@@ -15,7 +15,9 @@ from tagkin.privacy.tokens import (
 
 _ADDRESSED = re.compile("[\u3400-\u9fff]{2,4}(?:さん|ちゃん|くん)")
 _SPECIES = re.compile(r"[A-Z][a-z]+ [a-z]{2,}(?:a|ae|i|is|us|um|ens)")  # Vanessa atalanta
-_SLAVIC_SURNAME = re.compile(r"[a-z]{3,}(?:[oe]wsk[ia]|insk[ia]|[oe]vich?|enko)")
+_SURNAME_BY_ENDING = re.compile(
+    r"[a-z]{3,}(?:[oe]wsk[ia]|insk[ia]|[oe]vich?|enko|wicz|czyk|sson|escu|oglu|poulos|qvist)"
+)
 
 
 def possible_names(text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
@@ -48,14 +50,12 @@ def _name_length(token: Token, following: Sequence[Token]) -> int:
     """How many tokens the name that starts here has, or 0."""
     key, given = token.key, name_list("given names")
     for other in following:
-        rare = other.key.isalpha() and len(other.key) > 2 and not is_ordinary(other.key)
-        rare = rare and other.key not in name_list("named after people")
-        capitals = token.capital and other.capital
+        rare, capitals = _is_rare(other.key), token.capital and other.capital
         surname = _is_surname(other.key) and (rare or capitals or key in given)
         if key in given or key in name_list("titles"):
             if surname or (rare and capitals):
                 return 2
-        elif key in _doubtful() and surname:
+        elif surname and (key in _doubtful() or (rare and capitals and _is_rare(key))):
             return 2
         occasions = name_list("beside a name")
         if _is_surname(key) and other.key in occasions and not is_ordinary(key):
@@ -65,13 +65,18 @@ def _name_length(token: Token, following: Sequence[Token]) -> int:
     return int(key in given or (not token.capital and _is_run_together(key)))
 
 
+def _is_rare(key: str) -> bool:
+    is_word = key.isalpha() and len(key) > 2
+    return is_word and not is_ordinary(key) and key not in name_list("named after people")
+
+
 @cache
 def _doubtful() -> frozenset[str]:
     return frozenset[str]().union(*map(name_list, DOUBTFUL_GIVEN_NAMES))
 
 
 def _is_surname(key: str) -> bool:
-    return key in name_list("surnames") or bool(_SLAVIC_SURNAME.fullmatch(key))
+    return key in name_list("surnames") or bool(_SURNAME_BY_ENDING.fullmatch(key))
 
 
 def _is_of_a_place(ending: str) -> bool:
