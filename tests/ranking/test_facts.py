@@ -235,6 +235,13 @@ def test_gear_words_follow_the_exif_and_the_owners_habit(library):
     assert offered(library, new(library, "temple")).keys().isdisjoint({"nikon", "d300s", "50mm"})
 
 
+def test_one_camera_makes_no_sure_habit_for_the_next(library):
+    gear = {"camera": "NIKON D300S", "lens": "50mm"}
+    library.add(outing("a", ["d300s", "50mm"], MAY_2019, 8, **gear))
+    found = offered(library, new(library, camera="Apple iPhone 6", lens="4mm"), 99)
+    assert found["iPhone 6"].score < 0.6 and "4mm" not in found
+
+
 def test_a_cameras_words_outlast_a_change_of_lens(library):
     camera = "Canon EOS 5D Mark III"
     library.add(outing("a", ["eos", "nifty fifty"], MAY_2019, 5, camera=camera, lens="EF50mm"))

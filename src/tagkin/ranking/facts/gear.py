@@ -15,6 +15,7 @@ from tagkin.records import Ints, Keyword
 from tagkin.vocabulary import word_key
 
 _RECENT = 30  # photos that show the habit
+_FEW = 3  # photos that show it for one camera
 _HABIT = 0.25  # the share of them from which it is one
 _UNTESTED = 0.5  # for a word of the library's that fits the EXIF, if no photo there has any
 _FOCAL_LENGTH = re.compile(r"\d[\d.]*(?:-\d[\d.]*)?(?= ?mm)")
@@ -40,14 +41,17 @@ def from_gear(context: RankingContext) -> Iterator[Fact]:
             return
 
     # For new gear: an owner who has named each make, model or lens will name this one too.
-    positions = recent(context, timeline.cameras != "", _RECENT)
+    is_known = np.count_nonzero(same_camera) >= _FEW
+    positions = recent(context, same_camera if is_known else timeline.cameras != "", _RECENT)
     keys = [{word_key(p[-1]) for p in photo} for photo in _gear_words(collection, positions)]
     theirs = [*map(_names, timeline.cameras[positions], timeline.lenses[positions])]
     for kind, text in _names(metadata.camera, metadata.lens).items():
         named = [word_key(n[kind]) in own for n, own in zip(theirs, keys, strict=True) if kind in n]
         word = lexicon.find(text)
         used = word is not None and lexicon.counts[word] > 0
-        chance = sum(named) / (len(named) + 1) if named else _UNTESTED * used
+        # Thirty photos from one camera are a single case of naming a camera.
+        cases = len(named) if used else len({names[kind] for names in theirs if kind in names})
+        chance = sum(named) / len(named) * cases / (cases + 1) if named else _UNTESTED * used
         if chance >= _HABIT and why_withheld(Keyword((text,))) == "camera":
             yield Fact((text if word is None else lexicon.texts[word],), None, chance, "camera")
 
@@ -56,6 +60,7 @@ def _names(camera: str, lens: str) -> dict[str, str]:
     make, _, model = camera.partition(" ")
     length = f"{found[0]}mm" if (found := _FOCAL_LENGTH.search(lens)) else ""
     lens = "" if lens == length else lens  # it has no name
+    length = "" if re.match(r"\d(?!\d)", length) else length  # nobody thinks of a phone's as 4mm
     names = {"camera": camera, "make": make, "model": model, "lens": lens, "length": length}
     return {kind: text for kind, text in names.items() if text}
 

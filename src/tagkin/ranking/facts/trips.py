@@ -14,11 +14,13 @@ from tagkin.ranking.time_place_filter import DAY, SAME_TRIP, need_of
 from tagkin.records import Ints
 from tagkin.store import PhotoRows
 from tagkin.vocabulary.gazetteer import kilometres
+from tagkin.vocabulary.place_names import place_named
 
 _HOUR = 3600
 _TIME_WINDOWS = (_HOUR, 6 * _HOUR, DAY, 4 * DAY, SAME_TRIP)  # beyond the nearest photo
 _PLACE_WINDOWS = (1, 5, 30, 200)  # km, likewise
 _PAUSE = 7 * DAY  # with no photo for so long, a trip is as likely as not to be over
+_STAY = 7 * DAY  # a country lasts about so long, even if only a day of it is in the library
 _SAMPLE = 20  # photos of each window
 _LEAST = 0.25  # a lower chance is left to looks
 
@@ -36,11 +38,13 @@ def from_trip(context: RankingContext) -> Iterator[Fact]:
         for word, share, carriers in _shared_words(context, photos):
             times = photos.taken[carriers]
             waited = np.abs(times - taken).min()
-            chance = share * _lasts(np.ptp(times) + _HOUR, waited) / (1 + (waited / _PAUSE) ** 2)
+            text = context.collection.lexicon.texts[word]
+            span = np.ptp(times) + (_STAY if (named := place_named(text)) and named.code else _HOUR)
+            chance = share * _lasts(span, waited) / (1 + (waited / _PAUSE) ** 2)
             if place and need_of(context.collection, word) != "time":
                 chance *= _reaches(photos.places[carriers], place)
             if chance >= _LEAST:
-                yield Fact((context.collection.lexicon.texts[word],), word, chance, "trip")
+                yield Fact((text,), word, chance, "trip", "adds")  # time and looks are independent
 
 
 def from_nearby(context: RankingContext) -> Iterator[Fact]:
