@@ -29,7 +29,7 @@ def same_photographer(context: RankingContext) -> Flags:
     return others
 
 
-def recent(context: RankingContext, among: Flags, most: int) -> Ints:
+def recent(context: RankingContext, among: Flags, most: int | None) -> Ints:
     """The positions in the timeline of the photos nearest in time, whose habits count.
 
     Where times are unknown, they are the last added.

@@ -10,7 +10,7 @@ from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import Fact, RankingContext
 from tagkin.ranking.facts.common import recent
 from tagkin.ranking.time_place_filter import need_of
-from tagkin.vocabulary.gazetteer import locate
+from tagkin.vocabulary.gazetteer import kilometres, locate
 from tagkin.vocabulary.place_names import PlaceName
 
 # How often each is wanted, until the library shows this owner's habit. They stay below the
@@ -19,6 +19,7 @@ _USUAL = {"country": 0.78, "town": 0.75, "region": 0.7, "union": 0.5, "district"
 _LEAST = 0.2
 _USUAL_WEIGHT = 2  # photos
 _RECENT, _SAMPLE = 200, 20  # photos that show the habit, and how many of them are looked up
+_CLOSEST = 10  # further photos, nearest in position however old
 
 
 def from_gps(context: RankingContext) -> Iterator[Fact]:
@@ -26,15 +27,19 @@ def from_gps(context: RankingContext) -> Iterator[Fact]:
     if place is None or (location := locate(*place)) is None:
         return
     lexicon, timeline = collection.lexicon, collection.snapshot.timeline
-    located = recent(context, ~np.isnan(timeline.places[:, 0]), _RECENT)
-    sample = located[:: len(located) // _SAMPLE + 1].tolist()
-    habits = [_habit(collection, position) for position in sample]
-    # People name the country when abroad and the district at home, so its own photos say most.
-    here = [habit for habit in habits if habit.country == location.names.get("country")]
-    habits = here if len(here) > _USUAL_WEIGHT else habits
+    located = recent(context, ~np.isnan(timeline.places[:, 0]), None)
+    latest = located[:_RECENT]
+    closest = np.argsort(kilometres(timeline.places[located], place), kind="stable")[:_CLOSEST]
+    sample = np.union1d(latest[:: len(latest) // _SAMPLE + 1], located[closest])
+    habits = [_habit(collection, position) for position in sample.tolist()]
     for level, name in location.names.items():
-        named = [habit.named[level] for habit in habits if level in habit.named]
-        chance = (sum(named) + _USUAL[level] * _USUAL_WEIGHT) / (len(named) + _USUAL_WEIGHT)
+        # People name the country when abroad and the district at home. So the habit anywhere
+        # gives way to that in this country, and that to the habit in this very place.
+        chance, known = _USUAL[level], [habit for habit in habits if level in habit.named]
+        for shared in dict.fromkeys(("", "country", level)):
+            known = [h for h in known if h.names.get(shared) == location.names.get(shared)]
+            named = sum(habit.named[level] for habit in known)
+            chance = (named + chance * _USUAL_WEIGHT) / (len(known) + _USUAL_WEIGHT)
         chance = max(chance * (0.6 if location.near_border else 1), _LEAST)
         if used := _used_for(collection, name):
             most = lexicon.counts[used].max()
@@ -61,7 +66,7 @@ def _used_for(collection: Collection, name: PlaceName) -> list[int]:
 
 
 class _Habit(NamedTuple):
-    country: PlaceName | None
+    names: dict[str, PlaceName]
     named: dict[str, bool]  # whether the photo carries its own town, its region and so on
 
 
@@ -74,4 +79,4 @@ def _habit(collection: Collection, position: int) -> _Habit:
     carried = {*collection.lexicon.word_of_keyword[photo.keywords.indices].tolist()}
     names = location.names if location else {}
     named = {level: not carried.isdisjoint(_used_for(collection, n)) for level, n in names.items()}
-    return _Habit(names.get("country"), named)
+    return _Habit(names, named)
