@@ -15,8 +15,8 @@ from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import Fact, RankingContext
 from tagkin.records import Flags, Floats, Ints
 from tagkin.vocabulary import needs_context
-from tagkin.vocabulary.context import is_landmark, is_under_places
-from tagkin.vocabulary.gazetteer import kilometres, locate
+from tagkin.vocabulary.context import is_landmark, is_made_of_common_words, is_under_places
+from tagkin.vocabulary.gazetteer import kilometres, locate, towns_named
 from tagkin.vocabulary.language import listed_form
 from tagkin.vocabulary.place_names import place_named
 from tagkin.vocabulary.taxonomy import KINDS, taxonomy
@@ -51,6 +51,13 @@ def need_of(collection: Collection, word: int) -> Need:
     return "looks" if kinds or lexicon.commonness[word] else None
 
 
+@cached
+def is_own_landmark(collection: Collection, word: int) -> bool:
+    """An owner may give `Annapurna` to a whole trek, and then any mountain looks like it."""
+    kinds = taxonomy().kind[collection.lexicon.senses(word)].tolist()
+    return bool(collection.lexicon.counts[word]) and {*kinds} == {KINDS.index("landmark")}
+
+
 class TimePlaceFilter:
     """Compares a photo's time and place with those of the neighbours that carry a word.
 
@@ -73,7 +80,7 @@ class TimePlaceFilter:
             return False
         if self._is_abroad(word, need == "place"):
             return True
-        if need == "looks":
+        if need == "looks" and not is_own_landmark(self._context.collection, word):
             return False
         if need == "time" and self._taken is not None and (years := _YEAR.findall(text)):
             year = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=self._taken)).year
@@ -86,7 +93,7 @@ class TimePlaceFilter:
         if not len(carriers):
             # Its photos are all far away in looks. That counts only if times or places are known.
             known = not (np.isnan(photos.taken).all() and np.isnan(photos.places).all())
-            return need is not None and known and bool(lexicon.counts[word])
+            return need in ("time", "place") and known and bool(lexicon.counts[word])
         times, places = photos.taken[carriers], photos.places[carriers]
         times, places = times[~np.isnan(times)], places[~np.isnan(places[:, 0])]
         waited = None if self._taken is None or not len(times) else abs(times - self._taken).min()
@@ -104,34 +111,46 @@ class TimePlaceFilter:
             return bool(
                 elsewhere if away is not None else waited is not None and waited > SAME_TRIP
             )
-        # Nothing in the word says what it is. It is suspect if it only ever came up on one trip
-        # or in one town, and the model cannot see it for itself.
+        # A landmark, or a word of unknown kind, is suspect if it only ever came up on one trip or
+        # in one town, and the model cannot see it for itself.
         one_trip = waited is not None and np.ptp(times) <= SAME_TRIP and waited > SAME_OCCASION
         one_town = elsewhere and extent <= SAME_TOWN
         return bool(one_trip or one_town) and not self._is_ordinary(word)
 
     def is_place(self, word: int) -> bool:
-        """Whether a word names a place, or has been given in one town only, on several visits."""
+        """Whether a word may name a place. In doubt it does: that only leaves it to a person."""
         if need := self._need(word):
             return need == "place"
-        photos, carriers = self._neighbours.photos, self._carriers(word)
-        carriers = carriers[~np.isnan(photos.places[carriers, 0] + photos.taken[carriers])]
-        if not len(carriers) or np.ptp(photos.taken[carriers]) <= SAME_TRIP:
+        lexicon, places = self._context.collection.lexicon, self._places_of(word)
+        text = lexicon.texts[word]
+        if len(places) and kilometres(places, places[0]).max() > SAME_TOWN:
             return False
-        extent = kilometres(photos.places[carriers], photos.places[carriers[0]]).max()
-        return bool(extent <= SAME_TOWN) and not self._is_ordinary(word)
+        if lexicon.withheld[word] or not lexicon.counts[word]:
+            return False
+        if not is_made_of_common_words(text):
+            return bool(len(places) or len(towns_named(text))) and not _is_translation(text)
+        times = self._neighbours.photos.taken[self._carriers(word)]
+        times = times[~np.isnan(times)]
+        came_back = len(places) and len(times) and np.ptp(times) > SAME_TRIP
+        return bool(came_back) and not self._is_ordinary(word)
 
     def _need(self, word: int) -> Need:
         """A word of unknown kind is a place if the map has that name at its photos."""
         collection = self._context.collection
         if need := need_of(collection, word):
             return need
-        places = self._neighbours.photos.places[self._carriers(word)]
-        for place in places[~np.isnan(places[:, 0])][:_LOOKED_UP].tolist():
+        for place in self._places_of(word)[:_LOOKED_UP].tolist():
+            towns = towns_named(collection.lexicon.texts[word])
+            if (kilometres(towns, place) <= SAME_TOWN).any():
+                return "place"
             names = location.names.values() if (location := locate(*place)) else ()
             if word in collection.lexicon.find_all(name.spelt("en") for name in names):
                 return "place"
         return None
+
+    def _places_of(self, word: int) -> np.ndarray:
+        places: np.ndarray = self._neighbours.photos.places[self._carriers(word)]
+        return places[~np.isnan(places[:, 0])]
 
     def _carriers(self, word: int) -> Ints:
         """The positions of the neighbours that carry a word."""
@@ -140,7 +159,7 @@ class TimePlaceFilter:
 
     def _is_ordinary(self, word: int) -> bool:
         text = self._context.collection.lexicon.texts[word]
-        return any(listed_form(text, language) for language in LANGUAGES) or self._is_visible(word)
+        return _is_translation(text) or self._is_visible(word)
 
     def _is_abroad(self, word: int, is_place: bool) -> bool:
         """Whether the word is a country far from the photo's position, or something in one."""
@@ -177,6 +196,10 @@ class TimePlaceFilter:
         space, lexicon = self._context.collection.space, self._context.collection.lexicon
         cosines: Floats = space.vectors @ self._context.photo.vector
         return cosines[lexicon.commonness[space.words] > 0]
+
+
+def _is_translation(text: str) -> bool:
+    return any(listed_form(text, language) for language in LANGUAGES)
 
 
 @cached

@@ -58,6 +58,11 @@ def is_landmark(text: str) -> bool:
     return (word is not None and word.group == "landmarks") or key in listed("places", "landmarks")
 
 
+def is_made_of_common_words(text: str) -> bool:
+    """Whether the built-in keywords have all of its words, as they do those of "night shot"."""
+    return _common_words().issuperset(map(list_key, words_of(text)))
+
+
 def portable_path(path: tuple[str, ...]) -> tuple[str, ...]:
     """The path that holds wherever its keyword does.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tagkin.ranking.context import Fact, RankingContext
 from tagkin.ranking.facts.common import same_photographer
-from tagkin.ranking.time_place_filter import DAY, SAME_TRIP, need_of
+from tagkin.ranking.time_place_filter import DAY, SAME_TRIP, is_own_landmark, need_of
 from tagkin.records import Ints
 from tagkin.store import PhotoRows
 from tagkin.vocabulary.gazetteer import kilometres
@@ -85,6 +85,7 @@ def _shared_words(context: RankingContext, photos: PhotoRows) -> Iterator[tuple[
     found, counts = np.unique(words[words >= 0], return_counts=True)
     for word in found[counts > max(count / 2, 1)].tolist():
         need, carriers = need_of(collection, word), np.unique(rows[words == word])
+        need = "place" if is_own_landmark(collection, word) else need
         share = len(carriers) / (count + 0.5)
         # A word of unknown kind that the whole library is full of says nothing of these photos.
         tells = need or lexicon.counts[word] < share * collection.snapshot.voters * 0.7
