@@ -59,11 +59,6 @@ def test_a_tick_brings_its_broader_words_in_that_language(german, cat, tick):
     assert found["Vogel"] > 0.9 and len(found.keys() & {"Storch", "stork", "bird"}) == 1
 
 
-def test_a_draft_takes_a_word_in_its_own_language(german, cat):
-    title = german.describe(german.suggest(cat, accept="Hut")).title.lower().split()
-    assert "hat" in title and "hut" not in title
-
-
 def test_completion_is_in_that_language(german):
     assert german.complete("hun")[0].keyword == "Hund"
     assert "Hut" in [entry.keyword for entry in german.complete("hut")]

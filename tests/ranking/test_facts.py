@@ -170,18 +170,50 @@ def travelled(tmp_path_factory):
 def test_words_go_with_their_trip_and_area_whatever_a_photo_shows(travelled, taken, place, words):
     found = offered(travelled, new(travelled, taken=taken, place=place), vocabulary="library")
     assert {word for word, entry in found.items() if entry.score > 0.5} == words
-    assert all(found[word].place for word in words - {"Dashain"})
+    assert all(found[word].place for word in words)
 
 
 def test_a_village_is_marked_on_a_photo_without_gps(library):
     library.add(
-        outing("a", ["tobermory", "Acme"], MAY_2019, 2, place=(56.622, -6.069)),
+        outing("a", ["tobermory", "old boat"], MAY_2019, 2, place=(56.622, -6.069)),
         outing("b", ["Obermenzing"], MAY_2019 - 400 * DAY, 2, place=MUNICH),
         outing("c", ["Obermenzing"], MAY_2019 - 90 * DAY, 2, place=MUNICH),
     )
     found = offered(library, new(library, "temple"), vocabulary="library")
     assert {word for word, entry in found.items() if entry.place} == {"tobermory", "Obermenzing"}
-    assert "Acme" in found
+    assert "old boat" in found
+
+
+@pytest.mark.parametrize(
+    ("word", "place"),
+    [
+        ("ottensen", (53.55, 9.935)),
+        ("thamel", KATHMANDU),
+        ("eastbourne", None),
+        ("Überlingen", None),
+    ],
+)
+def test_a_district_or_town_is_marked_from_the_first_visit(library, word, place):
+    library.add(
+        outing("a", [word, "cloudporn" if not place else "old boat"], MAY_2019, 2, place=place)
+    )
+    found = offered(library, new(library, "temple"), vocabulary="library")
+    assert [text for text, entry in found.items() if entry.place] == [word]
+
+
+def test_a_treks_landmark_goes_with_the_trek(library):
+    library.add(outing("trek", ["Annapurna"], MAY_2019, 5))
+    assert offered(library, new(library, taken=MAY_2019 + 5 * DAY))["Annapurna"].score > 0.6
+    assert "Annapurna" not in offered(library, new(library, "mountain", taken=MAY_2019 + 700 * DAY))
+
+
+def test_the_habit_at_home_outlasts_a_long_trip(library):
+    library.add(
+        outing("home", ["Munich"], MAY_2019 - 400 * DAY, 2, place=MUNICH),
+        outing("trip", ["Nepal"], MAY_2019, 60, place=POKHARA),
+    )
+    found = offered(library, new(library, place=MUNICH, taken=MAY_2019 + 900 * DAY), 999)
+    assert found["Munich"].score > 0.9 and found["Germany"].score < 0.3
 
 
 def test_the_levels_of_place_that_an_owner_names_are_learnt(travelled):

@@ -22,6 +22,7 @@ from tagkin.records import Flags, Floats
 _DAMPING = 0.8  # one fit for all words is too sure at the top where keywording is erratic
 _CLOSEST = 30  # neighbours that vote directly in a tiny library
 _TINY_LIBRARY = 40  # photos at which those votes count for half
+_SUBJECT_LEFT_OUT = 0.3  # how often an owner has another word for a photo's subject, or none
 _NEW_AT_HOME = 0.1  # on a familiar photo, how often a fitting word that was never used is wanted
 _SMALL_LIBRARY = 400  # photos at which a subject that the library would not name keeps half
 _SUBJECT = (0.4, 0.85)  # over this range of prominence, a word comes to count as the subject
@@ -96,7 +97,10 @@ def _wanted(
         wanted *= 1 - _LEFT_OUT * library.reach * voters / (voters + ESTABLISHED)
     # A small library has had few occasions to name this subject, so its silence means little.
     small = 1 / (1 + (voters / _SMALL_LIBRARY) ** 2)
-    return wanted.clip(np.interp(prominence, _SUBJECT, (0, small)).astype(np.float32))
+    named = 1 - _SUBJECT_LEFT_OUT * library.reach * voters / (voters + ESTABLISHED) * (
+        not asked_for
+    )
+    return wanted.clip(np.interp(prominence, _SUBJECT, (0, small * named)).astype(np.float32))
 
 
 @cached

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tagkin.ranking.collection import Collection
 from tagkin.ranking.context import Fact, RankingContext
 from tagkin.ranking.facts.common import same_photographer
-from tagkin.ranking.time_place_filter import DAY, SAME_TRIP, is_own_landmark, need_of
+from tagkin.ranking.time_place_filter import DAY, SAME_TRIP, Need, is_own_landmark, need_of
 from tagkin.records import Ints
 from tagkin.store import PhotoRows
 from tagkin.vocabulary.gazetteer import kilometres
@@ -41,10 +42,11 @@ def from_trip(context: RankingContext) -> Iterator[Fact]:
             text = context.collection.lexicon.texts[word]
             span = np.ptp(times) + (_STAY if (named := place_named(text)) and named.code else _HOUR)
             chance = share * _lasts(span, waited) / (1 + (waited / _PAUSE) ** 2)
-            if place and need_of(context.collection, word) != "time":
+            need = _need(context.collection, word)
+            if place and need != "time":
                 chance *= _reaches(photos.places[carriers], place)
-            if chance >= _LEAST:
-                yield Fact((text,), word, chance, "trip", "adds")  # time and looks are independent
+            if chance >= _LEAST:  # it adds, as time and looks are independent
+                yield Fact((text,), word, chance, "trip", "adds", need == "place")
 
 
 def from_nearby(context: RankingContext) -> Iterator[Fact]:
@@ -59,12 +61,16 @@ def from_nearby(context: RankingContext) -> Iterator[Fact]:
         photos = _sample(context, np.flatnonzero(away <= gap + window), _HOUR)
         for word, share, carriers in _shared_words(context, photos):
             # A word from a single visit may name its occasion rather than the place.
-            need = need_of(collection, word)
+            need = _need(collection, word)
             is_place = need == "place" or (
                 need is None and np.ptp(photos.taken[carriers]) > SAME_TRIP
             )
             if is_place and (chance := share * _reaches(photos.places[carriers], place)) >= _LEAST:
                 yield Fact((collection.lexicon.texts[word],), word, chance, "nearby", place=True)
+
+
+def _need(collection: Collection, word: int) -> Need:
+    return "place" if is_own_landmark(collection, word) else need_of(collection, word)
 
 
 def _sample(context: RankingContext, positions: Ints, step: float) -> PhotoRows:
@@ -84,8 +90,7 @@ def _shared_words(context: RankingContext, photos: PhotoRows) -> Iterator[tuple[
     words = lexicon.word_of_keyword[keywords]
     found, counts = np.unique(words[words >= 0], return_counts=True)
     for word in found[counts > max(count / 2, 1)].tolist():
-        need, carriers = need_of(collection, word), np.unique(rows[words == word])
-        need = "place" if is_own_landmark(collection, word) else need
+        need, carriers = _need(collection, word), np.unique(rows[words == word])
         share = len(carriers) / (count + 0.5)
         # A word of unknown kind that the whole library is full of says nothing of these photos.
         tells = need or lexicon.counts[word] < share * collection.snapshot.voters * 0.7
