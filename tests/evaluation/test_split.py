@@ -46,3 +46,12 @@ def test_without_times_the_split_is_random(library):
         assert "at random" in trial.notes[0]
     with pytest.raises(TagkinError, match="needs capture times"):
         evaluate(library, split="time")
+
+
+def test_a_query_keeps_its_photographer(library):
+    library.add(
+        record(f"/{n}.jpg", vector("a", n, 3), ["word"], taken=START + n * DAY, owner="ab"[n % 2])
+        for n in range(30)
+    )
+    with open_trial(library) as trial:
+        assert {query.blind.metadata.owner for query in trial.queries} == {"a", "b"}

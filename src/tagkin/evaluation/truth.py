@@ -40,7 +40,13 @@ class Query:
             if keyword.origin != Origin.GUESS
             and verdicts.get(keyword) not in (*PRIVATE_REASONS, "possible name")
         )
-        facts = Metadata(taken=known.taken, place=known.place, camera=known.camera, lens=known.lens)
+        facts = Metadata(
+            taken=known.taken,
+            place=known.place,
+            camera=known.camera,
+            lens=known.lens,
+            owner=known.owner,
+        )
         blind = Photo(photo.vector, facts, regions=photo.regions, appearance=photo.appearance)
         return cls(blind, photo.name, photo.file, tuple(dict.fromkeys(texts)))
 

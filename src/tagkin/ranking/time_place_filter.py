@@ -13,6 +13,7 @@ import numpy as np
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
 from tagkin.ranking.context import Fact, RankingContext
+from tagkin.ranking.recognition.words import seen_words
 from tagkin.records import Flags, Floats, Ints
 from tagkin.vocabulary import needs_context
 from tagkin.vocabulary.context import is_landmark, is_made_of_common_words, is_under_places
@@ -31,6 +32,7 @@ SAME_TOWN = 30.0  # km
 # no more than this many are ahead of it.
 _MOST_AHEAD = 100
 
+_RECOGNISED = 0.2  # the model's own chance for a landmark that shows
 _LOOKED_UP = 3  # of a word's photos, on the map
 _YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?!\d)")
 
@@ -111,8 +113,11 @@ class TimePlaceFilter:
             return bool(
                 elsewhere if away is not None else waited is not None and waited > SAME_TRIP
             )
-        # A landmark, or a word of unknown kind, is suspect if it only ever came up on one trip or
-        # in one town, and the model cannot see it for itself.
+        if need == "looks":  # a landmark that was given for days on end stands for that trip
+            other_trip = waited is not None and waited > SAME_TRIP and np.ptp(times) > DAY
+            return bool(other_trip) and not self._is_recognised(word)
+        # Nothing in the word says what it is. It is suspect if it only ever came up on one trip
+        # or in one town, and the model cannot see it for itself.
         one_trip = waited is not None and np.ptp(times) <= SAME_TRIP and waited > SAME_OCCASION
         one_town = elsewhere and extent <= SAME_TOWN
         return bool(one_trip or one_town) and not self._is_ordinary(word)
@@ -160,6 +165,9 @@ class TimePlaceFilter:
     def _is_ordinary(self, word: int) -> bool:
         text = self._context.collection.lexicon.texts[word]
         return _is_translation(text) or self._is_visible(word)
+
+    def _is_recognised(self, word: int) -> bool:
+        return bool(seen_words(self._context).of(np.array([word]))[0, 0] >= _RECOGNISED)
 
     def _is_abroad(self, word: int, is_place: bool) -> bool:
         """Whether the word is a country far from the photo's position, or something in one."""
