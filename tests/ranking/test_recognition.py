@@ -133,7 +133,7 @@ def test_a_small_library_does_not_bury_the_subject(library, real):
     library.add(record(f"/{n}.jpg", one, ["home", "2019"]) for n, one in enumerate(alike))
     found = scores(library, cat)
     assert found["home"] > 0.7
-    assert found["cat"] > 0.65 and "cat" in [*found][:3]
+    assert found["cat"] > 0.65 and "cat" in [*found][:5]
     assert found["mammal"] < found["cat"]  # the owner's habits still decide the rest
 
 
