@@ -242,8 +242,11 @@ class Library:
 
     # Saving and exporting
 
-    def review(self, folder: PathLike) -> Review:
-        """Open a folder for keywording by hand, with the unsaved edits that it has. Close it."""
+    def review(self, folder: PathLike | None = None) -> Review:
+        """Open a folder for keywording by hand, with the unsaved edits that it has. Close it.
+
+        With no folder, the review has the library's photos that its `search` finds.
+        """
         return Review(self.workspace, folder, self.progress)
 
     def write(

@@ -99,7 +99,8 @@ class Drafts:
 
     def _is_lost(self, row: OldDraftRow) -> bool:
         """Those of this folder whose photos kept their names were taken over at the start."""
-        return row.file.startswith(self._prefix) or not os.path.lexists(row.file)
+        is_own = bool(self._prefix) and row.file.startswith(self._prefix)
+        return is_own or not os.path.lexists(row.file)
 
     def _before_first_edit(self, photos: Sequence[ReviewPhoto]) -> list[DraftRow]:
         """Learn what tells these photos, once retouched, from others that have taken their names.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import threading
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +17,7 @@ from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file
 from tagkin.metadata import read_metadata
 from tagkin.photos import is_raw, walk
-from tagkin.records import Failure, Fingerprint, PathLike
+from tagkin.records import Failure, Fingerprint
 from tagkin.review.draft import Saved
 from tagkin.review.photos import ReviewPhoto
 from tagkin.sources.files import Locator
@@ -35,8 +35,8 @@ _OUTSIDE = "it is a link that leads out of the folder"
 class Folder:
     """Hold `lock` to call its methods, or to change one of its photos."""
 
-    def __init__(self, workspace: Workspace, path: PathLike) -> None:
-        self.path = os.path.realpath(path)
+    def __init__(self, workspace: Workspace, path: str) -> None:
+        self.path = path and os.path.realpath(path)
         self.photos: list[ReviewPhoto] = []  # it only grows
         self.by_id: dict[str, ReviewPhoto] = {}
         self.by_file: dict[str, ReviewPhoto] = {}  # without those whose files are gone
@@ -52,6 +52,13 @@ class Folder:
 
     def name_of(self, file: str) -> str:
         return file.removeprefix(os.path.join(self.path, ""))
+
+    def holds(self, file: str) -> bool:
+        """Whether the review may read this file."""
+        return is_inside(file, self.path)
+
+    def include(self, files: Iterable[str]) -> None:
+        """Make sure that these photos are listed. A folder lists all of its own anyway."""
 
     def touch(self, photo: ReviewPhoto) -> None:
         """Note that the photo has changed."""
@@ -111,7 +118,7 @@ class Folder:
         for name, file in new.items():
             if (found := cached.get(key := f"fingerprint {name}")) is None:
                 with suppress(PhotoError):
-                    if is_inside(file, self.path):
+                    if self.holds(file):
                         found = taken[key] = fingerprint(file)
             if found:
                 self._fingerprints[name] = Fingerprint(found)
@@ -127,7 +134,7 @@ class Folder:
 
     def scan(self) -> None:
         """List the folder, and let each photo follow its picture."""
-        files, self.left_out = _list_photos(self.path)
+        files, self.left_out = self._listing()
         known = {p: (p.file, p.fingerprint) for p in self.photos if p.fingerprint}
         places = self.find(known, files)
         free = dict.fromkeys(files)
@@ -158,6 +165,9 @@ class Folder:
                 self._set_missing(photo, "")
         self._pair()
         self.scans += 1
+
+    def _listing(self) -> tuple[list[str], list[Failure]]:
+        return _list_photos(self.path)
 
     def _pair(self) -> None:
         """A RAW file and the JPEG of its name are twins."""
@@ -191,7 +201,7 @@ class Folder:
             self.touch(photo)
 
     def _why_unread(self, file: str) -> str:
-        if not is_inside(file, self.path):
+        if not self.holds(file):
             return _OUTSIDE
         if not os.path.exists(file):
             return "no such file"

@@ -22,6 +22,7 @@ from tagkin.ingest.photo import Photo
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
 from tagkin.query.public import public_photos
+from tagkin.query.search.results import search
 from tagkin.query.suggest import Query, Suggestion
 from tagkin.query.suggestions import Reviewed, Suggestions, shoot_of
 from tagkin.ranking.methods import Options
@@ -35,6 +36,7 @@ from tagkin.review.draft import BLANK, CAPTIONS
 from tagkin.review.draft_store import DraftStore
 from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder
+from tagkin.review.library_photos import Found, LibraryPhotos
 from tagkin.review.photos import ReviewPhoto
 from tagkin.review.proposals import Proposal
 from tagkin.review.save import Saver, SaveReport
@@ -68,12 +70,17 @@ class Review:
     steps to undo, and its edits count against the sheets that it was last given.
     """
 
-    def __init__(self, workspace: Workspace, folder: PathLike, progress: OnProgress) -> None:
-        if not os.path.isdir(folder):
+    def __init__(self, workspace: Workspace, folder: PathLike | None, progress: OnProgress) -> None:
+        if folder is not None and not os.path.isdir(folder):
             raise TagkinError(f"{os.fspath(folder)}: no such folder")
         self._workspace, self._progress = workspace, progress
-        self._folder = Folder(workspace, folder)
         self._store = DraftStore(workspace.path)
+        if folder is None:
+            self._folder: Folder = LibraryPhotos(workspace)
+            edited = (row.file for row in self._store.under("") if row.draft.touched)
+            self._folder.include(filter(workspace.photo, edited))
+        else:
+            self._folder = Folder(workspace, os.fspath(folder))
         self._drafts = Drafts(self._store, self._folder)
         self._analysis = Analysis(workspace, self._folder, self._drafts)
         self._saver = Saver(workspace, self._folder, self._drafts, self._analysis)
@@ -108,6 +115,21 @@ class Review:
     def find(self, photo_id: str) -> ReviewPhoto | None:
         """The photo with this id, if there is one."""
         return self._folder.by_id.get(photo_id)
+
+    def search(
+        self, words: str = "", *, like: Photo | None = None, n: int = 200, exact: bool = False
+    ) -> Found:
+        """In a review without a folder, add the photos that `Library.search` finds, or the latest.
+
+        Those of earlier searches stay, with their edits.
+        """
+        if not isinstance(self._folder, LibraryPhotos):
+            raise TagkinError("Only a review without a folder can search the library.")
+        Options(n=n)
+        vector = like.vector if like else None
+        matches = search(self._workspace, words, vector, n, None, exact, public=False)
+        with self._folder.lock:
+            return self._folder.take(matches)
 
     def changed_since(self, revision: int) -> tuple[int, list[ReviewPhoto]]:
         """The present revision, and the photos that have changed since an earlier one, or 0."""
@@ -390,7 +412,9 @@ class Review:
                 folder.scan()
             if photo := folder.by_file.get(file):
                 return photo
-        raise TagkinError(f"{os.fspath(name)} is not among the photos of {self.folder}.")
+        raise TagkinError(
+            f"{os.fspath(name)} is not among the photos of {self.folder or 'the review'}."
+        )
 
     def _export(self, profile: Profile, photos: Sequence[ReviewPhoto], whole: bool) -> Export:
         """Of the `whole` folder, the photos without keywords are passed over in silence."""

@@ -175,6 +175,7 @@ class Saver:
         prints = payload.get("fingerprints", {})
         known = {f: (f, Fingerprint.fromhex(prints[f])) for f in payload["drafts"] if f in prints}
         with folder.lock:
+            folder.include(payload["drafts"])
             folder.scan()
             places = folder.find(known)
         photos = {folder.by_file[new]: old for old, new in places.items() if new in folder.by_file}

@@ -13,6 +13,7 @@ from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
 from tagkin.library import Library, Review
+from tagkin.web.api.archive_routes import archive_routes
 from tagkin.web.api.jobs import Jobs
 from tagkin.web.api.library_routes import library_routes
 from tagkin.web.api.photo_routes import photo_routes
@@ -46,6 +47,8 @@ def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
     routers = [photo_routes(service), library_routes(service)]
     if service.review:
         routers.append(review_routes(service, service.review, jobs))
+    if service.review and not service.review.folder:
+        routers.append(archive_routes(service, service.review, jobs))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

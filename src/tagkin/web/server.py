@@ -28,7 +28,7 @@ def serve(
     _run(api_app(library, listener.token, roots, [listener.host, *hosts]), listener)
 
 
-def review(library: Library, listener: Listener, folder: Path) -> None:
+def review(library: Library, listener: Listener, folder: Path | None) -> None:
     with library.review(folder) as opened:
         opened.analyse_in_background()
         # Imported only now, so that the model loads meanwhile.

@@ -12,7 +12,7 @@ from tagkin.errors import TagkinError
 
 
 def review(
-    folder: Annotated[Path, argument("FOLDER", "The photos to keyword.")],
+    folder: Annotated[Path | None, argument("FOLDER", "The photos to keyword.")] = None,
     library: LibraryOption = None,
     port: PortOption = 0,
     browser: Annotated[
@@ -21,6 +21,9 @@ def review(
 ) -> None:
     """Keyword a folder in your browser. No photo changes until you save.
 
+    With no folder, search the library, keyword what you find, and mend its keywords.
+
+    Example: tagkin review
     Example: tagkin review ~/Pictures/lisbon
     Example: tagkin review shoot/ --no-browser --port 8000
     """
@@ -30,7 +33,7 @@ def review(
     from tagkin.web import server
     from tagkin.web.listener import LOOPBACK, listen
 
-    if not os.path.isdir(folder):
+    if folder and not os.path.isdir(folder):
         raise TagkinError(f"{folder}: no such folder")
     listener = listen(LOOPBACK, port)
     say(f"{listener.origin}/?token={listener.token}")

@@ -67,8 +67,9 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             revision, changed = review.changed_since(since)
             to_undo, to_redo = review.steps(client=client)
             return schemas.ReviewState(
-                name=shown_name(review.folder) or os.sep,
-                upload_folder=f"{review.folder}-upload",
+                name=(shown_name(review.folder) or os.sep) if review.folder else "Library",
+                is_library=not review.folder,
+                upload_folder=review.folder and f"{review.folder}-upload",
                 revision=revision,
                 photos=[*map(schemas.Tile.model_validate, changed)],
                 left_out=[] if since else LeftOut.all_of(review.left_out, review.folder),
@@ -88,7 +89,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
         # Reading it tells the review which picture the user sees under this id.
         await service.previews.queue(size).run(lambda: review.photo(found))
         if found.missing:
-            status = 404 if is_inside(found.file, review.folder) else 403
+            status = 404 if not review.folder or is_inside(found.file, review.folder) else 403
             raise HTTPException(status, f"There is no preview: {found.missing}.")
         return await service.previews.response(found.file, size)
 
@@ -203,7 +204,8 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
         folder, chosen = _typed_path(request), [*map(_profile, dict.fromkeys(request.agencies))]
         if not (os.path.isabs(folder) and os.path.isdir(os.path.dirname(os.path.normpath(folder)))):
             raise TagkinError("Give the whole path of a folder, or of a new one inside a folder.")
-        if any(is_inside(os.path.join(folder, p.name), review.folder) for p in chosen):
+        places = (os.path.join(folder, profile.name) for profile in chosen)
+        if review.folder and any(is_inside(place, review.folder) for place in places):
             raise TagkinError(
                 "Copies among the photos would be reviewed too. Choose another folder."
             )

@@ -142,6 +142,8 @@ class JobState(ResponseBody):
 
 class ReviewState(ResponseBody):
     name: Shown
+    is_library: bool
+    """There is no folder, and the photos are those that searches have found."""
     upload_folder: Shown
     """A place for upload copies, beside the folder."""
     revision: int

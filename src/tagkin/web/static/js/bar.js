@@ -48,7 +48,7 @@ function paintButtons() {
   const { jobs, can_step_back, can_redo, can_undo_save } = shoot.status;
   const writing = jobs.some((job) => job.running && job.kind !== "add");
   const typed = hasUnsentText();
-  const unsaved = count((photo) => photo.unsaved || (typed && selection.photos.has(photo)));
+  const unsaved = shoot.all.filter((p) => p.unsaved || (typed && selection.photos.has(p))).length;
   byId("save").textContent = unsaved ? `Save ${counted(unsaved, "photo")}` : "Nothing to save";
   byId("save").disabled = byId("discard").disabled = writing || !unsaved;
   byId("undo-save").disabled = writing || !can_undo_save;

@@ -23,7 +23,7 @@ function offer(button, photos, label) {
 export async function openDiscard() {
   await settled();
   await sync();
-  const all = shoot.photos.filter((photo) => photo.unsaved);
+  const all = shoot.all.filter((photo) => photo.unsaved);
   if (!all.length) return toast("There are no unsaved edits.");
   const selected = all.filter((photo) => selection.photos.has(photo));
   const these =

@@ -59,7 +59,7 @@ export const redoEdit = () => travel("POST", "/shoot/edits/redo", "redo", "made 
 async function travel(method, path, verb, outcome) {
   settled();
   const ids = new Set(await inTurn(() => call(method, path)));
-  const photos = shoot.photos.filter((photo) => ids.has(photo.id));
+  const photos = shoot.all.filter((photo) => ids.has(photo.id));
   if (!photos.length) return toast(`There is no edit to ${verb}.`);
   select(photos, ids.has(selection.current.id) ? selection.current : photos[0]);
   toast(`The last edit is ${outcome}.`);

@@ -62,7 +62,8 @@ const update = coalesced(async () => {
 /** The ids of the selected photos if there are several, else null for all. */
 function scope() {
   const chosen = new Set([...selection.photos, ...selection.unreadable]);
-  return chosen.size > 1 ? shoot.order.filter((p) => chosen.has(p)).map((p) => p.id) : null;
+  if (chosen.size > 1) return shoot.order.filter((p) => chosen.has(p)).map((p) => p.id);
+  return shoot.status.is_library ? shoot.photos.map((p) => p.id) : null;
 }
 
 async function prepare(names) {
@@ -93,7 +94,7 @@ function summary(results, selected) {
       ? "No photo can be exported."
       : "No photo has keywords yet. Proposed words count once you press Done.";
   const among = selected
-    ? `the ${counted(selected.length, "selected photo")}`
+    ? `the ${counted(selected.length, `${selection.photos.size > 1 ? "selected " : ""}photo`)}`
     : `the folder’s ${counted(shoot.photos.length, "photo")}`;
   const counts = results.map(
     ({ title, photos, csv }) =>

@@ -67,4 +67,5 @@ menu.append(...Object.entries(FILTERS).map(([value, [name]]) => element("option"
 menu.addEventListener("change", choose);
 on("agency", () => menu.value === "refused" && choose());
 on("status", ({ changed }) => changed && check().catch(complain));
+on("scope", () => (menu.value = "all"));
 on("current", explain);

@@ -9,8 +9,10 @@ import "./keyboard.js";
 import { loadLibrary } from "./library.js";
 import { complain } from "./notices.js";
 import "./proposed.js";
+import { on } from "./events.js";
 import { sync } from "./shoot.js";
 import "./stage.js";
 import "./withheld.js";
 
+on("opened", ({ is_library }) => is_library && import("./archive.js"));
 await Promise.all([sync(), loadAgencies(), loadLibrary()]).catch(complain);

@@ -6,7 +6,8 @@ import { prefer, preference } from "./preferences.js";
 
 export const shoot = {
   files: [], // by their index
-  photos: [], // in the folder's order, without the RAW files that a JPEG stands for
+  all: [], // in the folder's order, without the RAW files that a JPEG stands for
+  photos: [], // the same or, on the library's page, those of the latest search
   order: [], // as shown; each photo knows its `place` in it
   groups: new Map(), // a group's number, and its photos
   grouped: preference("grouped") !== "no",
@@ -14,6 +15,7 @@ export const shoot = {
 };
 let timer;
 let orderHeld = false;
+let scope = null; // the photos of a search
 let visible = null; // the photos that a filter lets through
 
 export const sync = coalesced(async () => {
@@ -39,8 +41,26 @@ export function restrict(photos) {
   rearrange();
 }
 
+/** Let these photos stand for the whole folder. */
+export function setScope(photos) {
+  [scope, visible] = [photos, null];
+  regroup();
+  announce("scope");
+  rearrange();
+  announce("status", { ...shoot.status, changed: false });
+}
+
+function regroup() {
+  shoot.all = shoot.files.filter((file) => file.jpeg === null);
+  shoot.photos = scope?.filter((file) => file.jpeg === null) ?? shoot.all;
+  shoot.groups = Map.groupBy(shoot.photos, (photo) => photo.group);
+}
+
 /** Show these too, whatever the filter. */
 export function include(photos) {
+  const known = new Set(scope ?? photos);
+  // Undo may go back to a photo of an earlier search.
+  if (!photos.every((photo) => known.has(photo))) setScope([...new Set([...scope, ...photos])]);
   if (!visible || photos.every((photo) => visible.has(photo))) return;
   for (const photo of photos) visible.add(photo);
   rearrange();
@@ -77,11 +97,10 @@ function take({ photos, ...status }) {
     shoot.files[jpeg].conflict ||= conflict;
   }
   if (regrouped) {
-    shoot.photos = shoot.files.filter((file) => file.jpeg === null);
+    regroup();
     const paired = new Set(shoot.files.map((file) => file.jpeg));
-    for (const photo of shoot.photos) photo.raw = paired.has(photo.index);
-    shoot.groups = Map.groupBy(shoot.photos, (photo) => photo.group);
-    const held = [...new Set([...shoot.order, ...changed])].filter(isShown);
+    for (const photo of shoot.all) photo.raw = paired.has(photo.index);
+    const held = [...new Set([...shoot.order, ...(scope ? [] : changed)])].filter(isShown);
     arrange(orderHeld && !first ? held : wantedOrder());
   }
   if (first) announce("opened", status);

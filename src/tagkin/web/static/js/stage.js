@@ -82,7 +82,7 @@ function showProblem(photo) {
 function describe() {
   const { current, photos } = selection;
   if (!current) return;
-  const alike = shoot.groups.get(current.group);
+  const alike = shoot.groups.get(current.group) ?? [];
   fitText(byId("file-name"), current.name, 60).title = current.name;
   byId("file-place").textContent =
     photos.size > 1
@@ -101,7 +101,7 @@ on("regrouped rearranged", () => isGrid() || fetchAhead());
 on("selection photos", describe);
 on("opened", () => {
   document.body.classList.toggle("empty", !shoot.photos.length);
-  if (shoot.photos.length) return;
+  if (shoot.photos.length || shoot.status.is_library) return;
   const formats = "JPEG, PNG, TIFF, WebP, AVIF, HEIC or RAW files";
   showNote(
     note,

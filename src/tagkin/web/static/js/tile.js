@@ -24,7 +24,7 @@ export function makeTile(photo) {
 
 export function paintTile(tile, photo) {
   const { place, waiting, problem, keywords, done, unsaved, conflict } = photo;
-  const members = shoot.groups.get(photo.group).length;
+  const members = shoot.groups.get(photo.group)?.length;
   const [opens, closes] = [-1, 1].map((side) => shoot.order[place + side]?.group !== photo.group);
   const current = photo === selection.current;
   const looks = classes({
@@ -45,6 +45,7 @@ export function paintTile(tile, photo) {
     photo.name,
     photo.raw && "with its RAW file",
     (problem && "unreadable") || (waiting && "waiting") || counted(keywords, "keyword"),
+    photo.byLooks && "found by looks",
     done && "done",
     unsaved && "unsaved",
     conflict && "in conflict",
@@ -58,6 +59,7 @@ export function paintTile(tile, photo) {
   const badges = [
     problem && icon("alert"),
     leads && badge("members", members, icon("stack")),
+    photo.byLooks && badge("seen", null, "looks"),
     conflict && badge("conflicted", null, icon("alert")),
     done && badge("finished", null, icon("check")),
     (keywords || unsaved) && badge(classes({ count: true, unsaved }), keywords),

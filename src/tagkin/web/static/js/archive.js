@@ -1,0 +1,3 @@
+// What the page has in addition when it shows the library. Each module adds its part.
+
+import "./search.js";
