@@ -154,8 +154,9 @@ class TimePlaceFilter:
         return None
 
     def _places_of(self, word: int) -> np.ndarray:
-        places: np.ndarray = self._neighbours.photos.places[self._carriers(word)]
-        return places[~np.isnan(places[:, 0])]
+        places = self._neighbours.photos.places[self._carriers(word)]
+        known: np.ndarray = places[~np.isnan(places[:, 0])]
+        return known
 
     def _carriers(self, word: int) -> Ints:
         """The positions of the neighbours that carry a word."""

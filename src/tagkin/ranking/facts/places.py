@@ -35,11 +35,11 @@ def from_gps(context: RankingContext) -> Iterator[Fact]:
     for level, name in location.names.items():
         # People name the country when abroad and the district at home. So the habit anywhere
         # gives way to that in this country, and that to the habit in this very place.
-        chance, known = _USUAL[level], [habit for habit in habits if level in habit.named]
+        chance, alike = _USUAL[level], [habit for habit in habits if level in habit.named]
         for shared in dict.fromkeys(("", "country", level)):
-            known = [h for h in known if h.names.get(shared) == location.names.get(shared)]
-            named = sum(habit.named[level] for habit in known)
-            chance = (named + chance * _USUAL_WEIGHT) / (len(known) + _USUAL_WEIGHT)
+            alike = [h for h in alike if h.names.get(shared) == location.names.get(shared)]
+            named = sum(habit.named[level] for habit in alike)
+            chance = (named + chance * _USUAL_WEIGHT) / (len(alike) + _USUAL_WEIGHT)
         chance = max(chance * (0.6 if location.near_border else 1), _LEAST)
         if used := _used_for(collection, name):
             most = lexicon.counts[used].max()
