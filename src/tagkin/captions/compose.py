@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from tagkin.captions.english import filled, is_a, kind_of, pattern_of, text_of
+from tagkin.captions.colours import colour_of_subject, in_colour
+from tagkin.captions.english import is_being, kind_of
 from tagkin.captions.evidence import Evidence
-from tagkin.captions.phrases import colours, phrases_for
+from tagkin.captions.phrases import phrases_for
 from tagkin.captions.sentence import Match, Phrase, Sentence
 from tagkin.captions.subject import choose_subject
 
@@ -32,23 +33,23 @@ RULES = {
     "setting": Rule(0.5, 0.0, 4, 6),
     "with": Rule(0.68, 0.3, 4, 3),
     "clothes": Rule(0.55, 0.5, 2, 2),
+    "feature": Rule(0.76, 0.5, 2, 1.5),
     "adjective": Rule(0.4, 0.3, 4, 4),
     "time": Rule(0.72, 0.3, 1, 3),
-    "and": Rule(0.74, 0.0, 3, 1),
+    "and": Rule(0.76, 0.0, 3, 1),
+    "backdrop": Rule(0.78, 0.3, 1, 1.5),
     "sky": Rule(0.72, 0.0, 2, 2),
     "frame": Rule(0.74, 0.5, 2, 2),
     "style": Rule(0.78, 0.5, 1, 1),
 }
-_FILLERS = ("side", "light")  # true of most photos, so they only pad a sentence or tell two apart
-_SURE = 0.8  # the least chance of a filler
+_LAST_FRAME = Rule(0.45, -1.5, 2, 0.5)  # for a sentence that is too short without
+_SURE = 0.74  # the least chance of `outdoors` and the like, which only pad or tell two apart
 _USUAL = 0.75
 _LEAST_ADJECTIVE = 0.6
-_SEEN_COLOUR = 0.25
 _CHANCE_WEIGHT = 6  # the log-odds that a difference of one in chance is worth
-_ACCEPTED = 3  # log-odds, as are the next two
+_ACCEPTED = 3  # log-odds, as is the next
 _SHORT_OF_WORDS = 0.8
-_COLOUR_MARGIN = 1.2
-_FEWEST_WORDS = 5  # Shutterstock's, for a description
+FEWEST_WORDS = 5  # Shutterstock's, for a description
 _PLACE_WORTH = 7
 _MOST_VARIANTS = 5000
 
@@ -60,19 +61,27 @@ def compose(evidence: Evidence, match: Match) -> Iterator[Sentence]:
     subject, passed = sentence, list[Phrase]()
     for slot, rule in RULES.items():
         found = _passing(slot, rule, sentence, evidence, match)
-        if found:
+        if found and slot == "sky" and is_being(sentence.row) and not _is_short(sentence):
+            passed.append(replace(found[0], worth=-0.2))
+        elif found:
             sentence = sentence.plus(replace(found[0], worth=rule.worth))
         if slot in ("setting", "with"):  # other things that are there too
             passed += (replace(phrase, worth=rule.worth / 2) for phrase in found[1:2])
+    if _is_short(sentence) and not sentence.get("frame"):
+        for frame in _passing("frame", _LAST_FRAME, sentence, evidence, match)[:1]:
+            sentence = sentence.plus(replace(frame, worth=_LAST_FRAME.worth))
+    for view in phrases_for("view", sentence, evidence, _USUAL):
+        sentence = sentence.plus(replace(view, worth=0.8))
     if evidence.places:
         sentence = sentence.plus(Phrase("place", f"in {evidence.places[0]}", -1, _PLACE_WORTH))
-    for slot in _FILLERS:
+    is_outdoors = evidence.chance_of("outdoors") > max(_SURE, evidence.chance_of("indoors"))
+    for slot in ("side", "light") if is_outdoors else ("side",):
         for phrase in islice(phrases_for(slot, sentence, evidence, _SURE), 1):
             if _is_short(sentence):
                 sentence = sentence.plus(replace(phrase, worth=0.5))
             else:
                 passed.append(replace(phrase, worth=-0.5))
-    if kind_of(sentence.row) == "scene" and not sentence.get("frame"):
+    if kind_of(sentence.row) == "scene" and not (sentence.get("frame") or sentence.get("view")):
         view = Phrase("frame", "a view of _", -2, 0.5 if _is_short(sentence) else -1)
         passed.append(view)
     yield from _variants(subject, [*sentence.phrases, *passed])
@@ -91,39 +100,20 @@ def _passing(
         prior += _SHORT_OF_WORDS * (_is_short(sentence) and chance > _USUAL)
         return match(sentence.plus(phrase).text()) - match(sentence.text()) + prior
 
+    if slot == "and" and not sentence.get("with"):
+        return []
     options = phrases_for(slot, sentence, evidence, rule.likely)
     tried = [*islice((p for p in options if not evidence.bars(p.text)), rule.tries)]
     found = sorted((p for p in tried if gain(p) > rule.margin), key=gain, reverse=True)
-    if slot == "clothes" and found:
-        return [_in_colour(found[0], sentence, evidence, match)]
-    if slot == "adjective":
-        painted = {p: sentence.plus(p) for p in tried if kind_of(p.row) == "colour"}
-        clear = _clear_colour(painted, sentence, match)
-        if not is_a(sentence.row, "mammal"):  # whose coat is one of few colours
-            clear = [p for p in clear if evidence.chance[p.row] > _SEEN_COLOUR]
-        return [p for p in found if p not in painted or p.row in evidence.sure] or clear
+    if slot == "clothes" and kind_of(sentence.row) == "person" and not sentence.number:
+        return [*filter(None, [in_colour(next(iter(found), None), evidence, match)])]
+    if slot == "adjective" and not found:
+        return [*filter(None, [colour_of_subject(sentence, evidence, match)])]
     return found
 
 
-def _in_colour(garment: Phrase, sentence: Sentence, evidence: Evidence, match: Match) -> Phrase:
-    pattern, word = pattern_of(garment.row, "clothes") or "", evidence.spelling(garment.row)
-    rows = {filled(pattern, f"{text_of(row)} {word}"): row for row in colours(evidence)[:3]}
-    painted = {(p := replace(garment, text=text)): sentence.plus(p) for text in rows}
-    clear = _clear_colour(painted, sentence.plus(garment), match)
-    return next((p for p in clear if evidence.chance[rows[p.text]] > _SEEN_COLOUR), garment)
-
-
-def _clear_colour(painted: dict[Phrase, Sentence], plain: Sentence, match: Match) -> list[Phrase]:
-    """The colour that is far ahead of the others, if any. The right one adds little to a match."""
-    scores = {phrase: match(sentence.text()) for phrase, sentence in painted.items()}
-    ranked = sorted(scores, key=lambda phrase: -scores[phrase])
-    if len(ranked) < 2 or scores[ranked[0]] < match(plain.text()):
-        return []
-    return ranked[:1] if scores[ranked[0]] > scores[ranked[1]] + _COLOUR_MARGIN else []
-
-
 def _is_short(sentence: Sentence) -> bool:
-    return len(sentence.text().split()) < _FEWEST_WORDS
+    return len(sentence.text().split()) < FEWEST_WORDS
 
 
 def _variants(subject: Sentence, phrases: list[Phrase]) -> Iterator[Sentence]:

@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 
 from PIL.Image import Image
 
-from tagkin.captions.compose import compose
+from tagkin.captions.compose import FEWEST_WORDS, compose
 from tagkin.captions.english import capitalised, text_of
 from tagkin.captions.evidence import Evidence
 from tagkin.captions.screening import is_fit_keyword, screened
 from tagkin.captions.sentence import Match, Sentence
 from tagkin.captions.server import PICTURE_SIDE, CaptionServer
+from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
 from tagkin.photos import load_photo
 from tagkin.query.suggestions import Suggestions
+from tagkin.ranking.cache import cached
+from tagkin.ranking.collection import Collection
 from tagkin.ranking.recognition.matching import SCALE
-from tagkin.records import Caption, Failure
+from tagkin.records import Caption, Failure, Floats
 from tagkin.vocabulary import identity, word_key
 from tagkin.workspace.workspace import Workspace
 
 # The strictest agencies' limits, in characters: Adobe Stock's and 123RF's.
 MAX_TITLE, MAX_DESCRIPTION = 70, 180
+_MOST_PHRASES = 3  # after the subject of a title
+_REMEMBERED = 2000  # sentences
 _LOOK_ALIKES = 3  # whose titles are tried
 _LIKELY = 0.4  # the least chance of each keyword in a look-alike's title
 _OWN_WORDING = 1.0  # log-odds by which the owner's title may match worse than a composed one
@@ -63,7 +68,7 @@ def describe_all(
 def _describe(
     workspace: Workspace,
     suggestions: Suggestions,
-    taken: Collection[str],
+    taken: Container[str],
     server: CaptionServer | None,
     picture: bytes | Image | None,
 ) -> Caption:
@@ -71,12 +76,11 @@ def _describe(
     blocked = (*workspace.settings.blocked, *suggestions.options.block)
     evidence = Evidence(suggestions.result, photo.metadata, blocked)
 
-    @cache
     def match(text: str) -> float:
-        """One text at a time takes one core, which leaves the others to a user who is waiting."""
         if not encoder.reads_words:
             return 0
-        return float(SCALE * encoder.encode_words([f"{text.rstrip('.')}."])[0] @ photo.vector)
+        encode = _remembering(workspace.collection(), encoder)
+        return float(SCALE * encode(f"{text.rstrip('.')}.") @ photo.vector)
 
     composed = _composed(compose(evidence, match), evidence)
     own = next(composed, None)
@@ -100,13 +104,24 @@ def _describe(
             "this library's encoder knows no words: accept the photo's subject",
         )
     # A description of a few words would be refused.
-    is_brief = own and len(chosen.description.split()) < min(5, len(own.description.split()))
+    is_brief = own and len(chosen.description.split()) < min(
+        FEWEST_WORDS, len(own.description.split())
+    )
     return Caption(
         chosen.title,
         own.description if own and is_brief else chosen.description,
         answer.keywords,
         "; ".join(filter(None, (answer.note, note))),
     )
+
+
+@cached
+def _remembering(_: Collection, encoder: Encoder) -> Callable[[str], Floats]:
+    """A redraft and the other photos of a series try mostly the same sentences.
+
+    One text at a time takes one core, which leaves the others to a user who is waiting.
+    """
+    return lru_cache(_REMEMBERED)(lambda text: encoder.encode_words([text])[0])
 
 
 def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Caption]:
@@ -119,10 +134,20 @@ def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Cap
         # Words that are harmless alone may spell a name or a rejected phrase together.
         if len(text) >= MAX_DESCRIPTION or evidence.bars(text):
             continue
-        fuller = fuller or text
-        if len(title) <= MAX_TITLE:
+        fuller = fuller or _long_enough(text, evidence)
+        if len(title) <= MAX_TITLE and len(sentence.after()) <= _MOST_PHRASES:
             yield Caption(_as_title(title), f"{capitalised(fuller)}.")
             fuller = ""
+
+
+def _long_enough(text: str, evidence: Evidence) -> str:
+    """Shutterstock refuses a description of a few words."""
+    shot = "photograph"
+    if seen := evidence.appearance:
+        shape = "horizontal" if seen.aspect > 1 else "vertical" if seen.aspect < 1 else "square"
+        shot = f"{shape} shot"
+    longer = f"a {shot} of {text.removeprefix('a view of ')}"
+    return text if len(text.split()) >= FEWEST_WORDS or evidence.bars(longer) else longer
 
 
 def _of_look_alikes(

@@ -8,7 +8,7 @@ from tagkin.vocabulary.taxonomy import KINDS, taxonomy
 from tagkin.vocabulary.wordlists import sections
 
 _LIST = "lists/grammar"
-_AN = re.compile(r"(?i)(?!uni|eu|uk|us[aeu]|one\b)[aeiou]|hour|suv\b")
+_AN = re.compile(r"(?i)(?!uni|eu|uk|u[st][aeiu]|one\b)[aeiou]|hour|suv\b")
 _PLURAL_IN_FORM = {"people", "jeans", "shorts", "pants", "glasses", "goggles", "overalls", "fries"}
 _PLURAL_IN_FORM |= {"plains", "rapids", "tights", "trunks", "chips", "blinds", "dice"}
 
@@ -78,8 +78,9 @@ def pattern_of(row: int, slot: str) -> str | None:
     listed = _patterns(slot)
     for above in lineage(row):
         if pattern := listed.get(text_of(above)):
-            # Only games and the like pass a bare or a fixed phrase on to their narrower words.
-            return pattern if above == row or ("_" in pattern and pattern != "_") else None
+            # A bare or a fixed phrase would not suit a narrower word.
+            is_open = "_" in pattern and pattern != "_" and text_of(above) not in grammar("alone")
+            return pattern if above == row or is_open else None
     return None
 
 
@@ -96,8 +97,7 @@ def headed(slot: str) -> dict[str, list[str]]:
 
 def filled(pattern: str, text: str) -> str:
     """A pattern's phrase for a word."""
-    if pattern.endswith("_s"):
-        return pattern.replace("_s", plural(text.removesuffix(" range")))
+    pattern = pattern.replace("_s", plural(text.removesuffix(" range")))
     return pattern.replace("a _", with_article(text)).replace("_", text)
 
 

@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from tagkin.captions.english import grammar, implied, is_among, kind_of, text_of
+from tagkin.captions.english import grammar, implied, is_among, kind_of, rows_of, text_of
 from tagkin.export import brand_names
 from tagkin.privacy import marked_on
 from tagkin.privacy.tokens import is_place, tokenise
 from tagkin.query.suggest import Result
+from tagkin.ranking.facts.pixels import NO_COLOUR
 from tagkin.ranking.recognition.words import recognition_of, verdicts_of
 from tagkin.ranking.senses import EVERYDAY
 from tagkin.records import Keyword, Metadata
@@ -22,6 +23,7 @@ from tagkin.vocabulary.taxonomy import taxonomy
 
 _LONGEST_PHRASE = 4  # words
 _SAME_MEANING = 0.45  # a cosine between two words, measured from the centre of all words
+_SURE = 0.9
 _NAMES = ("breed", "landmark", "place")
 
 
@@ -75,11 +77,19 @@ class Evidence:
         for text, score in (scores | {k.text: 1.0 for k in self.accepted}).items():
             if (row := self.sense_of(text)) is not None:
                 self.chance[row] = max(self.chance[row], score if score == 1 else min(score, 0.8))
+        self.appearance = context.photo.appearance
+        if seen := self.appearance:  # the model is misled by a piebald dog
+            self.chance[[*rows_of("monochrome")]] = _SURE * (seen.chroma < NO_COLOUR)
         self.sure = {row for k in self.accepted if (row := self.sense_of(k.text)) is not None}
 
     def sense_of(self, text: str) -> int | None:
         """The likeliest sense of a keyword, if the taxonomy has it."""
         return max(self._senses_of(text), key=lambda row: self.chance[row], default=None)
+
+    def chance_of(self, word: str, kind: str = "") -> float:
+        """The chance of a built-in word, in its likeliest sense of this `kind` or of any."""
+        rows = (row for row in rows_of(word) if kind in ("", kind_of(row)))
+        return max((float(self.chance[row]) for row in rows), default=0)
 
     def spelling(self, row: int) -> str:
         """A sense's word, or the synonym that the owner has accepted."""

@@ -21,7 +21,8 @@ from tagkin.captions.evidence import Evidence
 from tagkin.captions.sentence import Phrase, Sentence
 
 _LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "harbor")
-_FEATURES = ("building", "structures", "mountain", "hill", "rock", "waters", "path", "road", "wave")
+_PROMINENT = 0.5
+_STEM = 4  # letters, which `slide` and `sliding` share
 
 
 def phrases_for(
@@ -31,80 +32,102 @@ def phrases_for(
     if slot == "adjective":
         yield from _adjectives(sentence, evidence, likely)
         return
+    if slot == "view":
+        yield from _view(sentence, evidence, likely)
+        return
     used = [row for row in (sentence.row, *(phrase.row for phrase in sentence.phrases)) if row >= 0]
-    said = sentence.text().split()
+    said = {word[:_STEM] for word in sentence.text().split()}
+    is_bare = not (sentence.after() or is_being(sentence.row))
     for row in evidence.likely:
-        if evidence.chance[row] > likely and (word := evidence.spelling(row)) not in said:
-            text = _phrase(slot, row, word, sentence)
+        if evidence.chance[row] <= likely:
+            continue
+        word, stands_out = evidence.spelling(row), bool(evidence.prominence[row] > _PROMINENT)
+        if slot in ("with", "and"):
+            text = _companion(row, word, sentence, stands_out or row in evidence.sure or is_bare)
+        else:
+            text = _phrase(slot, row, word, sentence, stands_out)
+        if text and word.split()[-1][:_STEM] not in said:
             others = [] if slot in ("side", "light") else used
-            if text and not any(evidence.are_alike(row, other) for other in others):
+            if not any(evidence.are_alike(row, other) for other in others):
                 yield Phrase(slot, text, row)
 
 
-def colours(evidence: Evidence) -> list[int]:
-    """The senses of the plain colours that the photo may have, the likeliest first."""
-    if evidence.chance[rows_of("monochrome")[0]] > 0.8:
-        return []
-    rows = (row for name in grammar("colours") for row in rows_of(name))
-    found = [row for row in rows if kind_of(row) == "colour" and not evidence.bars(text_of(row))]
-    if evidence.chance[[*rows_of("grass")]].max() > 0.6:  # which would lend its colour to anything
-        found = [row for row in found if text_of(row) != "green"]
-    return sorted(found, key=lambda row: -evidence.chance[row])
+def _view(sentence: Sentence, evidence: Evidence, likely: float) -> Iterator[Phrase]:
+    """`landscape`, `interior` or `exterior` after the subject."""
+    if pattern := pattern_of(sentence.row, "view"):
+        word = {"_ interior": "indoors", "_ exterior": "outdoors"}.get(pattern, "landscape")
+        is_bare = word != "outdoors" or not sentence.after()
+        if is_bare and evidence.chance_of(word) > likely and not sentence.get("frame"):
+            yield Phrase("view", pattern, -5)
 
 
-def _phrase(slot: str, row: int, word: str, sentence: Sentence) -> str | None:
+def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool) -> str | None:
     """A word's phrase in a slot, if it has one that suits the sentence."""
-    if slot in ("with", "and"):
-        return _companion(row, word, sentence) if slot == "with" or sentence.get("with") else None
-    if not (pattern := pattern_of(row, slot)):
+    pattern = _setting(row, sentence) if slot == "setting" else pattern_of(row, slot)
+    if not pattern:
         return None
     subject = sentence.row
-    is_person = kind_of(subject) == "person"
+    is_person, is_scene = kind_of(subject) == "person", kind_of(subject) in ("scene", "landmark")
     match slot:
         case "frame":
             has_outline = is_being(subject) or is_a(subject, "tree", "building", "vehicle")
-            suits = {"portrait": is_being(subject), "silhouette": has_outline}
-            return pattern if suits.get(word, True) else None
+            has_outline &= not (sentence.get("adjective") or sentence.get("clothes"))
+            suits = {"a portrait of _": is_being(subject), "a silhouette of _": has_outline}
+            return pattern if suits.get(pattern, True) else None
         case "action" if word in grammar("actions of several") and not sentence.number:
             return None
-        case "side" if sentence.get("setting") or kind_of(subject) in ("scene", "landmark"):
+        case "side" if sentence.get("setting") or is_scene:
             return None
-        case "side" if is_a(subject, "vehicle", "plant", "furniture"):
+        case "side" if is_a(subject, "vehicle", "plant", "furniture", "building parts"):
             return None
         case "light" if sentence.get("time") or sentence.get("sky"):
+            return None
+        case "backdrop" if sentence.get("with") or (is_scene and not is_a(subject, "building")):
             return None
         case "action" if not is_person:
             return word if is_being(subject) and word in grammar("actions of animals") else None
         case "action" if pattern == "doing _" and word.endswith("ing"):
             return word
-        case "clothes" if not is_person or sentence.number:
+        case "clothes" if is_being(subject) and not is_person:
+            return filled(pattern, word) if stands_out and pattern.startswith("wear") else None
+        case "clothes" | "feature" if not is_person or sentence.number:
             return None
-        case "action" if sentence.number:
+        case "clothes" if sentence.get("action"):
+            pattern = pattern.replace("wearing", "in")
+        case "feature" if sentence.get("clothes") or sentence.get("with"):
+            return None
+        case "action" if sentence.number and pattern.startswith(("riding", "playing")):
             pattern = pattern.replace("a _", "_s")
-        case "setting":
-            pattern = _setting(pattern, row, sentence)
-    return pattern and filled(pattern, word)
+    return filled(pattern, word)
 
 
-def _setting(pattern: str, row: int, sentence: Sentence) -> str | None:
-    subject = sentence.row
+def _setting(row: int, sentence: Sentence) -> str | None:
+    subject, action = sentence.row, sentence.get("action")
     if kind_of(subject) in ("scene", "landmark"):
-        # A bridge may be in a valley, but a valley is not on a bridge, nor is a road.
-        is_ground = is_a(row, "landforms", "water", "settlements", "street")
-        is_ground &= not (is_a(subject, "grounds", "sports venue") and is_a(row, "field"))
-        if not is_ground or is_a(row, "path", "rock") or is_a(subject, *_LANDSCAPES):
-            return None
-    if not (is_a(row, "water") and pattern.startswith("by ")):
+        # A bridge may be in a valley, but a valley is not on a bridge.
+        pattern = pattern_of(row, "site")
+        if is_a(subject, "bridge") and is_a(row, "water"):
+            return "over the _"
+        is_wide = is_a(subject, *_LANDSCAPES) and not is_a(subject, "rock", "cliff", "village")
+        return None if is_wide and text_of(row) != "sea" else pattern
+    if kind_of(subject) == "food":
+        is_plain = text_of(row).endswith("background")
+        return pattern_of(row, "setting" if is_plain else "dish")
+    if action in grammar("actions on the move") and (route := pattern_of(row, "route")):
+        return route
+    pattern = pattern_of(row, "setting")
+    if text_of(row) == "tree" and not is_a(subject, "bird", "primate", "squirrel"):
+        return None
+    if pattern and pattern.startswith(("at a", "by a")) and not is_being(subject):
+        return pattern if is_a(row, "water", "wall", "market", "airport") else None
+    if not (pattern and is_a(row, "water") and pattern.startswith("by ")):
         return pattern
-    if is_a(subject, "bridge"):
-        return pattern.replace("by", "over")
     if is_among(subject, "afloat") or is_among(sentence.row_in("action"), "afloat"):
         return pattern.replace("by", "on")
-    is_wet = sentence.get("action") in grammar("actions in water")
-    return pattern.replace("by", "in") if is_wet else pattern
+    return pattern.replace("by", "in") if action in grammar("actions in water") else pattern
 
 
-def _companion(row: int, word: str, sentence: Sentence) -> str | None:
+def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str | None:
     """A further thing in the picture."""
     subject, kind = sentence.row, kind_of(row)
     if not is_noun(row) or kind == "person" or is_among(row, "parts"):
@@ -114,22 +137,25 @@ def _companion(row: int, word: str, sentence: Sentence) -> str | None:
         or word == "animal"
     ):
         return None
+    is_ground = word in grammar("grounds") and word != "rock"
+    if is_ground or (is_a(row, "tree") and "forest" in sentence.text()):
+        return None
     if kind_of(subject) in ("scene", "landmark"):
         is_inside = is_a(subject, "interior") or is_a(row, "interior")
-        is_feature = is_a(row, *_FEATURES) and not is_inside
+        is_feature = is_a(row, *grammar("features of a scene")) and not is_inside
         is_feature &= not is_a(row, "waters") or is_a(subject, *_LANDSCAPES)
         is_twin = is_a(subject, "structures", "building") and is_a(row, "structures", "building")
         if kind == "scene" and (is_twin or not is_feature):
             return None
         if is_a(row, "building parts") and not is_a(subject, "building", "interior"):
             return None
-        if word in grammar("in numbers") or is_a(row, "tree", "flower", "fruit", "rock"):
+        if word in grammar("in numbers") or is_a(row, "tree", "flower", "fruit", "rock", "boat"):
             return plural(word)
     else:
         is_around = kind == "scene" or is_a(row, "building parts", "plant")
-        is_company = not is_being(subject) or (
-            is_among(row, "company") and not sentence.get("with")
-        )
+        is_company = stands_out or is_among(row, "company") or kind_of(subject) == "food"
+        is_company &= not (is_being(subject) and (sentence.get("with") or is_a(row, "furniture")))
+        is_company &= not sentence.get("action").startswith(("playing ", "riding"))
         if sentence.get("action") == "playing":
             is_company &= is_a(row, "toy", "ball", "sports equipment", "stick", "dog toy", "dog")
         if is_around or pattern_of(row, "setting") or not is_company:
@@ -147,11 +173,6 @@ def _adjectives(sentence: Sentence, evidence: Evidence, likely: float) -> Iterat
             pairs = ((entry.split()[0], entry.split()[-1]) for entry in words)
             found += ((sense, text) for word, text in pairs for sense in rows_of(word))
     found = [pair for pair in found if chance[pair[0]] > likely or is_among(pair[0], "evident")]
-    has_colour = not {*sentence.noun.split()}.isdisjoint(grammar("colours"))
-    if kind_of(row) != "scene" and not (has_colour or is_a(row, "tree", "grass", "dessert")):
-        coats = ("black", "white", "brown") if is_a(row, "mammal") else grammar("colours")
-        painted = [sense for sense in colours(evidence) if text_of(sense) in coats]
-        found += [(sense, text_of(sense)) for sense in painted]
     for sense, adjective in sorted(found, key=lambda pair: -chance[pair[0]]):
         is_said = adjective in said or text_of(sense) in said
         if not (is_said or evidence.bars(text_of(sense))):

@@ -20,13 +20,13 @@ _LEAD_IN = re.compile(
     r"|(?:this|there) (?:is|are) )?"
 )
 _LINKS = (
-    "in|on|at|near|by|with|under|over|from|of|to|for|against|beside|behind|during|next to|along|"
+    "in|on|at|near|by|with|under|over|from|against|beside|behind|during|next to|along|"
     "through|across|above|below|inside|outside|among|between|and|while|that|which"
 )
 # Where a text can be cut and still be whole: before a further phrase, or after a sentence.
 _CUTS = re.compile(rf"(?i)[.!?,;:](?=\s)|\s[-–—(]|\s(?=(?:{_LINKS})\s)|$")
 _LOOSE_END = re.compile(
-    rf"(?i)(?:\s(?:{_LINKS}|an?|the|is|are|front|top|next|out|close|view|set|located))+$"
+    rf"(?i)(?:\s(?:{_LINKS}|of|to|for|an?|the|is|are|front|top|next|out|close|view|set|located))+$"
 )
 _QUOTED = re.compile(r'["“”«»„<>{}=@]|(?<!\w)[\'‘]|https?:')  # models invent lettering
 

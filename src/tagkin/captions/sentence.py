@@ -6,12 +6,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tagkin.captions.english import plural, with_article
+from tagkin.captions.english import filled, is_being, kind_of, plural, with_article
 
 Match = Callable[[str], float]  # the log-odds that a text goes with the photo, plus a constant
 
 SOME = "some"  # a number that goes unsaid
-_AFTER = ("clothes", "action", "with", "setting", "side", "sky", "time", "light", "place", "style")
+_LAST = ("backdrop", "side", "sky", "time", "light", "place", "style")
+# A dog plays with a ball on the grass, but a castle stands on the coast with rocks.
+_AFTER_BEING = ("feature", "clothes", "action", "with", "setting", *_LAST)
+_AFTER_THING = ("setting", "with", *_LAST)
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,30 @@ class Sentence:
     def row_in(self, slot: str) -> int:
         return next((phrase.row for phrase in self.phrases if phrase.slot == slot), -1)
 
+    def after(self) -> list[str]:
+        """The phrases that follow the subject."""
+        texts = {s: self.get(s) for s in (_AFTER_BEING if is_being(self.row) else _AFTER_THING)}
+        things = " and ".join(filter(None, (self.get("with"), self.get("and"))))
+        texts["with"] = things and f"with {things}"
+        return [*filter(None, texts.values())]
+
     def text(self, *, article: bool = True) -> str:
         """In lower case and without a full stop. A title has no `article` at its start."""
-        frame = self.get("frame")
-        noun = f"{self.get('adjective')} {plural(self.noun) if self.number else self.noun}".strip()
-        if self.number not in ("", SOME):
-            noun = f"{self.number if article or frame else self.number.removeprefix('a ')} {noun}"
-        elif not self.number and (article or frame) and self.row >= 0 and self.noun.islower():
+        frame, view = self.get("frame"), self.get("view")
+        number = "" if view else self.number
+        noun = plural(self.noun) if number else filled(view or "_", self.noun)
+        noun = f"{self.get('adjective')} {noun}".strip()
+        is_name = not self.noun.islower() and kind_of(self.row) in ("landmark", "place", "scene")
+        if number not in ("", SOME):
+            noun = f"{number if article or frame else number.removeprefix('a ')} {noun}"
+        elif not number and (article or frame) and self.row >= 0 and not is_name:
             noun = with_article(noun)
-        after = {slot: self.get(slot) for slot in _AFTER}
-        things = " and ".join(filter(None, (self.get("with"), self.get("and"))))
-        after["with"] = things and f"with {things}"
         start = frame if article else re.sub("^an? ", "", frame)
-        return " ".join(filter(None, ((start or "_").replace("_", noun), *after.values())))
+        return " ".join([(start or "_").replace("_", noun), *self.after()])
+
+
+def clear_winner(scores: dict[str, float], margin: float) -> str | None:
+    """The best of several, if it is ahead of the next by `margin`."""
+    ranked = sorted(scores, key=lambda name: -scores[name])
+    is_clear = len(ranked) > 1 and scores[ranked[0]] > scores[ranked[1]] + margin
+    return ranked[0] if is_clear else None

@@ -12,24 +12,25 @@ from tagkin.captions.english import (
     is_countable,
     is_noun,
     kind_of,
-    lineage,
     pattern_of,
-    rows_of,
     text_of,
     with_article,
 )
 from tagkin.captions.evidence import Evidence
+from tagkin.captions.people import people
 from tagkin.captions.sentence import SOME, Match, Sentence
 
 _LIKELY = 0.6  # the least chance of a subject
 _LIKELY_BEING = 0.7  # of a person or an animal that takes the lead from a thing
-_LIKELY_KIND = 0.3  # of a man, a girl or a dog, where a person or an animal is likely
-_SURE = 0.85
+_LIKELY_KIND = 0.3  # of a dog or a bird, where an animal is likely
+_NEARLY_SURE, _SURE = 0.8, 0.85
+_PROMINENT = 0.5
+_SOMEONE = ("man", "woman", "child")
 _TRIES = 4
 _CLAIM_WEIGHT = 5  # log-odds of the encoder's that a claim of one is worth
 _BEING_ALLOWANCE = 4.0  # log-odds, as are the next two
 _VAGUE_ALLOWANCE = 1.6
-_NUMBER_MARGIN = 0.8
+_NUMBER_MARGIN = 1.5
 
 
 def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
@@ -41,6 +42,17 @@ def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
     if own or not ranked:
         return own
 
+    row = _leader(evidence, match, ranked)
+    exact = _most_exact(evidence, match, row, nouns)
+    if kind_of(exact) == "person":
+        is_role = text_of(exact) not in grammar("plain") and evidence.prominence[exact] > _PROMINENT
+        is_given = exact in evidence.sure and text_of(exact) != "person"
+        return people(evidence, match, exact, is_role or is_given or not evidence.has_looked)
+    return _counted(evidence, match, Sentence(evidence.spelling(exact), exact))
+
+
+def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
+    """Someone in the picture leads, then a thing before its ground, and a room before a thing."""
     actions = [row for row in evidence.likely if kind_of(row) == "activity"]
     action = next((row for row in actions if pattern_of(row, "action")), -1)
     # Where an action is the subject, so is whoever does it.
@@ -51,16 +63,31 @@ def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
         return match(f"{with_article(text_of(row))} {text}".strip()) + _CLAIM_WEIGHT * claim
 
     row = max(ranked[:_TRIES], key=score)
-    being = next((r for r in ranked if is_being(r) and evidence.chance[r] > _LIKELY_BEING), None)
-    if being is not None and not is_being(row) and row not in evidence.sure:
-        # Someone in the picture leads, unless the sentence is much the worse for it.
+    if row in evidence.sure and text_of(row) not in grammar("grounds"):
+        return row
+    prominent = [other for other in ranked if evidence.prominence[other] > _PROMINENT]
+    beings = [r for r in ranked if is_being(r) and evidence.chance[r] > _LIKELY_BEING]
+    persons = [r for r in beings if kind_of(r) == "person" and evidence.chance[r] > _NEARLY_SURE]
+    if is_being(row):
+        is_company = kind_of(row) != "person" and max(map(evidence.chance_of, _SOMEONE)) > 0.75
+        return persons[0] if persons and is_company else row
+    if beings:
         pattern = pattern_of(row, "action") or pattern_of(row, "setting") or "with a _"
         doing = filled(pattern_of(action, "action") or "", text_of(action)) if lead > 0.2 else ""
         both = f"{doing} {filled(pattern, text_of(row))}".strip()
-        if score(being, both) + _BEING_ALLOWANCE > score(row):
-            row = being
-    row = _most_exact(evidence, match, row, nouns)
-    return _counted(evidence, match, Sentence(evidence.spelling(row), row))
+        is_minor = kind_of(row) != "scene" or text_of(row) in grammar("grounds")
+        if is_a(row, "car", "aircraft", "train") and beings[0] not in prominent:
+            return row
+        allowance = _BEING_ALLOWANCE * (2 if beings[0] in persons and is_minor else 1)
+        if score(beings[0], both) + allowance > score(row):
+            return beings[0]
+    if text_of(row) in grammar("grounds"):
+        things = (r for r in prominent if kind_of(r) != "scene" or is_a(r, "building"))
+        things = (r for r in things if evidence.chance[r] > _SURE)
+        return next((r for r in things if text_of(r) not in grammar("grounds")), row)
+    if is_a(row, "furniture", "building parts") and text_of(row) != "bed":
+        return next((other for other in prominent if is_a(other, "room")), row)
+    return row
 
 
 def _can_lead(evidence: Evidence, row: int) -> bool:
@@ -109,11 +136,13 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
     def score(sense: int) -> float:
         return match(with_article(text_of(sense))) + _CLAIM_WEIGHT * float(evidence.chance[sense])
 
+    if kind_of(row) == "person" and text_of(row) in grammar("plain"):
+        return row
     is_vague = text_of(row) in grammar("vague")
     least = _LIKELY_KIND if is_vague and is_being(row) else _LIKELY_BEING
     kinds = [other for other in narrower if evidence.chance[other] > least]
     kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[: _TRIES if is_vague else 2]
-    allowance = _VAGUE_ALLOWANCE * (1 + (text_of(row) == "animal")) if is_vague else -0.5
+    allowance = _VAGUE_ALLOWANCE * (1 + 4 * (text_of(row) == "animal")) if is_vague else -0.5
     if kinds and score(best := max(kinds, key=score)) + allowance > score(row):
         return best
     if (
@@ -121,7 +150,10 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
         and evidence.chance[row] < _SURE
         and text_of(row) not in grammar("plain")
     ):
-        return next((above for above in lineage(row)[1:] if above in nouns), row)
+        above = [other for other in nouns if other != row and text_of(other) in implied(row)]
+        if evidence.chance[row] > _NEARLY_SURE:
+            above = [other for other in above if text_of(other) != "animal"]
+        return max(above, key=lambda other: len(implied(other)), default=row)
     return row
 
 
@@ -132,12 +164,6 @@ def _counted(evidence: Evidence, match: Match, one: Sentence) -> Sentence:
     if kind == "scene" and not is_among(one.row, "in numbers"):
         return one
     options = [replace(one, number=number) for number in (SOME, *["two"] * is_being(one.row))]
-    if kind == "person":  # several are seldom all men, or all girls
-        anyone = "child" if is_a(one.row, "child") else "person"
-        several = Sentence(anyone, rows_of(anyone)[0], "two")
-        options = [options[1], several, replace(several, number="a group of")]
     options = [option for option in options if not evidence.bars(option.text())]
     best = max(options, key=lambda option: match(option.text()), default=one)
-    if match(best.text()) <= match(one.text()) + _NUMBER_MARGIN:
-        return one
-    return best
+    return best if match(best.text()) > match(one.text()) + _NUMBER_MARGIN else one

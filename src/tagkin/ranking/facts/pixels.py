@@ -12,7 +12,7 @@ from tagkin.ranking.facts.common import words_meaning
 from tagkin.vocabulary.taxonomy import KINDS, taxonomy
 
 _SQUARE, _PANORAMA = 1.05, 2.2  # ratios of the sides
-_NO_COLOUR, _SOME_COLOUR = 0.04, 0.15  # the chroma of the most colourful pixels
+NO_COLOUR, _SOME_COLOUR = 0.04, 0.15  # the chroma of the most colourful pixels
 # The share of the picture at which a colour has an even chance of being worth a keyword.
 _STRIKING = {"red": 0.1, "orange": 0.15, "yellow": 0.12, "purple": 0.1, "pink": 0.12,
              "green": 0.3, "blue": 0.35, "brown": 0.5, "white": 0.5, "black": 0.55}  # fmt: skip
@@ -45,7 +45,7 @@ def from_pixels(context: RankingContext) -> Iterator[Fact]:
     if seen.aspect >= _PANORAMA:
         yield from facts("panorama", _COLOUR * (1 if uses("panorama") else untaught))
 
-    if seen.chroma < _NO_COLOUR:
+    if seen.chroma < NO_COLOUR:
         for english in ("black and white", "monochrome"):
             yield from facts(english, _SURE * (1 if uses(english) else untaught))
         for english in ("colorful", "sepia"):
@@ -55,7 +55,7 @@ def from_pixels(context: RankingContext) -> Iterator[Fact]:
     # A library learns for itself which colours its owner names.
     for english, striking in _STRIKING.items():
         share, neutral = seen.colours[english], english in ("black", "white")
-        if seen.chroma < _NO_COLOUR:
+        if seen.chroma < NO_COLOUR:
             yield from () if neutral else facts(english, _RULED_OUT, "at most")
         elif share > striking / 2:
             yield from facts(english, _COLOUR * untaught / (1 + (striking / share) ** 3))
