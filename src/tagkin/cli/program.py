@@ -26,6 +26,7 @@ _MODULES = {
     "serve": ["review", "serve"],
     "settings": ["info", "settings"],
     "suggest": ["suggest"],
+    "watch": ["watch"],
     "write": ["confirm", "undo", "write"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}

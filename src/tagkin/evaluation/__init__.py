@@ -6,6 +6,7 @@ from tagkin.evaluation.page import as_html
 from tagkin.evaluation.report import Report, evaluate
 from tagkin.evaluation.simulation import Simulation, table_one
 from tagkin.evaluation.tables import as_table
+from tagkin.evaluation.threshold import Threshold, choose_threshold
 from tagkin.evaluation.trial import Trial, open_trial
 
 __all__ = [
@@ -15,9 +16,11 @@ __all__ = [
     "Report",
     "Result",
     "Simulation",
+    "Threshold",
     "Trial",
     "as_html",
     "as_table",
+    "choose_threshold",
     "evaluate",
     "measure",
     "open_trial",

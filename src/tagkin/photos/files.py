@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -68,11 +68,14 @@ def sidecar_names(name: str) -> tuple[str, str]:
     return name, name.rpartition(".")[0] or name
 
 
-def walk(root: str | os.PathLike[str]) -> Iterator[FolderListing]:
+def walk(
+    root: str | os.PathLike[str], enter: Callable[[str], bool] | None = None
+) -> Iterator[FolderListing]:
     """Visit every folder under a root once, parents first and in order of name.
 
     Hidden files and folders, waste bins and preview caches are passed over. Links to folders are
     followed after all the real folders, so that a photo is reached by its real path if it has one.
+    `enter` is given each subfolder's real path, and says whether to visit it.
     """
     top = os.path.realpath(root)
     pending = [(top, "")]
@@ -95,7 +98,8 @@ def walk(root: str | os.PathLike[str]) -> Iterator[FolderListing]:
             # Windows' junctions are not symbolic links, so there every folder is resolved.
             is_plain = os.name != "nt" and not entry.is_symlink()
             real = entry.path if is_plain else os.path.realpath(entry.path)
-            (inner if real == entry.path else linked).append((real, way))
+            if enter is None or enter(real):
+                (inner if real == entry.path else linked).append((real, way))
         pending.extend(reversed(inner))
 
 
