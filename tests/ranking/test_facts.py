@@ -232,12 +232,13 @@ def test_an_owner_may_name_the_country_abroad_and_not_at_home(library):
 
 
 def test_another_photographers_trip_is_not_this_ones(library):
-    library.add(outing("trip", ["Nepal"], MAY_2019, 5, owner="a"))
-    scores = [
-        offered(library, new(library, taken=MAY_2019 + DAY, owner=owner), 9999)["Nepal"].score
-        for owner in "ab"
-    ]
-    assert scores[0] > 0.8 > 0.2 > scores[1]
+    def nepal(owner):
+        photo = new(library, taken=MAY_2019 + DAY, owner=owner)
+        return offered(library, photo, 9999)["Nepal"].score
+
+    library.add(outing("trip", ["Nepal"], MAY_2019, 5, owner="Anna Müller"))
+    assert min(map(nepal, ("Anna Müller", "ANNA MULLER", "© 2019 Müller, Anna", ""))) > 0.8
+    assert nepal("Ben Müller") < 0.2
 
 
 @pytest.mark.parametrize("zoo", ["Brevard Zoo", "jacksonville zoo"])

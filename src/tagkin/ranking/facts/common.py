@@ -1,12 +1,16 @@
 """What several sources of facts need."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
+from tagkin.ranking.cache import cached
 from tagkin.ranking.context import RankingContext
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Flags, Ints
+from tagkin.vocabulary.keys import identity, unaccented
 from tagkin.vocabulary.taxonomy import taxonomy
 
 
@@ -20,13 +24,22 @@ def words_meaning(lexicon: Lexicon, sense: int, *, broader: bool = True) -> Iter
             yield word
 
 
+@cached
 def same_photographer(context: RankingContext) -> Flags:
     """Which photos of the library's timeline may speak for this one."""
     timeline, photo = context.collection.snapshot.timeline, context.photo
     others: Flags = ~np.isin(timeline.ids, [*photo.exclude])
-    if owner := photo.metadata.owner:
-        others &= (timeline.owners == owner) | (timeline.owners == "")
+    if own := _name_parts(photo.metadata.owner):
+        # A camera writes `ANNA MULLER` where an editor writes `© Müller, Anna`.
+        names = {name: _name_parts(name) for name in {*timeline.owners}}
+        same = {name for name, parts in names.items() if parts <= own or own <= parts}
+        others &= np.array([name in same for name in timeline.owners], bool)
     return others
+
+
+@lru_cache(maxsize=4096)
+def _name_parts(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", unaccented(identity(name))))
 
 
 def recent(context: RankingContext, among: Flags, most: int | None) -> Ints:
