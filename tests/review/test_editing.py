@@ -198,6 +198,12 @@ def test_words_that_an_export_merges_are_marked(review):
         ('vinyl 12", vinyl 7"', ['vinyl 12"', 'vinyl 7"']),
         ('"vinyl 12"""\t“sky” \r\n\r\n"half, sea', ['vinyl 12"', "sky", '"half', "sea"]),
         ("\ufeffse\x00a\x0bsky\x07、猫， A | b ||,|", ["sea", "sky", "猫", "A|b"]),
+        ("Washington, D.C., 1,000 islands, 1,2", ["Washington, D.C.", "1,000 islands", "1", "2"]),
+        ("#sunset #beach C# #1", ["sunset", "beach C# #1"]),
+        ("• sea\n- blue sky\n3. dune\n4) -5 degrees", ["sea", "blue sky", "dune", "-5 degrees"]),
+        ("1. Mai, \u202ase\u200ba", ["1. Mai", "sea"]),
+        ("['cat', 'cat's eye', \"dog, old\"]", ["cat", "cat's eye", "dog, old"]),
+        ('[\n  "cat",\n  "dog"\n]', ["cat", "dog"]),
     ],
 )
 def test_pasted_text_is_split_as_people_mean_it(text, keywords):

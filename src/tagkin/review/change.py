@@ -7,15 +7,21 @@ from typing import Literal, Self
 
 from tagkin.errors import TagkinError
 from tagkin.export import find_profile
-from tagkin.records import MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure, levels
+from tagkin.records import LIST_COMMA, MAX_KEYWORD_LENGTH, MAX_KEYWORDS, Failure, levels
 
 _SEPARATORS = ",;\t\n\r\v\f\x1c-\x1f\x85\u2028\u2029，；、"
+_INNER_COMMA = rf"(?<=\d),(?=000\b)|(?!{LIST_COMMA.pattern}),"  # 1,000 and Washington, D.C.
+_BARE = f"(?:[^{_SEPARATORS}]++|{_INNER_COMMA})*+"
 # Quotes count only around a whole item, so an inch mark stays. Two inside stand for one.
 _ITEM = re.compile(
-    rf"""[ \xa0]*+(?:["“„]((?:[^"“”\n]|"")*+)["”“][ \xa0]*+|([^{_SEPARATORS}]*+))"""
+    rf"""[ \xa0]*+(?:["“„]((?:[^"“”\n]|"")*+)["”“][ \xa0]*+|({_BARE}))"""
     rf"(?:[{_SEPARATORS}]+|\Z)"
 )
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")  # from web pages
+# What starts each item of a list from a chat, a word processor or a social network.
+_MARKER = re.compile(r"(?m)^[ \t]*+(?:[-*•–]|\d{1,3}[.)])[ \t]+|(?<!\S)#(?=[^\W\d])")
+_ARRAY = re.compile(r"""\s*+\[\s*+(["'].*["'])[\s,]*+\]\s*+""", re.DOTALL)  # JSON's or Python's
 _BREAKS = re.compile("[\v\f\x1c-\x1f\x85]")
 
 
@@ -63,6 +69,7 @@ class Change:
 
 def keywords_in(text: str) -> tuple[list[str], list[Failure]]:
     """The items of a list from a spreadsheet, a web page or another program, and those left out."""
+    text = _without_list_marks(_INVISIBLE.sub("", text))
     items = (quoted.replace('""', '"') or bare for quoted, bare in _ITEM.findall(text))
     keywords: list[str] = []
     skipped: list[Failure] = []
@@ -76,6 +83,14 @@ def keywords_in(text: str) -> tuple[list[str], list[Failure]]:
         else:
             keywords.append(keyword)
     return keywords, skipped[:MAX_KEYWORDS]
+
+
+def _without_list_marks(text: str) -> str:
+    if array := _ARRAY.fullmatch(text):
+        items = array[1]
+        return re.sub(r"(?<![^\s,])'|'(?![^\s,])", '"', items) if items[0] == "'" else items
+    unmarked, count = _MARKER.subn("\n", text)
+    return unmarked if count > 1 else text  # alone, "1. Mai" is a keyword
 
 
 def _known_categories(chosen: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
