@@ -22,7 +22,8 @@ REASONS = {
         People I know|Zed; People:Zed; People\\Zed; me""",
     "private": """Private|beach; Privat|Arzt; Places|Personal|Home; _private|x; do not export;
         anna@example.org""",
-    "position": """51.5074, -0.1278; 51.5074; -33.8688; 48,8584 2,2945; 51.50N 0.12W; N51.507;
+    "position": """geo:lat=48.85; geo:lon=-2.294481; geo:48.8,2.3;
+        51.5074, -0.1278; 51.5074; -33.8688; 48,8584 2,2945; 51.50N 0.12W; N51.507;
         51°30'26"N 0°7'39"W; 51 deg 30' 26.00" N; lat 51.507; GPS: 51.507; 9C3XGV4C+XV;
         ///filled.count.soap; Places|Home|51.5074 -0.1278; camp 46.558, 7.835""",
     "housekeeping": """darktable|exported; darktable|format|nef; _Digikam_Internal_Tags_|Red;
@@ -32,7 +33,7 @@ REASONS = {
         ISO 400; 1/250s; Kodak Portra 400; Ilford HP5; Sony A7 III; Fujifilm X-T4; iPhone 15 Pro;
         shot on iPhone; Gear|Big Bertha""",
     "award": "abigfave; Explore; flickrdiamond; 10faves; topv111; goldstaraward; save3",
-    "machine": """geo:lat=48.85; uploaded:by=instagram; IMG_1234; https://example.org/a;
+    "machine": """geo:country=fr; uploaded:by=instagram; IMG_1234; https://example.org/a;
         123e4567-e89b-12d3-a456-426614174000""",
     None: """people; family; woman; camera; lens; bridge; private jet; gold; award; Academy Awards;
         People|Age|Adult; People|woman; People|Family; People|Family|mother; People|Age|Young;

@@ -22,6 +22,7 @@ PRIVATE_DETAILS = re.compile(
               (?:\s?[\d.,]+\s?["″”'′]*)?\s?[NSEW]?
             | \b(?:lat|lon|lng|gps)\w{{0,6}}[\s:=]{{1,3}}{_DEGREES}
             | \b[2-9CFGHJMPQRVWX]{{4,8}}\+[2-9CFGHJMPQRVWX]{{2,3}}\b  # a plus code
+            | \bgeo:(?:l(?:at|on|ng)\w{{0,6}}=)?[-+]?\d[-\d.,]*  # Flickr's tags, and RFC 5870
             | ///\w+\.\w+\.\w+ ) )  # what3words""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -73,7 +74,7 @@ def why_junk(text: str) -> str | None:
         return "heading"
     match = None
     if not text.isalpha():
-        match = _WRITTEN.fullmatch(text) or PRIVATE_DETAILS.search(text)
+        match = PRIVATE_DETAILS.search(text) or _WRITTEN.fullmatch(text)
         if not match and _COORDINATE.fullmatch(text):
             return "position"
     match = match or _joined().fullmatch("".join(words))

@@ -8,7 +8,7 @@ from tagkin.privacy.junk import why_junk
 from tagkin.records import Keyword
 
 # Libraries store the result of `why_withheld`, and judge their keywords again when this rises.
-POLICY_VERSION = 3
+POLICY_VERSION = 4
 
 EXPLANATIONS = {
     "person": "a person's name",
