@@ -223,6 +223,10 @@ def test_a_manifest_with_the_names_of_before_a_renumbering_moves_no_word(
         photo(shoot / "1.jpg", seed=9)
         if seen_first:
             library.add(shoot)
+        exported = library.export(shoot / "list.csv", agency="adobe").entries
+        assert [entry.keywords for entry in exported[-2:]] == [("cat",), ("dog",)]
+        looked = [*library.look_all(shoot / "list.csv")]
+        assert [k.text for seen in looked for k in seen.metadata.keywords] == ["cat", "dog"]
         for _ in range(2):
             refused, words = add("cat", "dog", "dog")
             assert (refused, words[:3]) == (["1.jpg", "2.jpg"], ["", "cat", "dog"])

@@ -21,6 +21,7 @@ from tagkin.export.privacy import filled
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.photo import look_all
+from tagkin.ingest.stale_rows import without_stale_rows
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
 from tagkin.metadata.edits import TEXTS
@@ -88,7 +89,7 @@ def export(
         raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
 
     photos: dict[str, Outgoing] = {}
-    for found in stream.records():
+    for found in without_stale_rows(workspace, stream.records()):
         if isinstance(found, Failure):
             failures.append(found)
         elif found.file in photos:  # named twice, or on several rows of a manifest

@@ -26,7 +26,7 @@ from tagkin.ingest.identify import (
 )
 from tagkin.ingest.merge import BLANK, joined, newly_listed, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult
-from tagkin.ingest.stale_rows import StaleRows, says_nothing_new
+from tagkin.ingest.stale_rows import STALE, StaleRows, says_nothing_new
 from tagkin.ingest.streams import Stream
 from tagkin.metadata import read_metadata
 from tagkin.progress import OnProgress, Progress
@@ -221,8 +221,7 @@ class AddJob:
             with self._workspace.store.reading() as reader:
                 photo, meant = reader.photo(row.file), self._stale.file_meant(reader, row, None)
             if photo and meant and not says_nothing_new(row, photo):
-                cause = f"the photo that is listed under this name is now {meant}; correct the list"
-                self.report.failures.append(Failure(row.name, cause))
+                self.report.failures.append(Failure(row.name, STALE.format(meant)))
 
     def _drop_replaced(self) -> None:
         """Of the photos that have not turned up again, keep those that alone have some words."""

@@ -14,6 +14,7 @@ from tagkin.errors import PhotoError
 from tagkin.ingest.identify import Identifier, PictureSignature, copies_of
 from tagkin.ingest.merge import BLANK, with_file, with_listing
 from tagkin.ingest.scan import Scanner, ScanResult, WithRegions
+from tagkin.ingest.stale_rows import StaleRows
 from tagkin.ingest.streams import Locations, Stream
 from tagkin.photos import is_raw
 from tagkin.ranking.collection import SAME_SHOT
@@ -63,7 +64,7 @@ def look(workspace: Workspace, photo: Picture, regions: WithRegions = "none") ->
         return result
     scanner = Scanner(store, workspace.encoder, regions)
     if isinstance(photo, bytes | Image):
-        return _photo_from(workspace, Identifier(workspace), scanner.scan_picture(photo))
+        return _photo_from(workspace, StaleRows(Identifier(workspace)), scanner.scan_picture(photo))
     check_encoder(store, workspace.encoder)
     return Photo(as_stored(scanner.checked(photo)), encoder=identity)
 
@@ -72,20 +73,21 @@ def look_all(
     workspace: Workspace, *sources: Locations, regions: WithRegions = "none"
 ) -> Iterator[Photo | Failure]:
     """Read and encode all the photos of `sources`, in order."""
-    identifier = Identifier(workspace)
+    stale = StaleRows(Identifier(workspace))
     scanner = Scanner(workspace.store, workspace.encoder, regions)
     for scan in scanner.scan_all(Stream(sources).records()):
-        yield scan if isinstance(scan, Failure) else _photo_from(workspace, identifier, scan)
+        yield scan if isinstance(scan, Failure) else _photo_from(workspace, stale, scan)
 
 
-def _photo_from(workspace: Workspace, identifier: Identifier, scan: ScanResult) -> Photo:
+def _photo_from(workspace: Workspace, stale: StaleRows, scan: ScanResult) -> Photo:
     """Join what was just read with what the library knows of the same picture."""
     record = scan.record
     with workspace.store.reading() as reader:
         known = reader.photo(record.file)
         if record.stamp and not scan.catching_up:
             seen = PictureSignature(scan.fingerprint, scan.pixel_digest, scan.vector)
-            known = identifier.match(reader, record.file, seen, known)
+            known = stale.identifier.match(reader, record.file, seen, known)
+        record = stale.checked(reader, record, known)
         stored = known or StoredPhoto(record.file, BLANK)
         if scan.vector is None:
             scan = replace(scan, vector=reader.vector(stored.id), pixel_digest=stored.pixel_digest)
