@@ -22,6 +22,7 @@ _MODULES = {
     "evaluate": ["evaluate"],
     "export": ["export"],
     "find": ["related", "search", "snippets"],
+    "keywords": ["keywords"],
     "maintain": ["check", "dump", "reencode", "relocate", "remove"],
     "serve": ["review", "serve"],
     "settings": ["info", "settings"],

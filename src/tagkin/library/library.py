@@ -28,6 +28,10 @@ from tagkin.ingest.streams import Approve, Locations, Stream
 from tagkin.maintenance.check import check
 from tagkin.maintenance.check_files import CheckReport
 from tagkin.maintenance.dump import DumpReport, dump
+from tagkin.maintenance.keywords.listing import KeywordCount, list_keywords
+from tagkin.maintenance.keywords.merges import Merge, proposed_merges
+from tagkin.maintenance.keywords.rename import rename
+from tagkin.maintenance.keywords.renaming import Action
 from tagkin.maintenance.reencode import ReencodeReport, reencode
 from tagkin.maintenance.relocate import RelocateReport, relocate
 from tagkin.maintenance.remove import remove, remove_lists
@@ -312,6 +316,35 @@ class Library:
     def remove_lists(self, *files: PathLike, progress: OnProgress | None = None) -> int:
         """Forget the keyword lists that these files brought, or all of them. Returns how many."""
         return remove_lists(self.workspace, files, progress or self.progress)
+
+    def keywords(
+        self, words: str = "", *, n: int | None = None, private: bool = False
+    ) -> list[KeywordCount]:
+        """The keywords in use, or those with these `words`, with counts, the commonest first."""
+        return list_keywords(self.workspace, words, n, private)
+
+    def proposed_merges(self, *, private: bool = False) -> list[Merge]:
+        """The keywords that are probably variants of others, or typing mistakes for them."""
+        language = self.workspace.collection().lexicon.language
+        return proposed_merges(self.keywords(private=private), language)
+
+    def rename_keywords(
+        self,
+        changes: Mapping[str, str],
+        action: Action = "rename",
+        *,
+        dry_run: bool = False,
+        keep_mtime: bool = False,
+        public: bool = False,
+        progress: OnProgress | None = None,
+    ) -> Batch:
+        """Change keywords, and all below them, in the library and the files as one write.
+
+        `changes` gives each its new name, or for "merge" the keyword that it joins, or for "move"
+        its new parent, which is "" for none. A private keyword stays private, unless `public`.
+        """
+        progress = progress or self.progress
+        return rename(self.workspace, action, changes, dry_run, keep_mtime, public, progress)
 
     def check(self, *, progress: OnProgress | None = None) -> CheckReport:
         """Look for damage and repair it. Returns what was found, and what is lost."""

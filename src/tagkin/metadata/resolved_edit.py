@@ -68,6 +68,7 @@ def resolve(
         texts[name] = xml_safe(getattr(listed, name)) or None
         guessed += [name] * (name in before.guessed and texts[name] == getattr(before, name))
     edit = replace(edit, guessed=guessed, **texts).without(edit.conflicts(before))
+    private = {fold(keyword.text) for keyword in edit.keywords if keyword.private}
     edit = edit.resolved(present, copies)
     if edit.replace and any(fold(keyword.text) in unsure for keyword in edit.keywords):
         raise PhotoError(UNSURE)
@@ -79,6 +80,6 @@ def resolve(
     marked = (k for k in (*before.keywords, *add) if not is_machine_guess(k.path))
     origins = {fold(keyword.text): keyword.origin for keyword in marked}
     guesses = {word for word, origin in origins.items() if origin == Origin.GUESS}
-    private = {fold(k.text) for k in before.keywords if k.private}
+    private |= {fold(k.text) for k in before.keywords if k.private}
     private |= {fold(k.text) for k in listed.keywords if k.private or k.person}
     return ResolvedEdit(edit, before, guesses, private, copies, unsure)

@@ -16,6 +16,10 @@ from tagkin.store.keywords import LINK, integers, link_matrix
 from tagkin.store.store import Store
 
 ABSENT, PRESENT, VOTING = range(3)
+_IN_DETAILS = {
+    "description": "json_extract(details, '$.description')",
+    "rejected": "(SELECT group_concat(value) FROM json_each(details, '$.rejected'))",
+}
 _NONE = 2**62
 _CHUNK = 32_768  # photos a read; a writer's commit waits for no more than that
 
@@ -39,9 +43,9 @@ def read_numbers(store: Store, ids: Ints, column: str) -> np.ndarray:
 
 
 def read_texts(store: Store, ids: Ints, column: str) -> list[str]:
-    """A column or the description for each of these ascending ids, with "" for none."""
+    """A column or a detail for each of these ascending ids, with "" for none."""
     texts = np.full(len(ids), "", object)
-    value = "json_extract(details, '$.description')" if column == "description" else column
+    value = _IN_DETAILS.get(column, column)
     listed = f"CAST(json_group_array(ifnull(CAST({value} AS TEXT), '')) AS BLOB)"
     for positions, (joined,) in _chunks(store, ids, listed):
         texts[positions] = json.loads(joined.decode(errors="replace"))

@@ -74,6 +74,12 @@ class Reader:
         rows = among(self.database, "SELECT * FROM photos WHERE id IN", ids)
         return {photo.id: photo for photo in self._photos(rows)}
 
+    def photos_by_stable_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
+        """Only a photo that has been retouched or encoded again needs the table to be scanned."""
+        found = {n: photo for n, photo in self.photos_by_id(ids).items() if photo.stable_id == n}
+        rows = among(self.database, "SELECT * FROM photos WHERE stable_id IN", {*ids} - {*found})
+        return found | {photo.stable_id: photo for photo in self._photos(rows)}
+
     def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
         query = "SELECT * FROM photos WHERE pixels = ? LIMIT ?"
         return self._photos(self.database.execute(query, (digest, limit)).fetchall())

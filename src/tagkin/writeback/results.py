@@ -28,6 +28,7 @@ class Written:
     changed: tuple[Path, ...]  # the photo, its sidecars, or none if it was already as asked
     note: str = ""  # something that the user should know
     conflicts: tuple[Conflict, ...] = ()  # texts that had changed unseen, and were left alone
+    in_library: bool = False  # only the library had what changed, so no file did
 
     @property
     def added(self) -> list[Keyword]:
@@ -45,6 +46,7 @@ class Batch(list[Written | Failure]):
     """The result of a write or an undo for each photo. `undo` takes it, or its `id`."""
 
     id: int | None = None  # never used again in its library; None if nothing was logged
+    notes: Sequence[str] = ()  # on what changed apart from photos
 
 
 def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) -> Iterator[list[T]]:

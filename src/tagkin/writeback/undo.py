@@ -16,8 +16,10 @@ from tagkin.metadata.replace import make_changes, sync_folders
 from tagkin.metadata.sidecars import duplicates_sidecars, extension, find_sidecars
 from tagkin.progress import OnProgress, Progress
 from tagkin.records import Failure, Metadata
+from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
+from tagkin.writeback import record_changes
 from tagkin.writeback.library_update import LibraryUpdate
 from tagkin.writeback.moved_photos import find_moved, is_in_place
 from tagkin.writeback.results import Batch, Written, groups, in_parallel
@@ -47,6 +49,7 @@ def undo(
         given = batch.id if isinstance(batch, Batch) else batch
         results.id = undo_log.latest(is_in_place) if batch is None else given
         names, moved = _locate(workspace, undo_log, results.id)
+        in_library = [n for n in undo_log.entry_numbers(results.id) if n not in names]
         files = [str(e.photo) if (e := moved.get(n)) else name for n, name in names.items()]
         update = LibraryUpdate(workspace, files, progress)
         update.catch_up()
@@ -65,9 +68,16 @@ def undo(
                 outcome = outcomes.get(number, _MISSING if number in missing else _NO_FOLDER)
                 results.append(_result(names[number], outcome))
             progress(Progress("photos", len(results), len(names)))
+        restored: list[Written] = []
+        for number in in_library:
+            photos, notes = record_changes.undo(workspace, undo_log.entry(number).records or {})
+            restored[:0], results.notes = photos, [*notes, *results.notes]
+            undo_log.finish([number])
     update.finish()
+    if in_library:
+        refresh(workspace, progress)
     results.reverse()
-    return results
+    return record_changes.with_results(results, restored)
 
 
 def _locate(
@@ -76,7 +86,8 @@ def _locate(
     """Each entry's logged name, last first, and what applies now for those not in place."""
     names, lost = {}, {}
     for number in undo_log.entry_numbers(batch):
-        entry = undo_log.entry(number)
+        if (entry := undo_log.entry(number)).records:
+            continue
         names[number] = str(entry.photo)
         if not is_in_place(entry):
             lost[number] = entry

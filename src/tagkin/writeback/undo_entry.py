@@ -32,6 +32,7 @@ class UndoEntry:
     keep_mtime: bool
     fingerprint: Fingerprint  # empty in format 1, and for an XMP file that was written alone
     overruled: Overruled
+    records: dict[str, Any] | None = None  # in place of all the above; see `record_changes`
     known_keywords: int = 0  # how many the library had; one with a higher id came with the write
 
     @property
@@ -87,6 +88,7 @@ def pack_entry(entry: UndoEntry) -> bytes:
             "keep_mtime": entry.keep_mtime,
             "fingerprint": entry.fingerprint.hex(),
             "overruled": entry.overruled,
+            "records": entry.records,
             "known_keywords": entry.known_keywords,
         }
     )
@@ -111,5 +113,6 @@ def unpack_entry(packed: bytes) -> UndoEntry:
         fields["keep_mtime"],
         Fingerprint.fromhex(fields.get("fingerprint", "")),
         Overruled(*fields.get("overruled", ())),
+        fields.get("records"),
         fields.get("known_keywords", 0),
     )

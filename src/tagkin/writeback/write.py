@@ -50,12 +50,14 @@ def write(
     tag: str | None,
     payload: Any,
     progress: OnProgress,
+    batch: int | None = None,
 ) -> Batch:
     """Make each photo's edit, and return what became of each, in order.
 
     `edits` pairs a photo or a folder with an `Edit`. `placement` is "auto", "embed" or "sidecar",
     as the library's settings allow. A photo that fails is left as it was, and the rest go on.
     A batch with a `tag` is logged even if no file changes, with any JSON value as its `payload`.
+    The changes join an existing `batch` if one is given.
     """
     settings = workspace.settings
     if placement not in ("auto", "embed", "sidecar"):
@@ -72,7 +74,7 @@ def write(
     with open_undo_log(workspace.path) if logged else nullcontext() as undo_log:
         update = LibraryUpdate(workspace, [job.record.file for job in jobs], progress)
         if undo_log:
-            results.id = undo_log.new_batch(tag, payload)
+            results.id = batch or undo_log.new_batch(tag, payload)
             update.catch_up()
         for group in groups(jobs, lambda job: [job.record.file]):
             photos = update.photos(job.record.file for job in group)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +15,7 @@ from tagkin.records import Failure, Keyword, Origin, Record
 
 if TYPE_CHECKING:
     from tagkin.metadata import Edit
-    from tagkin.writeback.results import Written
+    from tagkin.writeback.results import Batch, Written
 
 
 def write(
@@ -103,7 +103,7 @@ def write(
             raise
     if not results:
         raise TagkinError(f"Found no photos in {suggestions or ', '.join(photos or ())}.")
-    _print_changes(results, "Would change" if dry_run else "Changed")
+    print_changes(results, "Would change" if dry_run else "Changed")
 
 
 def _drafted(edit: Edit, photo: Record | Failure) -> Edit:
@@ -132,7 +132,7 @@ def confirm(
         results = keyworded.confirm_guesses(*named, dry_run=dry_run, keep_mtime=keep_mtime)
     if not results:
         raise TagkinError(f"Found no photos in {', '.join(photos)}.")
-    _print_changes(results, "Would change" if dry_run else "Changed")
+    print_changes(results, "Would change" if dry_run else "Changed")
 
 
 def undo(
@@ -148,24 +148,28 @@ def undo(
 
     with opened(library) as photos:
         results = photos.undo(give_up=give_up)
-    if not results:
+    if not (results or results.notes):
         raise TagkinError("There is nothing to undo.")
     if not give_up and any(isinstance(result, Failure) for result in results):
         warn("Photos that fail are kept for a later undo, until you --give-up.")
-    _print_changes(results, "Restored")
+    print_changes(results, "Restored")
 
 
-def _print_changes(results: Sequence[Written | Failure], verb: str) -> None:
+def print_changes(results: Batch, verb: str) -> None:
     """Print each change and a tally, and exit as the failures demand."""
     failures = [result for result in results if isinstance(result, Failure)]
     done = [result for result in results if not isinstance(result, Failure)]
-    changed = [result for result in done if result.changed]
+    changed = [result for result in done if result.changed or result.in_library]
     for result in changed:
-        say(f"{result.file} -> {', '.join(path.name for path in result.changed)}")
-        for line in [*_lines(result)] or ["the same keywords and texts, in other fields"]:
+        files = ", ".join(path.name for path in result.changed)
+        say(f"{result.file} -> {files or 'the library'}")
+        same = "the same keywords and texts, in other fields" if files else "its verdicts"
+        for line in [*_lines(result)] or [same]:
             say(f"  {line}")
         if result.note:
             warn(f"{result.file}: {result.note}")
+    for note in results.notes:
+        say(note)
     name_failures(failures)
     others = {"unchanged": len(done) - len(changed), "failed": len(failures)}
     tally = "".join(f", {number:,} {name}" for name, number in others.items() if number)
@@ -191,4 +195,6 @@ def _lines(result: Written) -> Iterator[str]:
 
 
 def _mark(keyword: Keyword, was_there: bool) -> str:
+    if keyword.private and not was_there:
+        return " (private)"
     return " (guess)" if keyword.origin == Origin.GUESS else " (confirmed)" * was_there

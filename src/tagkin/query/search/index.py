@@ -52,6 +52,10 @@ class SearchIndex:
         """The keywords that have one of these phrases in a level or a synonym."""
         return np.flatnonzero(self._keyword_texts.containing(phrases))
 
+    def keywords_starting(self, typed: str) -> Ints:
+        """Like `keywords_with`, for a phrase whose last word may be unfinished."""
+        return np.flatnonzero(self._keyword_texts.containing([typed], whole=False))
+
     def keywords_where(self, phrase: str, test: Callable[[KeywordPath], bool]) -> Ints:
         """Those of `keywords_with` whose paths pass a test."""
         ids = self.keywords_with(phrase) if any(map(str.isalnum, phrase)) else None

@@ -35,10 +35,12 @@ class TextColumn:
         flags: Flags = np.diff(self._ends, prepend=-1) > 2
         return flags
 
-    def containing(self, phrases: Iterable[str]) -> Flags:
-        """Which texts have any of these phrases. Those that start alike share one scan."""
+    def containing(self, phrases: Iterable[str], *, whole: bool = True) -> Flags:
+        """Which texts have any of these phrases, or if not `whole` a longer one that starts so."""
         found, letters = np.zeros(len(self._ends), bool), self._letters
         needles = {_as_letters([phrase])[:-1].tobytes() for phrase in phrases} - {b" "}
+        needles = needles if whole else {needle[:-1] for needle in needles}
+        # The forms of one word share a scan.
         for start in {needle[:3] for needle in needles} if len(letters) else ():
             alike = [needle for needle in needles if needle.startswith(start)]
             shared = os.path.commonprefix(alike)  # noqa: RUF071

@@ -1,0 +1,1 @@
+"""The library's vocabulary: listing it, proposing merges, and renaming keywords everywhere."""

@@ -1,0 +1,118 @@
+"""The library's keywords with their counts, and as a keyword list for Lightroom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from tagkin.metadata.hierarchy import KeywordPath, path_key
+from tagkin.privacy import PRIVATE_REASONS
+from tagkin.query.search.index import search_index
+from tagkin.records import Failure, Ints, is_machine_guess
+from tagkin.store import StoredKeyword
+from tagkin.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class KeywordCount:
+    path: KeywordPath
+    photos: int  # guesses aside
+    guesses: int
+    withheld: str | None  # why the policy holds it back, as a key of `privacy.EXPLANATIONS`
+    synonyms: tuple[str, ...] = ()
+
+    @property
+    def keyword(self) -> str:
+        """With bars between its levels."""
+        return "|".join(self.path)
+
+    @property
+    def private(self) -> bool:
+        return self.withheld in PRIVATE_REASONS
+
+
+def list_keywords(
+    workspace: Workspace, words: str = "", n: int | None = None, private: bool = False
+) -> list[KeywordCount]:
+    """The first `n` keywords in use that have these `words`, the commonest first."""
+    return [*islice((k for k in _counted(workspace, words) if private or not k.private), n)]
+
+
+def in_use(workspace: Workspace, ids: Ints | None = None) -> dict[KeywordPath, list[StoredKeyword]]:
+    """These keywords, or all, that a photo has. Flags and synonyms make several of one path."""
+    index = search_index(workspace.collection(), workspace.store)
+    used = np.flatnonzero(index.collection.snapshot.keyword_counts + index.guess_counts)
+    found: dict[KeywordPath, list[StoredKeyword]] = {}
+    for entry in index.collection.snapshot.keywords_by_id(
+        used if ids is None else np.intersect1d(used, ids)
+    ):
+        found.setdefault(entry.keyword.path, []).append(entry)
+    return found
+
+
+def _counted(workspace: Workspace, words: str) -> Iterator[KeywordCount]:
+    """Judged one by one, since the policy takes long over a huge vocabulary."""
+    index, policy = search_index(workspace.collection(), workspace.store), workspace.policy()
+    counts = []
+    ids = index.keywords_starting(words) if words.strip() else None
+    for path, entries in in_use(workspace, ids).items():
+        photos, guesses = entries[0].photos, int(index.guess_counts[entries[0].id])
+        if len(entries) > 1:
+            same = np.array([entry.id for entry in entries])
+            photos, guesses = int(index.carriers(same).sum()), int(index.guessers(same).sum())
+        counts.append((-photos - guesses, path_key(path), path, photos, guesses, entries))
+    for _, _, path, photos, guesses, entries in sorted(counts):
+        reasons = [*(entry.withheld for entry in entries), policy.why(path)]
+        if any(policy.why(path[:depth]) in PRIVATE_REASONS for depth in range(1, len(path))):
+            reasons.append("holds a name")
+        why = max(filter(None, reasons), key=PRIVATE_REASONS.__contains__, default=None)
+        others = (synonym for entry in entries for synonym in entry.keyword.synonyms)
+        synonyms = (s for s in others if why in PRIVATE_REASONS or not policy.names_in(s))
+        yield KeywordCount(path, photos, guesses, why, tuple(dict.fromkeys(synonyms)))
+
+
+@dataclass
+class _Node:
+    name: str
+    is_exported: bool = True
+    synonyms: dict[str, None] = field(default_factory=dict)
+    below: dict[str, _Node] = field(default_factory=dict)
+
+    def lines(self, indent: str) -> Iterator[str]:
+        yield indent + (self.name if self.is_exported else f"[{self.name}]")
+        yield from (f"{indent}\t{{{synonym}}}" for synonym in self.synonyms)
+        for _, node in sorted(self.below.items()):
+            yield from node.lines(indent + "\t")
+
+
+def lightroom_list(keywords: Iterable[KeywordCount]) -> tuple[str, list[Failure]]:
+    """The text that Lightroom's Import Keywords reads, and the keywords that it cannot hold.
+
+    Mere guesses are left out. A withheld keyword is marked as not for export.
+    """
+    keywords = [k for k in keywords if k.photos and not is_machine_guess(k.path)]
+    filed = {level for keyword in keywords for level in path_key(keyword.path)[1:]}
+    top, left_out = _Node(""), []
+    for keyword in keywords:
+        if not all(map(_can_be_listed, keyword.path)):
+            left_out.append(Failure(keyword.keyword, _UNLISTED))
+        elif len(keyword.path) > 1 or path_key(keyword.path)[0] not in filed:  # no flat copy
+            node = top
+            for name, key in zip(keyword.path, path_key(keyword.path), strict=True):
+                node = node.below.setdefault(key, _Node(name))
+            is_withheld = keyword.withheld not in (None, "possible name")
+            node.is_exported &= not is_withheld or node.name[0] + node.name[-1] == "[]"
+            node.synonyms |= dict.fromkeys(filter(_can_be_listed, keyword.synonyms))
+    lines = (line for _, node in sorted(top.below.items()) for line in node.lines(""))
+    return "".join(f"{line}\n" for line in lines), left_out
+
+
+_UNLISTED = "Lightroom's list has no way to hold its comma, semicolon, braces or final asterisk"
+
+
+def _can_be_listed(name: str) -> bool:
+    is_odd = any(mark in name for mark in ",;\t\r\n") or name.endswith("*")
+    return not (is_odd or (name.startswith("{") and name.endswith("}")))
