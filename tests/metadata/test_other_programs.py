@@ -25,6 +25,7 @@ FILLERS = [
     "default", "dav", "oznor", "SAMSUNG", "DIGITAL CAMERA", "Minolta DSC", "DCF 1.0",
     "<KENOX S730  / Samsung S730>", "Exif_JPEG_PICTURE", "KODAK Action Cam", "SAMSUNG CSC",
     "DCIM/100GOPRO/GOPR0042.JPG", "Processed with VSCO with c1 preset", "IMG_0042", "Acme Z9",
+    "VLUU L100, M100 / Samsung L100, M100", "Maker:S,Date:2017-8-21,Ver:6,E-Y", "Back Camera",
 ]  # fmt: skip
 CAPTIONS = [
     "Sunset", "SUNSET OVER THE BAY", "Paris 2019", "ROUTE 66", "An old Kodak camera",
@@ -41,6 +42,16 @@ def test_a_cameras_filler_is_no_description_but_a_persons_text_is(tmp_path, copi
 
     assert [*filter(None, map(read, FILLERS))] == []
     assert [*map(read, CAPTIONS)] == CAPTIONS
+
+
+def test_a_programs_signature_in_exif_alone_is_no_description(tmp_path):
+    def read(text):
+        return read_metadata(photo(tmp_path / "a.jpg", f"-ImageDescription={text}")).description
+
+    signed = ["LEAD Technologies Inc. V1.01", "File written by Adobe Photoshop 5.0", "Untitled"]
+    assert [*map(read, [*signed, "Olympus", "Painted by Monet"])] == [
+        *("", "", "", "Olympus", "Painted by Monet")
+    ]
 
 
 def test_a_description_that_looks_like_filler_can_still_be_written(tmp_path):
