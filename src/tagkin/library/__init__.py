@@ -7,6 +7,7 @@ from tagkin.ingest.photo import Photo
 from tagkin.library.library import Library
 from tagkin.maintenance.check_files import CheckReport
 from tagkin.maintenance.dump import DumpReport
+from tagkin.maintenance.keywords.listing import KeywordCount, lightroom_list
 from tagkin.maintenance.reencode import ReencodeReport
 from tagkin.maintenance.relocate import RelocateReport
 from tagkin.progress import Progress
@@ -16,14 +17,17 @@ from tagkin.query.suggestions import Neighbour, Suggestions
 from tagkin.ranking.methods import Options
 from tagkin.records import Caption
 from tagkin.review import Proposal, Review, ReviewPhoto, SaveReport, Sheet
+from tagkin.writeback.results import Batch
 
 __all__ = [
     "AddReport",
+    "Batch",
     "Caption",
     "CaptionServer",
     "CheckReport",
     "DumpReport",
     "Feedback",
+    "KeywordCount",
     "KeywordedPhotos",
     "Library",
     "Neighbour",
@@ -39,4 +43,5 @@ __all__ = [
     "Sheet",
     "Suggestion",
     "Suggestions",
+    "lightroom_list",
 ]

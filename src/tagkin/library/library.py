@@ -330,7 +330,7 @@ class Library:
 
     def rename_keywords(
         self,
-        changes: Mapping[str, str],
+        targets: Mapping[str, str],
         action: Action = "rename",
         *,
         dry_run: bool = False,
@@ -340,11 +340,11 @@ class Library:
     ) -> Batch:
         """Change keywords, and all below them, in the library and the files as one write.
 
-        `changes` gives each its new name, or for "merge" the keyword that it joins, or for "move"
+        `targets` gives each its new name, or for "merge" the keyword that it joins, or for "move"
         its new parent, which is "" for none. A private keyword stays private, unless `public`.
         """
         progress = progress or self.progress
-        return rename(self.workspace, action, changes, dry_run, keep_mtime, public, progress)
+        return rename(self.workspace, action, targets, dry_run, keep_mtime, public, progress)
 
     def check(self, *, progress: OnProgress | None = None) -> CheckReport:
         """Look for damage and repair it. Returns what was found, and what is lost."""

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from tagkin.library import Library, Review
 from tagkin.web.api.archive_routes import archive_routes
 from tagkin.web.api.jobs import Jobs
+from tagkin.web.api.keyword_routes import keyword_routes
 from tagkin.web.api.library_routes import library_routes
 from tagkin.web.api.photo_routes import photo_routes
 from tagkin.web.api.review_routes import review_routes
@@ -48,7 +49,8 @@ def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
     if service.review:
         routers.append(review_routes(service, service.review, jobs))
     if service.review and not service.review.folder:
-        routers.append(archive_routes(service, service.review, jobs))
+        routers.append(archive_routes(service, service.review))
+        routers.append(keyword_routes(service, service.review, jobs))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

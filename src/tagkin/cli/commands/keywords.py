@@ -15,8 +15,7 @@ from tagkin.cli.console import counted, name_failures, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
-    from tagkin.library import Library
-    from tagkin.maintenance.keywords.listing import KeywordCount
+    from tagkin.library import KeywordCount, Library
 
 _CHANGING = {"--dry-run", "--keep-mtime", "--public"}
 _TAKES = {
@@ -112,7 +111,7 @@ def _list(
     library: Library, words: str, n: int | None, private: bool, format: str, output: Path | None
 ) -> None:
     from tagkin.atomic_write import atomic_write
-    from tagkin.maintenance.keywords.listing import lightroom_list
+    from tagkin.library import lightroom_list
 
     found = library.keywords(words, n=n, private=private)
     if output and (format == "jsonl" or output.suffix.lower() != ".txt"):

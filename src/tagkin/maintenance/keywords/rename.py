@@ -48,7 +48,7 @@ def rename(
     public: bool,
     progress: OnProgress,
 ) -> Batch:
-    """The arguments are those of `Library.rename_keywords`."""
+    """The arguments are those of `Library.rename_keywords`, whose `targets` are `changes`."""
     workspace.require_stored()
     asked = [action, [*map(list, changes.items())], public]
     earlier = last_batch(workspace.path, UNFINISHED)

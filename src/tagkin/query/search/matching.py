@@ -150,6 +150,8 @@ class Matcher:
         def fits(path: tuple[str, ...]) -> bool:
             path, last = tuple(map(identity, path)), len(path) - len(wanted)
             starts = range(last + 1) if below else [last]
+            if asked.value.startswith("|"):  # from the top
+                starts = [0] * (0 in starts)
             return any(path[start : start + len(wanted)] == wanted for start in starts)
 
         return self._allowed(asked.value, self.index.keywords_where(wanted[-1], fits))

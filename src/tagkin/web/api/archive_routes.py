@@ -5,7 +5,6 @@ from pydantic import Field
 
 from tagkin.library import Review
 from tagkin.web import limits
-from tagkin.web.api.jobs import Jobs
 from tagkin.web.api.schemas import PhotoId, RequestBody, ResponseBody, Text
 from tagkin.web.api.service import Service
 
@@ -31,7 +30,7 @@ class Found(ResponseBody):
     """Otherwise more photos than `total` may match."""
 
 
-def archive_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
+def archive_routes(service: Service, review: Review) -> APIRouter:
     router = APIRouter(prefix="/archive", tags=["The library under review"])
 
     @router.post("/searches")

@@ -18,7 +18,7 @@ from tagkin.web.api.schemas import (
     Words,
 )
 
-Kind = Literal["add", "save", "undo", "copy"]
+Kind = Literal["add", "save", "undo", "copy", "rename", "restore"]
 AgencyName = Annotated[str, Field(max_length=100)]
 Title = Annotated[Shown, Field(max_length=limits.TITLE_LENGTH)]
 Description = Annotated[Shown, Field(max_length=limits.DESCRIPTION_LENGTH)]

@@ -1,3 +1,4 @@
 // What the page has in addition when it shows the library. Each module adds its part.
 
 import "./search.js";
+import "./vocabulary.js";

@@ -13,6 +13,8 @@ const DOING = {
   save: "Saving",
   undo: "Undoing the save",
   copy: "Copying",
+  rename: "Changing keywords",
+  restore: "Restoring keywords",
 };
 const count = (test) => shoot.photos.reduce((sum, photo) => sum + Boolean(test(photo)), 0);
 

@@ -127,8 +127,8 @@ byId("download").addEventListener("click", async () => {
   if (warnings() === seen) dialog.close();
 });
 
-function download({ text, name }) {
-  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+export function download({ text, name }, type = "text/csv") {
+  const href = URL.createObjectURL(new Blob([text], { type }));
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

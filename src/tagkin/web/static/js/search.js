@@ -53,7 +53,7 @@ function display(photos, keepSelection) {
   if (!photos.length) return showNote(byId("stage-note"), "No photo matches", advice);
   if (keepSelection && selected.every((photo) => photos.includes(photo))) select(selected);
   else show(shoot.order[0]);
-  setView("grid");
+  if (!keepSelection) setView("grid");
 }
 
 function summarise({ listed, away, total, is_exact, by_looks }, { like, n }) {
@@ -112,6 +112,7 @@ on("status rearranged", () => {
   byId("elsewhere").hidden = !count;
   byId("elsewhere").textContent = `${number(count)} more unsaved`;
 });
+on("rename-ended restore-ended", () => asked && run(asked, true));
 on("add-ended", () => shoot.photos.length || searchFor(field.value));
 
 searchFor(sessionStorage.getItem("query") ?? "");
