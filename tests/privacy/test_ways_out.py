@@ -245,7 +245,19 @@ def test_an_uploads_own_names_do_not_come_back(world, tmp_path):
     assert "mouser" in said and "Ximo" not in said and "Yvo" not in said
 
 
-@pytest.mark.parametrize("sidecar", ["a.xmp", "a.jpg.xmp", "a.XMP"])
+def test_voters_do_not_show_a_name_that_only_the_upload_marks(tmp_path):
+    upload = put_photo(tmp_path / "b.jpg", "rocket", 0, ["People|Qorvin"])
+    with (
+        Library(tmp_path / "library", encoder="classic") as library,
+        serving(api_app(library, TOKEN)) as client,
+    ):
+        library.add(put_photo(tmp_path / "a.jpg", "rocket", 9, ["launch", "Qorvin's rocket"]))
+        photo = client.post("/api/photos", content=upload.read_bytes()).json()["photo"]
+        answer = client.post(f"/api/photos/{photo}/suggestions", json={"why": "launch"}).json()
+    assert [voter["keywords"] for voter in answer["voters"]] == [["launch"]]
+
+
+@pytest.mark.parametrize("sidecar", ["a.xmp", "a.jpg.xmp", "a.XMP", "a.jpg.json"])
 def test_a_sidecar_that_links_out_of_the_roots_is_not_read(tmp_path, sidecar):
     outside = tmp_path / "outside.xmp"
     exiftool().set(outside, "-XMP-dc:Subject=hushed")

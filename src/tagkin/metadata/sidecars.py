@@ -11,6 +11,7 @@ from tagkin.metadata.containers import XmpFile
 from tagkin.metadata.content import open_content
 from tagkin.metadata.fields import OWNER, FileMetadata
 from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
+from tagkin.takeout import json_names
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
 EMBEDDING = JPEG | {"tif", "tiff", "png", "webp"}
@@ -42,10 +43,12 @@ def find_sidecars(photo: Path) -> list[Path]:
 
 
 def possible_sidecars(photo: str) -> list[str]:
-    """Every existing file that `find_sidecars` might open for the photo. None is opened here."""
+    """Every existing file that might be read for the photo's metadata. None is opened here."""
     names = {photo, os.path.realpath(photo)}
     bases = (base for name in names for base in (name, os.path.splitext(name)[0]))
-    return [str(sidecar) for base in bases if (sidecar := _existing(Path(base)))]
+    folder, name = os.path.split(photo)
+    takeout = filter(os.path.exists, (os.path.join(folder, json) for json in json_names(name)))
+    return [*(str(sidecar) for base in bases if (sidecar := _existing(Path(base)))), *takeout]
 
 
 def _beside(photo: Path) -> list[Path]:

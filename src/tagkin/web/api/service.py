@@ -116,6 +116,9 @@ class Service:
             neighbours = suggestions.voters(word)[:_MOST_VOTERS] if word else []
             matches = self.matches({other.file: other.similarity for other in neighbours})
             voters = [*map(schemas.Voter.model_validate, matches)]
+            names_in = self.library.policy().names_in
+            for voter in voters:  # the library may not know a name that the upload marks
+                voter.keywords = [k for k in voter.keywords if not names_in(k, photo.metadata)]
         with self._lock:
             self._rounds[key] = suggestions
         answer = Answer(
