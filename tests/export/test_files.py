@@ -84,7 +84,9 @@ def test_a_vector_file_has_the_words_of_its_jpeg(plain, tmp_path):
     assert [(row["Filename"], row["Title"], row["Keywords"]) for row in adobe] == [
         (name, TITLE, ",".join(SEVEN)) for name in ("cat.jpg", "cat.eps", "cat.svg")
     ]
-    shutterstock = rows(plain.export(folder, agency="shutterstock").sheets[0])
+    result = plain.export(folder, agency="shutterstock")
+    shutterstock = rows(result.sheets[0])
+    assert result.photos == 1
     kinds = {row["Filename"]: row["Illustration"] for row in shutterstock}
     assert kinds == {"cat.jpg": "No", "cat.eps": "Yes"}
     assert [e.name for e in plain.export(folder / "cat.eps", agency="adobe").entries] == ["cat.eps"]

@@ -29,6 +29,11 @@ class Export:
         """The text of each CSV file, to be saved as UTF-8. Empty if no photo has a row."""
         return sheets(self.entries, self.profile) if self.profile.columns else []
 
+    @property
+    def photos(self) -> int:
+        """How many rows are not those of vector files."""
+        return sum(not is_drawing(entry.name) for entry in self.entries)
+
     def cautions(self, *, copied: bool = False, remedy: str = _COPIES) -> list[str]:
         """What to know before uploading. `copied` says that copies go in the originals' place."""
         profile, lines = self.profile, []

@@ -233,11 +233,10 @@ class Exported(ResponseBody):
         findings = [
             Finding(name=p.file, severity=p.severity, cause=p.cause) for p in export.problems
         ]
-        photos, advice = len(export.entries), " ".join(export.cautions())
         return Exported(
             sheets=export.sheets,
-            photos=photos,
+            photos=export.photos,
             findings=findings,
-            advice=advice,
+            advice=" ".join(export.cautions()),
             cautions=export.cautions(remedy="upload copies are made"),
         )

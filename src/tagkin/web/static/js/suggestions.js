@@ -149,7 +149,7 @@ on("selection proposed", () => {
     ? `Ticks apply to ${counted(selection.photos.size, "photo")}`
     : proposal.words.length
       ? "Untick what is wrong"
-      : "Tick what fits, and the rest adapt";
+      : "Tick what fits";
 });
 
 on("sheet", ({ keywords, rejected }) => {
