@@ -122,7 +122,7 @@ def speed(originals: list[Path], scratch: Path, count: int) -> bool:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
         for number, original in zip(range(count), cycle(originals)):
-            _synced_copy(original, photos / f"{number:05}.jpg")
+            synced_copy(original, photos / f"{number:05}.jpg")
         started = time.perf_counter()
         job()
         return time.perf_counter() - started
@@ -135,7 +135,7 @@ def speed(originals: list[Path], scratch: Path, count: int) -> bool:
     theirs = ["exiftool", "-m", "-overwrite_original", *(f"-XMP-dc:Subject+={w}" for w in LEAVES)]
     tagkin = timed(lambda: run(*ours, photos))
     exiftool = timed(lambda: run(*theirs, photos))
-    copy = timed(lambda: [_synced_copy(file, copies / file.name) for file in photos.iterdir()])
+    copy = timed(lambda: [synced_copy(file, copies / file.name) for file in photos.iterdir()])
     print(
         f"{count:,} camera JPEGs: tagkin {tagkin:.2f} s,"
         f" ExifTool {exiftool:.2f} s, synced copy {copy:.2f} s"
@@ -145,7 +145,7 @@ def speed(originals: list[Path], scratch: Path, count: int) -> bool:
     return exiftool >= 2 * tagkin or tagkin <= 1.5 * copy
 
 
-def _synced_copy(source: Path, target: Path) -> None:
+def synced_copy(source: Path, target: Path) -> None:
     shutil.copyfile(source, target)
     with target.open("r+b") as file:
         os.fsync(file.fileno())

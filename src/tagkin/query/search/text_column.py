@@ -7,6 +7,8 @@ import os
 import re
 import string
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import iand
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from tagkin.records import Flags
 from tagkin.vocabulary.keys import identity, unaccented
 
 BREAK = "\x1f"  # no phrase is found across it, as between the levels of a keyword
+_BLOCK = 2**18  # bytes that stay in the processor's cache
 _END, _SPACE = "\x1e", ord(" ")
 _MARKS = (string.punctuation + string.whitespace).encode()
 _PLAIN = bytes.maketrans(_MARKS, b" " * len(_MARKS)).lower()
@@ -37,20 +40,28 @@ class TextColumn:
 
     def containing(self, phrases: Iterable[str], *, whole: bool = True) -> Flags:
         """Which texts have any of these phrases, or if not `whole` a longer one that starts so."""
-        found, letters = np.zeros(len(self._ends), bool), self._letters
+        found = np.zeros(len(self._ends), bool)
         needles = {_as_letters([phrase])[:-1].tobytes() for phrase in phrases} - {b" "}
         needles = needles if whole else {needle[:-1] for needle in needles}
         # The forms of one word share a scan.
-        for start in {needle[:3] for needle in needles} if len(letters) else ():
+        for start in {needle[:3] for needle in needles} if len(found) else ():
             alike = [needle for needle in needles if needle.startswith(start)]
             shared = os.path.commonprefix(alike)  # noqa: RUF071
-            rarest = min(range(len(shared)), key=lambda at: self._frequency[shared[at]])
-            candidates = np.flatnonzero(letters == shared[rarest]) - rarest
-            candidates = self._spelling(candidates, shared, 0)
+            candidates = self._spelling(self._candidates(shared), shared, 0)
             for needle in alike:
                 places = self._spelling(candidates, needle, len(shared))
-                found[np.searchsorted(self._ends, places[places >= 0])] = True
+                found[np.searchsorted(self._ends, places)] = True
         return found
+
+    def _candidates(self, needle: bytes) -> np.ndarray:
+        """The places that have its three rarest letters. One alone would leave far too many."""
+        rarest = sorted(range(len(needle)), key=lambda at: self._frequency[needle[at]])[:3]
+        letters, found = self._letters, [np.empty(0, np.int64)]
+        for start in range(0, last := len(letters) - len(needle) + 1, _BLOCK):
+            end = min(start + _BLOCK, last)
+            same = (letters[start + at : end + at] == needle[at] for at in rarest)
+            found.append(start + np.flatnonzero(reduce(iand, same)))
+        return np.concatenate(found)
 
     def _spelling(self, places: np.ndarray, needle: bytes, start: int) -> np.ndarray:
         for at in range(start, len(needle)):
