@@ -50,6 +50,10 @@ def cat(tmp_path_factory):
         (f'{GOOD} under a sign that reads "hello"', f"{GOOD} under a sign"),
         (f"{GOOD} with anna", GOOD),
         (f"{GOOD}. " + "It is a cat and " * 5000, None),
+        ({"title": "cat", "description": f"{GOOD}."}, GOOD),
+        ("A Tabby cat with green eyes", "A Tabby cat with green eyes"),
+        (f"{GOOD} at the White House", GOOD),
+        (f"{GOOD} with Red Bull", GOOD),
         ("Siamese cat with green eyes", ""),
         ("A red truck on a bridge", ""),
         ("I am sorry, but I cannot help with that.", ""),
@@ -71,6 +75,7 @@ def test_answers_are_checked(cat, content, title):
 
 def test_proposed_keywords_are_checked(cat):
     words = ["whiskers", "Whiskers", "curiosity", "sofa", "Paris", "Nike", "dog", "Anna Smith", 3]
+    words.append("n")  # from lettering
     with serve(lambda _: completion({"title": GOOD, "keywords": words})) as service:
         assert cat[0](CaptionServer(service.url)).keywords == ("whiskers", "curiosity")
 

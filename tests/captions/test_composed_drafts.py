@@ -1,10 +1,12 @@
 """Drafts that tagkin makes itself, with the real model."""
 
+import io
 import json
 import random
 import re
 
 import pytest
+from PIL import Image
 from scenes import vector
 from tagged_photos import exiftool
 from web_servers import TOKEN, jpeg, put_photo, serving
@@ -115,6 +117,47 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
     assert result.caption.description == "A dog running along the beach."
 
 
+@pytest.mark.parametrize(
+    ("words", "description"),
+    [
+        ("boat, lake, Netherlands", "A boat on the lake in the Netherlands."),
+        ("sheep, Scotland, Isle of Skye", "A sheep on the Isle of Skye, Scotland."),
+        ("bench, river, Thames", "A bench by the Thames."),
+        ("castle, Duart Castle, coast", "Duart Castle on the coast."),
+        ("couple, kissing, park", "A couple kissing in the park."),
+        ("woman, two people, walking, snow", "Two women walking through the snow."),
+        ("man, hat, guitar", "A man in a hat playing a guitar."),
+        ("utility room, door", "A utility room with a door."),
+        ("house, sidewalk, city", "A house in the city."),
+        ("cake, plate", "A cake on a plate."),
+        ("man, plate", "A man with a plate."),
+    ],
+)
+def test_accepted_words_stand_as_english_has_them(tmp_path, words, description):
+    with Library(tmp_path, encoder="vectors:768") as library:
+        result = library.suggest(vector("beach"), accept=words.split(", "), describe=True)
+    assert result.caption.description == description
+
+
+def test_any_accepted_words_give_a_draft_that_agencies_take(tmp_path):
+    words, chance = taxonomy(), random.Random(0)
+    everyday = [text for text, grade in zip(words.texts, words.grade, strict=True) if grade > 3]
+    with Library(tmp_path, encoder="vectors:768") as library:
+        for _ in range(40):
+            accepted = ["dog", *chance.sample(everyday, chance.choice([1, 5, 40]))]
+            caption = library.suggest(vector("beach"), accept=accepted, describe=True).caption
+            assert re.fullmatch(r"[A-Z][^,_]{2,69}", caption.title), accepted
+            assert len(caption.description.split()) >= 4 and len(caption.description) <= 180
+
+
+def test_only_a_photo_without_colour_is_called_black_and_white(library):
+    picture = Image.open(io.BytesIO(jpeg("chelsea")))
+    assert "in black and white" in said(
+        library.suggest(picture.convert("L"), describe=True).caption
+    )
+    assert "in black and white" not in said(library.describe(picture))
+
+
 def test_over_http(library):
     with serving(api_app(library, TOKEN)) as client:
         first = client.post("/api/photos?describe=true", content=jpeg("rocket")).json()
@@ -134,7 +177,7 @@ def test_english():
 def test_the_grammar_lists_only_words_of_the_taxonomy():
     lists = dict(sections("lists/grammar"))
     del lists["uncountable"], lists["same in the plural"]  # these go by a keyword's last word
-    del lists["coats"]
+    del lists["coats"], lists["names with the"]
     named = {
         entry.split()[0] if heading.startswith("adjectives") else entry
         for heading, entries in lists.items()

@@ -3,7 +3,6 @@
 The right colour adds little to a match, so the colours compete in a fixed sentence.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from tagkin.captions.english import filled, grammar, is_a, kind_of, pattern_of, with_article
@@ -20,17 +19,18 @@ def colour_of_subject(sentence: Sentence, evidence: Evidence, match: Match) -> P
     has_none = kind_of(row) in ("", "person", "scene", "landmark", "food", "breed")
     if has_none or is_a(row, "tree", "grass") or {*noun.split()} & {*grammar("colours")}:
         return None
-    if given := [name for name in grammar("colours") if evidence.sense_of(name) in evidence.sure]:
-        names, margin = [*given, *_seen(evidence)[:2]], 0.0
-    elif is_a(row, "dog", "cat", "horse", "cattle"):  # several seldom have the same coat
+    given = [name for name in grammar("colours") if evidence.sense_of(name) in evidence.sure]
+    if is_a(row, "dog", "cat", "horse", "cattle"):  # several seldom have the same coat
         names, margin = [] if sentence.number else grammar("coats"), _COAT_MARGIN
     else:
-        names, margin = [] if is_a(row, "mammal") else _seen(evidence)[:_MOST_TRIED], _THING_MARGIN
-    texts = {name: with_article(f"{name} {noun}") for name in _allowed(names, evidence)}
-    name = clear_winner({name: match(text) for name, text in texts.items()}, margin)
-    if name and not is_a(row, "mammal") and match(texts[name]) < match(with_article(noun)):
+        names = [] if is_a(row, "mammal") else [*given, *_seen(evidence)[:_MOST_TRIED]]
+        margin = _COAT_MARGIN if given else _THING_MARGIN
+    texts = {name: with_article(f"{name} {noun}") for name in names}
+    name = _winner({name: match(text) for name, text in texts.items()}, margin, evidence)
+    if not name:
         return None
-    return Phrase("adjective", name, -3) if name else None
+    is_told = name in given or is_a(row, "mammal") or match(texts[name]) > match(with_article(noun))
+    return Phrase("adjective", name, -3) if is_told else None
 
 
 def in_colour(garment: Phrase | None, evidence: Evidence, match: Match) -> Phrase | None:
@@ -38,17 +38,19 @@ def in_colour(garment: Phrase | None, evidence: Evidence, match: Match) -> Phras
     if garment and pattern_of(garment.row, "clothes") != "in a _":
         return garment  # a hat would get the colour of the shirt
     word = evidence.spelling(garment.row) if garment else "shirt"
-    names = _allowed((name for name in grammar("colours") if name != "brown"), evidence)
+    names = (name for name in grammar("colours") if name != "brown")
     texts = {name: filled("in a _", f"{name} {word}") for name in names}
     scores = {name: match(f"a person {text}") for name, text in texts.items()}
-    if not (name := clear_winner(scores, _CLOTHES_MARGIN if garment else _BARE_MARGIN)):
+    if not (name := _winner(scores, _CLOTHES_MARGIN if garment else _BARE_MARGIN, evidence)):
         return garment
     return replace(garment, text=texts[name]) if garment else Phrase("clothes", f"in {name}", -4)
 
 
-def _allowed(names: Iterable[str], evidence: Evidence) -> list[str]:
+def _winner(scores: dict[str, float], margin: float, evidence: Evidence) -> str | None:
+    """A rejected colour still competes, or the next would win in its place."""
+    name = clear_winner(scores, margin)
     is_grey = evidence.chance_of("monochrome") > 0.8
-    return [] if is_grey else [name for name in names if not evidence.bars(name)]
+    return name if name and not (is_grey or evidence.bars(name)) else None
 
 
 def _seen(evidence: Evidence) -> list[str]:

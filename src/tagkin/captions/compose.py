@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from tagkin.captions.colours import colour_of_subject, in_colour
-from tagkin.captions.english import is_being, kind_of
+from tagkin.captions.english import implied, is_being, kind_of, located, rows_of, text_of
 from tagkin.captions.evidence import Evidence
 from tagkin.captions.phrases import phrases_for
 from tagkin.captions.sentence import Match, Phrase, Sentence
@@ -44,7 +44,7 @@ RULES = {
 }
 _LAST_FRAME = Rule(0.45, -1.5, 2, 0.5)  # for a sentence that is too short without
 _SURE = 0.74  # the least chance of `outdoors` and the like, which only pad or tell two apart
-_USUAL = 0.75
+_USUAL, _MOST_CHANCE = 0.75, 0.9
 _LEAST_ADJECTIVE = 0.6
 _CHANCE_WEIGHT = 6  # the log-odds that a difference of one in chance is worth
 _ACCEPTED = 3  # log-odds, as is the next
@@ -66,14 +66,18 @@ def compose(evidence: Evidence, match: Match) -> Iterator[Sentence]:
         elif found:
             sentence = sentence.plus(replace(found[0], worth=rule.worth))
         if slot in ("setting", "with"):  # other things that are there too
-            passed += (replace(phrase, worth=rule.worth / 2) for phrase in found[1:2])
+            passed += (replace(phrase, worth=rule.worth / 2) for phrase in found[1:3])
     if _is_short(sentence) and not sentence.get("frame"):
         for frame in _passing("frame", _LAST_FRAME, sentence, evidence, match)[:1]:
             sentence = sentence.plus(replace(frame, worth=_LAST_FRAME.worth))
     for view in phrases_for("view", sentence, evidence, _USUAL):
         sentence = sentence.plus(replace(view, worth=0.8))
-    if evidence.places:
-        sentence = sentence.plus(Phrase("place", f"in {evidence.places[0]}", -1, _PLACE_WORTH))
+    for place in [text for text in evidence.places if sentence.row not in rows_of(text)][:1]:
+        # No "by the river by the Thames".
+        known = {"city", "town"}.union(*map(implied, rows_of(place)))
+        kept = (p for p in sentence.phrases if p.row < 0 or text_of(p.row) not in known)
+        sentence = replace(sentence, phrases=tuple(kept))
+        sentence = sentence.plus(Phrase("place", located(place), -1, _PLACE_WORTH))
     is_outdoors = evidence.chance_of("outdoors") > max(_SURE, evidence.chance_of("indoors"))
     for slot in ("side", "light") if is_outdoors else ("side",):
         for phrase in islice(phrases_for(slot, sentence, evidence, _SURE), 1):
@@ -81,9 +85,10 @@ def compose(evidence: Evidence, match: Match) -> Iterator[Sentence]:
                 sentence = sentence.plus(replace(phrase, worth=0.5))
             else:
                 passed.append(replace(phrase, worth=-0.5))
-    if kind_of(sentence.row) == "scene" and not (sentence.get("frame") or sentence.get("view")):
-        view = Phrase("frame", "a view of _", -2, 0.5 if _is_short(sentence) else -1)
-        passed.append(view)
+    if not sentence.get("frame"):
+        passed.append(Phrase("frame", f"a {evidence.shot} of _", -2, -1))
+        if kind_of(sentence.row) == "scene" and not sentence.get("view") and _is_short(sentence):
+            passed.append(Phrase("frame", "a view of _", -2, 0.5))
     yield from _variants(subject, [*sentence.phrases, *passed])
 
 
@@ -93,10 +98,10 @@ def _passing(
     """The phrases that make the sentence better, the best first."""
 
     def gain(phrase: Phrase) -> float:
-        chance = float(evidence.chance[phrase.row])
+        chance = min(float(evidence.chance[phrase.row]), _MOST_CHANCE)
         if slot == "adjective":  # which is told better in a sentence than alone
             chance = max(chance, _LEAST_ADJECTIVE)
-        prior = _CHANCE_WEIGHT * (chance - _USUAL) + _ACCEPTED * (phrase.row in evidence.sure)
+        prior = _CHANCE_WEIGHT * (chance - _USUAL) + _ACCEPTED * evidence.emphasis(phrase.row)
         prior += _SHORT_OF_WORDS * (_is_short(sentence) and chance > _USUAL)
         return match(sentence.plus(phrase).text()) - match(sentence.text()) + prior
 
@@ -105,7 +110,7 @@ def _passing(
     options = phrases_for(slot, sentence, evidence, rule.likely)
     tried = [*islice((p for p in options if not evidence.bars(p.text)), rule.tries)]
     found = sorted((p for p in tried if gain(p) > rule.margin), key=gain, reverse=True)
-    if slot == "clothes" and kind_of(sentence.row) == "person" and not sentence.number:
+    if slot == "clothes" and kind_of(sentence.row) == "person" and not sentence.is_several:
         return [*filter(None, [in_colour(next(iter(found), None), evidence, match)])]
     if slot == "adjective" and not found:
         return [*filter(None, [colour_of_subject(sentence, evidence, match)])]

@@ -11,7 +11,7 @@ from itertools import chain
 from PIL.Image import Image
 
 from tagkin.captions.compose import FEWEST_WORDS, compose
-from tagkin.captions.english import capitalised, text_of
+from tagkin.captions.english import capitalised, located, text_of
 from tagkin.captions.evidence import Evidence
 from tagkin.captions.screening import is_fit_keyword, screened
 from tagkin.captions.sentence import Match, Sentence
@@ -32,6 +32,7 @@ MAX_TITLE, MAX_DESCRIPTION = 70, 180
 _MOST_PHRASES = 3  # after the subject of a title
 _REMEMBERED = 2000  # sentences
 _LOOK_ALIKES = 3  # whose titles are tried
+_FEWEST_BORROWED = 3  # words of a title that tagkin did not compose
 _LIKELY = 0.4  # the least chance of each keyword in a look-alike's title
 _OWN_WORDING = 1.0  # log-odds by which the owner's title may match worse than a composed one
 _SERVER_WORDING = 3.0  # the same for a server's, which sees more than the encoder does
@@ -129,8 +130,9 @@ def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Cap
     fuller = ""
     for sentence in sentences:
         title, text = sentence.text(article=False), sentence.text()
-        if len(evidence.places) > 1 and (place := sentence.get("place")):
-            text = text.replace(place, ", ".join([place, *evidence.around(evidence.places[0])]))
+        for place in evidence.places:
+            if (phrase := sentence.get("place")) == located(place):
+                text = text.replace(phrase, ", ".join([phrase, *evidence.around(place)]))
         # Words that are harmless alone may spell a name or a rejected phrase together.
         if len(text) >= MAX_DESCRIPTION or evidence.bars(text):
             continue
@@ -142,11 +144,7 @@ def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Cap
 
 def _long_enough(text: str, evidence: Evidence) -> str:
     """Shutterstock refuses a description of a few words."""
-    shot = "photograph"
-    if seen := evidence.appearance:
-        shape = "horizontal" if seen.aspect > 1 else "vertical" if seen.aspect < 1 else "square"
-        shot = f"{shape} shot"
-    longer = f"a {shot} of {text.removeprefix('a view of ')}"
+    longer = f"a {evidence.shot} of {text.removeprefix('a view of ')}"
     return text if len(text.split()) >= FEWEST_WORDS or evidence.bars(longer) else longer
 
 
@@ -166,7 +164,9 @@ def _of_look_alikes(
         is_public = not evidence.policy.names_in(other.title, other)
         if is_own and is_public and "title" not in other.guessed:
             titles.append(screened(other.title, evidence, MAX_TITLE, _LIKELY))
-    kept = [*dict.fromkeys(title for title in titles if len(title.split()) > 2)][:_LOOK_ALIKES]
+    kept = [*dict.fromkeys(title for title in titles if len(title.split()) >= _FEWEST_BORROWED)][
+        :_LOOK_ALIKES
+    ]
     return [Caption(_as_title(title), f"{title}.") for title in kept]
 
 
@@ -198,7 +198,8 @@ def _answer(
         screened(said.description, evidence, MAX_DESCRIPTION - 1),
     )
     title, description = (text if text and match(text) > bar else "" for text in texts)
-    title = title or screened(description, evidence, MAX_TITLE)
+    if len(title.split()) < _FEWEST_BORROWED:  # small models give a bare noun
+        title = screened(description, evidence, MAX_TITLE)
     answer = Caption(_as_title(title), f"{description or title}.", tuple(new[:_MOST_PROPOSED]))
     note = "the draft is tagkin's own, as the caption server's does not fit the photo's keywords"
     return answer if title else replace(answer, note=note)

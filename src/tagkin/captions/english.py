@@ -114,6 +114,26 @@ def with_article(text: str) -> str:
     return f"{'an' if _AN.match(text) else 'a'} {text}" if is_countable(text) else text
 
 
+def named(name: str) -> str:
+    """A place's or a landmark's name, with "the" if it takes one."""
+    words = name.split()
+    takes = {name, words[-1]} & {*grammar("names with the")} or "of" in words
+    return f"the {name}" if takes and words[0] != "The" else name
+
+
+def located(name: str) -> str:
+    """As in "in the Alps", "on the Isle of Skye" or "at Stonehenge"."""
+    row, words = next(iter(rows_of(name)), -1), {*name.split()}
+    if is_a(row, "island") or words & {"Isle", "Island"}:
+        return f"on {named(name)}"
+    if is_a(row, "waters") or (
+        words & {"Lake", "Loch", "Sea"} and not words & {"District", "City"}
+    ):
+        return f"by {named(name)}"
+    is_area = is_a(row, "mountain range", "highlands", "valley", "desert", "settlements")
+    return f"{'at' if kind_of(row) == 'landmark' and not is_area else 'in'} {named(name)}"
+
+
 def plural(text: str) -> str:
     last = _head(text)
     if not is_countable(text) or last in grammar("same in the plural"):

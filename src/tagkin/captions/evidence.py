@@ -23,6 +23,7 @@ from tagkin.vocabulary.taxonomy import taxonomy
 
 _LONGEST_PHRASE = 4  # words
 _SAME_MEANING = 0.45  # a cosine between two words, measured from the centre of all words
+_FEW = 5  # accepted words
 _SURE = 0.9
 _NAMES = ("breed", "landmark", "place")
 
@@ -40,7 +41,7 @@ class Evidence:
 
     def __init__(self, result: Result, metadata: Metadata, blocked: tuple[str, ...]) -> None:
         context, words = result.context, taxonomy()
-        self.metadata, self._brands = metadata, brand_names()
+        self.metadata, self.brands = metadata, brand_names()
         self.policy = result.policy.allowing(()).including(marked_on(metadata))
         self._lexicon = context.collection.lexicon
         self.is_english = self._lexicon.language == "en"
@@ -77,10 +78,17 @@ class Evidence:
         for text, score in (scores | {k.text: 1.0 for k in self.accepted}).items():
             if (row := self.sense_of(text)) is not None:
                 self.chance[row] = max(self.chance[row], score if score == 1 else min(score, 0.8))
-        self.appearance = context.photo.appearance
-        if seen := self.appearance:  # the model is misled by a piebald dog
+        self.shot = "photograph"
+        if seen := context.photo.appearance:
+            shape = "horizontal" if seen.aspect > 1 else "vertical" if seen.aspect < 1 else "square"
+            self.shot = f"{shape} shot"
+            # The model takes the photo of a piebald dog for one in black and white.
             self.chance[[*rows_of("monochrome")]] = _SURE * (seen.chroma < NO_COLOUR)
         self.sure = {row for k in self.accepted if (row := self.sense_of(k.text)) is not None}
+
+    def emphasis(self, row: int) -> float:
+        """From 0 to 1. One of a few accepted words belongs in the title, one of thirty need not."""
+        return min(1, _FEW / len(self.sure)) if row in self.sure else 0
 
     def sense_of(self, text: str) -> int | None:
         """The likeliest sense of a keyword, if the taxonomy has it."""
@@ -105,8 +113,8 @@ class Evidence:
         if not senses or not senses.has_vector(pair).all():
             return False
         one, two = unit(senses.vectors(pair) - senses.centre)
-        if self.sure >= {row, other} and kind_of(row) != "scene":  # a dog and a cat
-            return False
+        if self.sure >= {row, other} and {text_of(row), text_of(other)} <= {*grammar("plain")}:
+            return False  # a dog and a cat
         return bool(senses.rivals(pair).any() or one @ two > _SAME_MEANING)
 
     def is_given(self, text: str) -> bool:
@@ -130,7 +138,7 @@ class Evidence:
         )
 
     def names_a_brand(self, text: str) -> bool:
-        return not all(map(self.is_given, self._brands.within(text)))
+        return not all(map(self.is_given, self.brands.within(text)))
 
     @cached_property
     def likely(self) -> list[int]:
@@ -151,7 +159,7 @@ class Evidence:
 
     @cached_property
     def places(self) -> list[str]:
-        """The places among the accepted words and in the photo's own texts, the smallest first."""
+        """Accepted places and landmarks, and places in the photo's own texts, smallest first."""
         words = taxonomy()
         depths: dict[str, int] = {}
         named = [(k.text, k.path) for k in self.accepted]
@@ -160,7 +168,7 @@ class Evidence:
         for text, path in named:
             rows = words.find(text)
             kinds = {*map(kind_of, rows)}
-            if rows and kinds == {"place"}:
+            if rows and (kinds == {"place"} or (path and kinds == {"landmark"})):
                 depths[words.texts[rows[0]]] = int(
                     (words.broader[:, 0] == words.main[rows[0]]).sum()
                 )
@@ -173,7 +181,8 @@ class Evidence:
         """The next larger of the photo's places, if one is known to hold this one."""
         above = {text for row in taxonomy().find(place) for text in implied(taxonomy().main[row])}
         above.update(level for k in self.accepted if k.text == place for level in k.path)
-        return [text for text in self.places[1:] if text in above][:1]
+        above -= {place, *grammar("continents")}
+        return [text for text in self.places if text in above][:1]
 
     def _senses_of(self, text: str) -> list[int]:
         word = None if self.is_english else self._lexicon.find(text)

@@ -8,6 +8,7 @@ _CHANCE_WEIGHT = 3  # log-odds, as are the margins
 _SEX_MARGIN, _AGE_MARGIN, _NUMBER_MARGIN = 1.4, 0.4, 2.0
 _SEEN = 0.15  # the least chance of a man or a girl
 _EXACT = 0.75  # the least chance of a little girl or an old man
+_COUNTS = {"three people": "three", "two people": "two", "group": "a group of", "one person": ""}
 _KINDS = {"man": ("man", "woman"), "child": ("boy", "girl")}
 _NARROWER = {
     "man": ("old man", "young man"),
@@ -22,7 +23,7 @@ def people(evidence: Evidence, match: Match, row: int, is_settled: bool) -> Sent
     """The subject for a person's sense, whose word stays if it `is_settled`, such as a climber."""
     word = evidence.spelling(row) if is_settled else _one(evidence, match)
     one = Sentence(word, row if is_settled else rows_of(word)[0])
-    if not (number := _number(evidence, match)):
+    if one.is_several or not (number := _number(evidence, match)):
         return one
     if row in evidence.sure or (is_settled and number == "two"):
         return Sentence(word, one.row, number)
@@ -55,12 +56,14 @@ def _one(evidence: Evidence, match: Match) -> str:
 
 def _number(evidence: Evidence, match: Match) -> str:
     """The model's own count and the match of a sentence have to agree."""
+    for word, number in _COUNTS.items():
+        if evidence.sense_of(word) in evidence.sure:
+            return number
     alone = match("a person") + _CHANCE_WEIGHT * evidence.chance_of("one person")
-    counts = {"two": "two people", "a group of": "group"}
     scores = {
         number: match(f"{number} people") + _CHANCE_WEIGHT * evidence.chance_of(word)
-        for number, word in counts.items()
-        if not evidence.bars(word)
+        for word, number in _COUNTS.items()
+        if word in ("two people", "group") and not evidence.bars(word)
     }
     if max(scores.values(), default=alone) <= alone + _NUMBER_MARGIN:
         return ""

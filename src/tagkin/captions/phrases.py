@@ -43,7 +43,9 @@ def phrases_for(
             continue
         word, stands_out = evidence.spelling(row), bool(evidence.prominence[row] > _PROMINENT)
         if slot in ("with", "and"):
-            text = _companion(row, word, sentence, stands_out or row in evidence.sure or is_bare)
+            text = _companion(
+                row, word, sentence, stands_out or evidence.emphasis(row) > 0.7 or is_bare
+            )
         else:
             text = _phrase(slot, row, word, sentence, stands_out)
         if text and word.split()[-1][:_STEM] not in said:
@@ -74,7 +76,7 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             has_outline &= not (sentence.get("adjective") or sentence.get("clothes"))
             suits = {"a portrait of _": is_being(subject), "a silhouette of _": has_outline}
             return pattern if suits.get(pattern, True) else None
-        case "action" if word in grammar("actions of several") and not sentence.number:
+        case "action" if word in grammar("actions of several") and not sentence.is_several:
             return None
         case "side" if sentence.get("setting") or is_scene:
             return None
@@ -84,13 +86,15 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             return None
         case "backdrop" if sentence.get("with") or (is_scene and not is_a(subject, "building")):
             return None
+        case "action" if word == "flying" and is_a(subject, "mammal"):
+            return None
         case "action" if not is_person:
             return word if is_being(subject) and word in grammar("actions of animals") else None
         case "action" if pattern == "doing _" and word.endswith("ing"):
             return word
         case "clothes" if is_being(subject) and not is_person:
             return filled(pattern, word) if stands_out and pattern.startswith("wear") else None
-        case "clothes" | "feature" if not is_person or sentence.number:
+        case "clothes" | "feature" if not is_person or sentence.is_several:
             return None
         case "clothes" if sentence.get("action"):
             pattern = pattern.replace("wearing", "in")
@@ -130,7 +134,7 @@ def _setting(row: int, sentence: Sentence) -> str | None:
 def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str | None:
     """A further thing in the picture."""
     subject, kind = sentence.row, kind_of(row)
-    if not is_noun(row) or kind == "person" or is_among(row, "parts"):
+    if not is_noun(row) or kind in ("person", "landmark") or is_among(row, "parts"):
         return None
     if (
         is_a(row, "clothing", "footwear", "headwear", "accessory", "sky", "meal")
@@ -154,13 +158,15 @@ def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str
     else:
         is_around = kind == "scene" or is_a(row, "building parts", "plant")
         is_company = stands_out or is_among(row, "company") or kind_of(subject) == "food"
-        is_company &= not (is_being(subject) and (sentence.get("with") or is_a(row, "furniture")))
+        is_company &= not (
+            is_being(subject) and (sentence.get("with") or is_a(row, "furniture", "art"))
+        )
         is_company &= not sentence.get("action").startswith(("playing ", "riding"))
         if sentence.get("action") == "playing":
             is_company &= is_a(row, "toy", "ball", "sports equipment", "stick", "dog toy", "dog")
         if is_around or pattern_of(row, "setting") or not is_company:
             return None
-    return with_article(word) if word.islower() else word
+    return plural(word) if is_a(row, "berry", "leaf") else with_article(word)
 
 
 def _adjectives(sentence: Sentence, evidence: Evidence, likely: float) -> Iterator[Phrase]:

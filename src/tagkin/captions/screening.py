@@ -50,7 +50,7 @@ def screened(text: str, evidence: Evidence, length: int, likely: float = 0) -> s
 
 def is_fit_keyword(text: str, evidence: Evidence) -> bool:
     """Whether a keyword that a server proposes may be shown."""
-    is_plain = 0 < len(text) <= 40 and re.fullmatch(r"[^\W\d_]+(?:[ '-][^\W\d_]+){0,3}", text)
+    is_plain = 1 < len(text) <= 40 and re.fullmatch(r"[^\W\d_]+(?:[ '-][^\W\d_]+){0,3}", text)
     if not is_plain or evidence.bars(text) or evidence.names_a_brand(text):
         return False
     return not evidence.policy.why(text) and _supported_until(text, evidence, 0) == len(text)
@@ -71,7 +71,7 @@ def _supported_until(text: str, evidence: Evidence, likely: float) -> int:
         last, run = longest.get(at, (at, ""))
         is_first = not text[: token.start].strip() or text[: token.start].rstrip()[-1] in ".!?"
         if not (run and evidence.is_given(run)):
-            is_name = token.capital and not (is_first or is_title_case)
+            is_name = token.capital and not (is_first or is_title_case or last > at)  # Ferris wheel
             if is_name or not (_is_borne_out(run, evidence, likely) if run else _is_plain(token)):
                 return token.start
         at = last + 1

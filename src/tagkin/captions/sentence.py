@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tagkin.captions.english import filled, is_being, kind_of, plural, with_article
+from tagkin.captions.english import filled, grammar, is_being, kind_of, named, plural, with_article
 
 Match = Callable[[str], float]  # the log-odds that a text goes with the photo, plus a constant
 
 SOME = "some"  # a number that goes unsaid
-_LAST = ("backdrop", "side", "sky", "time", "light", "place", "style")
+_LAST = ("place", "backdrop", "side", "sky", "time", "light", "style")
 # A dog plays with a ball on the grass, but a castle stands on the coast with rocks.
 _AFTER_BEING = ("feature", "clothes", "action", "with", "setting", *_LAST)
 _AFTER_THING = ("setting", "with", *_LAST)
@@ -31,6 +31,10 @@ class Sentence:
     row: int = -1  # -1 for a word of the user's own
     number: str = ""  # empty for one; else SOME, or what goes before the plural
     phrases: tuple[Phrase, ...] = ()
+
+    @property
+    def is_several(self) -> bool:
+        return bool(self.number) or self.noun in grammar("several people")
 
     def plus(self, phrase: Phrase) -> Sentence:
         return replace(self, phrases=(*self.phrases, phrase))
@@ -54,11 +58,10 @@ class Sentence:
         number = "" if view else self.number
         noun = plural(self.noun) if number else filled(view or "_", self.noun)
         noun = f"{self.get('adjective')} {noun}".strip()
-        is_name = not self.noun.islower() and kind_of(self.row) in ("landmark", "place", "scene")
         if number not in ("", SOME):
             noun = f"{number if article or frame else number.removeprefix('a ')} {noun}"
-        elif not number and (article or frame) and self.row >= 0 and not is_name:
-            noun = with_article(noun)
+        elif not number and (article or frame) and self.row >= 0:
+            noun = named(noun) if kind_of(self.row) == "landmark" else with_article(noun)
         start = frame if article else re.sub("^an? ", "", frame)
         return " ".join([(start or "_").replace("_", noun), *self.after()])
 

@@ -44,7 +44,11 @@ def choose_subject(evidence: Evidence, match: Match) -> Sentence | None:
 
     row = _leader(evidence, match, ranked)
     exact = _most_exact(evidence, match, row, nouns)
+    if name := _own_name(evidence, exact):
+        return Sentence(name)
     if kind_of(exact) == "person":
+        given = (r for r in sorted(evidence.sure) if text_of(r) in grammar("several people"))
+        exact = next(given, exact)
         is_role = text_of(exact) not in grammar("plain") and evidence.prominence[exact] > _PROMINENT
         is_given = exact in evidence.sure and text_of(exact) != "person"
         return people(evidence, match, exact, is_role or is_given or not evidence.has_looked)
@@ -63,9 +67,10 @@ def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
         return match(f"{with_article(text_of(row))} {text}".strip()) + _CLAIM_WEIGHT * claim
 
     row = max(ranked[:_TRIES], key=score)
-    if row in evidence.sure and text_of(row) not in grammar("grounds"):
-        return row
     prominent = [other for other in ranked if evidence.prominence[other] > _PROMINENT]
+    prominent = prominent if evidence.has_looked else ranked
+    if row in evidence.sure:  # then only what is as sure, or stands out, can take the lead
+        ranked = [other for other in ranked if other in prominent or other in evidence.sure]
     beings = [r for r in ranked if is_being(r) and evidence.chance[r] > _LIKELY_BEING]
     persons = [r for r in beings if kind_of(r) == "person" and evidence.chance[r] > _NEARLY_SURE]
     if is_being(row):
@@ -83,14 +88,16 @@ def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
             return beings[0]
     if text_of(row) in grammar("grounds"):
         things = (r for r in prominent if kind_of(r) != "scene" or is_a(r, "building"))
-        things = (r for r in things if evidence.chance[r] > _SURE)
+        things = (r for r in things if evidence.chance[r] > _SURE and text_of(r) != "building")
         return next((r for r in things if text_of(r) not in grammar("grounds")), row)
     if is_a(row, "furniture", "building parts") and text_of(row) != "bed":
-        return next((other for other in prominent if is_a(other, "room")), row)
+        return next((other for other in prominent if is_a(other, "interior")), row)
     return row
 
 
 def _can_lead(evidence: Evidence, row: int) -> bool:
+    if row in evidence.sure and text_of(row) in grammar("several people"):
+        return True
     if not is_noun(row) or is_a(row, "how many people", "crowd") or pattern_of(row, "clothes"):
         return is_noun(row) and evidence.prominence[row] > 0.9 and kind_of(row) != "person"
     if kind_of(row) == "person" and text_of(row) not in grammar("plain"):  # a waiter, a referee
@@ -115,10 +122,18 @@ def _own_subject(evidence: Evidence, match: Match, rivals: list[int]) -> Sentenc
     if not evidence.is_english or any(kind_of(row) in ("scene", "landmark") for row in rivals):
         return None
     words = [word for word in words if word not in evidence.places and len(word) <= 40]
+    words = [word for word in words if not (rivals and evidence.brands.within(word))]
     if not (best := max(words[:_TRIES], key=match, default=None)):
         return None
     is_best = all(match(best) > match(with_article(text_of(row))) + 1 for row in rivals)
     return Sentence(best) if is_best else None
+
+
+def _own_name(evidence: Evidence, row: int) -> str | None:
+    """An accepted name for a building that the taxonomy lacks, such as Duart Castle."""
+    names = (k.text for k in evidence.accepted if evidence.sense_of(k.text) is None)
+    ending = f" {text_of(row).title()}"
+    return next((name for name in names if name.endswith(ending) and is_a(row, "building")), None)
 
 
 def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) -> int:
