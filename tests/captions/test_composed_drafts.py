@@ -129,6 +129,8 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
         ("man, hat, guitar", "A man in a hat playing a guitar."),
         ("utility room, door", "A utility room with a door."),
         ("house, sidewalk, city", "A house in the city."),
+        ("gull, city, beach, outdoors, England", "A gull on the beach in England."),
+        ("boat, misty", "A boat in the fog."),
         ("cake, plate", "A cake on a plate."),
         ("man, plate", "A man with a plate."),
     ],

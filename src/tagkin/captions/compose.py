@@ -59,8 +59,12 @@ def compose(evidence: Evidence, match: Match) -> Iterator[Sentence]:
     if not (sentence := choose_subject(evidence, match)):
         return
     subject, passed = sentence, list[Phrase]()
+    place = next((text for text in evidence.places if subject.row not in rows_of(text)), "")
+    # No "by the river by the Thames", and no "in the city in Paris".
+    known = {"city", "town"}.union(*map(implied, rows_of(place))) if place else set()
     for slot, rule in RULES.items():
         found = _passing(slot, rule, sentence, evidence, match)
+        found = [phrase for phrase in found if phrase.row < 0 or text_of(phrase.row) not in known]
         if found and slot == "sky" and is_being(sentence.row) and not _is_short(sentence):
             passed.append(replace(found[0], worth=-0.2))
         elif found:
@@ -72,11 +76,7 @@ def compose(evidence: Evidence, match: Match) -> Iterator[Sentence]:
             sentence = sentence.plus(replace(frame, worth=_LAST_FRAME.worth))
     for view in phrases_for("view", sentence, evidence, _USUAL):
         sentence = sentence.plus(replace(view, worth=0.8))
-    for place in [text for text in evidence.places if sentence.row not in rows_of(text)][:1]:
-        # No "by the river by the Thames".
-        known = {"city", "town"}.union(*map(implied, rows_of(place)))
-        kept = (p for p in sentence.phrases if p.row < 0 or text_of(p.row) not in known)
-        sentence = replace(sentence, phrases=tuple(kept))
+    if place:
         sentence = sentence.plus(Phrase("place", located(place), -1, _PLACE_WORTH))
     is_outdoors = evidence.chance_of("outdoors") > max(_SURE, evidence.chance_of("indoors"))
     for slot in ("side", "light") if is_outdoors else ("side",):

@@ -21,6 +21,7 @@ from tagkin.captions.evidence import Evidence
 from tagkin.captions.sentence import Phrase, Sentence
 
 _LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "harbor")
+_NOUNS = ("with", "and", "setting", "clothes")
 _PROMINENT = 0.5
 _STEM = 4  # letters, which `slide` and `sliding` share
 
@@ -41,7 +42,9 @@ def phrases_for(
     for row in evidence.likely:
         if evidence.chance[row] <= likely:
             continue
-        word, stands_out = evidence.spelling(row), bool(evidence.prominence[row] > _PROMINENT)
+        # A synonym of an action or the weather may be another part of speech, as `misty` is.
+        word = evidence.spelling(row) if slot in _NOUNS else text_of(row)
+        stands_out = bool(evidence.prominence[row] > _PROMINENT)
         if slot in ("with", "and"):
             text = _companion(
                 row, word, sentence, stands_out or evidence.emphasis(row) > 0.7 or is_bare

@@ -98,6 +98,8 @@ def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
 def _can_lead(evidence: Evidence, row: int) -> bool:
     if row in evidence.sure and text_of(row) in grammar("several people"):
         return True
+    if text_of(row) in ("pattern", "texture"):
+        return bool(evidence.prominence[row] > 0.9)
     if not is_noun(row) or is_a(row, "how many people", "crowd") or pattern_of(row, "clothes"):
         return is_noun(row) and evidence.prominence[row] > 0.9 and kind_of(row) != "person"
     if kind_of(row) == "person" and text_of(row) not in grammar("plain"):  # a waiter, a referee
@@ -157,7 +159,8 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
     least = _LIKELY_KIND if is_vague and is_being(row) else _LIKELY_BEING
     kinds = [other for other in narrower if evidence.chance[other] > least]
     kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[: _TRIES if is_vague else 2]
-    allowance = _VAGUE_ALLOWANCE * (1 + 4 * (text_of(row) == "animal")) if is_vague else -0.5
+    allowance = _VAGUE_ALLOWANCE if is_vague else -0.5
+    allowance *= 5 if text_of(row) == "animal" else 1  # which is hardly a title
     if kinds and score(best := max(kinds, key=score)) + allowance > score(row):
         return best
     if (
