@@ -111,7 +111,7 @@ def main():
     arguments.add_argument("--list", action="store_true", help="only print the photos' files")
     arguments = arguments.parse_args()
     folder, work = arguments.data.resolve() / "flickr8k", arguments.work
-    captioned, others = evenly(queries(folder), arguments.queries or 120), varied(folder.parent)
+    captioned, others = evenly(queries(folder), arguments.queries or 100), varied(folder.parent)
     if arguments.list:
         print(*captioned, *others, sep="\n")
         return

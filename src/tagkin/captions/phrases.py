@@ -22,6 +22,7 @@ from tagkin.captions.sentence import Phrase, Sentence
 
 _LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "harbor")
 _NOUNS = ("with", "and", "setting", "clothes")
+_SHOWN_BY = {"_ interior": "indoors", "_ exterior": "outdoors"}
 _PROMINENT = 0.5
 _STEM = 4  # letters, which `slide` and `sliding` share
 
@@ -60,7 +61,7 @@ def phrases_for(
 def _view(sentence: Sentence, evidence: Evidence, likely: float) -> Iterator[Phrase]:
     """`landscape`, `interior` or `exterior` after the subject."""
     if pattern := pattern_of(sentence.row, "view"):
-        word = {"_ interior": "indoors", "_ exterior": "outdoors"}.get(pattern, "landscape")
+        word = _SHOWN_BY.get(pattern, pattern.removeprefix("_ "))
         is_bare = word != "outdoors" or not sentence.after()
         if is_bare and evidence.chance_of(word) > likely and not sentence.get("frame"):
             yield Phrase("view", pattern, -5)
@@ -117,6 +118,8 @@ def _setting(row: int, sentence: Sentence) -> str | None:
             return "over the _"
         is_wide = is_a(subject, *_LANDSCAPES) and not is_a(subject, "rock", "cliff", "village")
         return None if is_wide and text_of(row) != "sea" else pattern
+    if kind_of(subject) == "attribute":  # a pattern is nowhere
+        return None
     if kind_of(subject) == "food":
         is_plain = text_of(row).endswith("background")
         return pattern_of(row, "setting" if is_plain else "dish")
