@@ -1,5 +1,6 @@
 """The docs' examples, run as they stand, each page in a folder of its own."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from command_lines import parse, words
@@ -33,6 +35,9 @@ def run_line(tagkin, line):
         return None
     status, out, errors = tagkin(*(re.sub("^~/", "", word) for word in words(line)))
     assert status == 0, f"{line}\n{errors}"
+    if " | tagkin " in line:
+        with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(out.encode()))):
+            return run_line(tagkin, line.partition(" | ")[2])
     if ">" in (parts := shlex.split(line, comments=True)):
         Path(parts[parts.index(">") + 1]).write_text(out, "utf-8")
         out = ""

@@ -72,6 +72,7 @@ def test_it_is_read_where_it_cannot_be_written(tmp_path, tiny, monkeypatch):
         assert_whole(library)
         assert library.suggest(STORED / "photos" / "0.jpg").keywords
         assert library.related("sea", relations="snippets")
+        assert (library.search("has:title").total, library.search("has:guesses").total) == (7, 1)
         assert library.dump(tmp_path / "backup.jsonl").photos == len(EXPECTED["photos"])
         with pytest.raises(TagkinError, match="readonly"):
             library.configure(blocked=[])

@@ -13,7 +13,7 @@ from tagged_photos import exiftool
 from web_servers import TOKEN, put_photo, reviewing, serving
 
 from tagkin import Library
-from tagkin.library import Feedback
+from tagkin.library import Feedback, lightroom_list
 from tagkin.library.uploads import make_copies
 from tagkin.records import Keyword, Origin
 from tagkin.web.app import api_app
@@ -82,7 +82,16 @@ def completion(world):
 
 
 def search(world):
-    return [match.keywords for match in world.library.search("cat")]
+    return [(match.keywords, match.guesses, match.title) for match in world.library.search("cat")]
+
+
+def keyword_lists(world):
+    merges = [merge.change for merge in world.library.proposed_merges()]
+    return [[entry.path for entry in world.library.keywords()], merges]
+
+
+def list_for_lightroom(world):
+    return lightroom_list(world.library.keywords())[0]
 
 
 def related(world):
@@ -122,7 +131,18 @@ def proposals(world):
 WAYS_TO_OTHER_PHOTOS = [suggestions, proposals, shoot, completion, related, snippet_queries, http]
 
 
-@pytest.mark.parametrize("way", [*WAYS_TO_OTHER_PHOTOS, explanations, search, csv, upload_copies])
+@pytest.mark.parametrize(
+    "way",
+    [
+        *WAYS_TO_OTHER_PHOTOS,
+        explanations,
+        search,
+        keyword_lists,
+        list_for_lightroom,
+        csv,
+        upload_copies,
+    ],
+)
 def test_no_secret_leaves_and_ordinary_words_do(world, way):
     said = json.dumps(way(world), ensure_ascii=False).lower()
     said = re.sub(r"annapurna|anna's hummingbird", "", said)  # every library has these words

@@ -26,6 +26,10 @@ _NEW_IN_2 = {  # columns of `photos`, with their types and defaults
     "title": ("TEXT", "NULL"),  # for searching; `details` has it as it is spelt
     "guessed_title": ("INTEGER NOT NULL", "0"),
 }
+_SEARCHED = {
+    "guesses": "guess_count(CAST(keywords AS BLOB))",
+    "title": "CASE WHEN instr(details, '\"title\":') THEN title_of(CAST(details AS BLOB)) END",
+}
 _SLOW_MIGRATION = 200_000  # photos
 _IS_GUESS = bytes(low % ORIGINS == Origin.GUESS for low in range(256))  # by a link's first byte
 
@@ -33,11 +37,9 @@ _IS_GUESS = bytes(low % ORIGINS == Origin.GUESS for low in range(256))  # by a l
 def fill_derived_columns(database: sqlite3.Connection, condition: str = "1") -> None:
     """Work out the checksums and the columns for searching, where `condition` holds."""
     add_functions(database)
+    searched = ", ".join(f"{name} = {value}" for name, value in _SEARCHED.items())
     database.execute(
-        f"UPDATE photos SET checksum = row_checksum({CHECKED}),"
-        " guesses = guess_count(CAST(keywords AS BLOB)),"
-        " title = CASE WHEN instr(details, '\"title\":') THEN title_of(CAST(details AS BLOB)) END"
-        f" WHERE {condition}"
+        f"UPDATE photos SET checksum = row_checksum({CHECKED}), {searched} WHERE {condition}"
     )
 
 
@@ -137,5 +139,7 @@ def upgrade(database: sqlite3.Connection) -> None:
     except sqlite3.OperationalError as error:
         if not (is_read_only(error) and library_format(database)):
             raise
-        new = ", ".join(f"{default} AS {name}" for name, (_, default) in _NEW_IN_2.items())
+        add_functions(database)
+        values = {name: default for name, (_, default) in _NEW_IN_2.items()} | _SEARCHED
+        new = ", ".join(f"{value} AS {name}" for name, value in values.items())
         database.execute(f"CREATE TEMP VIEW photos AS SELECT *, {new} FROM main.photos")

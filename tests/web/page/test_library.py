@@ -79,6 +79,6 @@ def test_keywords_are_merged_and_moved_after_a_preview_and_restored(page, archiv
     button(page, "Close").click()
     with page.expect_download() as saved:
         button(page, "List for Lightroom").click()
-    assert "People\n\t[Anna]\n" in saved.value.path().read_text("utf-8")
+    assert "[People]\n\t[Anna]\n" in saved.value.path().read_text("utf-8")
     rows.filter(has_text="ocean").get_by_role("button").click()
     expect(page.locator("#found")).to_have_text("3 photos")

@@ -77,12 +77,16 @@ def _counted(workspace: Workspace, words: str) -> Iterator[KeywordCount]:
 @dataclass
 class _Node:
     name: str
-    is_exported: bool = True
+    is_withheld: bool = False
+    is_public: bool = False  # it, or a keyword below it
     synonyms: dict[str, None] = field(default_factory=dict)
     below: dict[str, _Node] = field(default_factory=dict)
 
     def lines(self, indent: str) -> Iterator[str]:
-        yield indent + (self.name if self.is_exported else f"[{self.name}]")
+        # Lightroom also exports the branches above a keyword, such as a family's name.
+        is_plain = self.is_public and not self.is_withheld
+        is_marked = self.name[0] + self.name[-1] == "[]"
+        yield indent + (self.name if is_plain or is_marked else f"[{self.name}]")
         yield from (f"{indent}\t{{{synonym}}}" for synonym in self.synonyms)
         for _, node in sorted(self.below.items()):
             yield from node.lines(indent + "\t")
@@ -91,20 +95,20 @@ class _Node:
 def lightroom_list(keywords: Iterable[KeywordCount]) -> tuple[str, list[Failure]]:
     """The text that Lightroom's Import Keywords reads, and the keywords that it cannot hold.
 
-    Mere guesses are left out. A withheld keyword is marked as not for export.
+    Guesses and flat copies are left out. A withheld keyword is marked as not for export.
     """
     keywords = [k for k in keywords if k.photos and not is_machine_guess(k.path)]
-    filed = {level for keyword in keywords for level in path_key(keyword.path)[1:]}
+    filed = {(level, k.private) for k in keywords for level in path_key(k.path)[1:]}
     top, left_out = _Node(""), []
     for keyword in keywords:
         if not all(map(_can_be_listed, keyword.path)):
             left_out.append(Failure(keyword.keyword, _UNLISTED))
-        elif len(keyword.path) > 1 or path_key(keyword.path)[0] not in filed:  # no flat copy
-            node = top
+        elif len(keyword.path) > 1 or (*path_key(keyword.path), keyword.private) not in filed:
+            node, is_withheld = top, keyword.withheld not in (None, "possible name")
             for name, key in zip(keyword.path, path_key(keyword.path), strict=True):
                 node = node.below.setdefault(key, _Node(name))
-            is_withheld = keyword.withheld not in (None, "possible name")
-            node.is_exported &= not is_withheld or node.name[0] + node.name[-1] == "[]"
+                node.is_public |= not is_withheld
+            node.is_withheld |= is_withheld
             node.synonyms |= dict.fromkeys(filter(_can_be_listed, keyword.synonyms))
     lines = (line for _, node in sorted(top.below.items()) for line in node.lines(""))
     return "".join(f"{line}\n" for line in lines), left_out

@@ -52,6 +52,11 @@ def search(
     tree = parse(query, FILTERS.keys() - {""})
     wanted = [*wanted_looks(tree)]
     collection, policy = workspace.collection(), workspace.policy()
+    for part in wanted if not collection.encode_words else ():
+        if not isinstance(part, Words):
+            raise part.mistake(
+                f"needs an encoder that reads words, unlike {workspace.encoder.name}"
+            )
     index = search_index(collection, workspace.store)
     matcher = Matcher(index, policy.allowing(()) if public else None)
     looks = Looks(collection, policy, cutoff, n)
