@@ -19,6 +19,7 @@ from tagkin.errors import TagkinError
 # A command is the function of its name in one of these modules of `commands`.
 _MODULES = {
     "add": ["add"],
+    "audit": ["audit"],
     "evaluate": ["evaluate"],
     "export": ["export"],
     "find": ["related", "search", "snippets"],

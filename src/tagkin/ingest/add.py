@@ -235,7 +235,7 @@ class AddJob:
 def _hand_over(transaction: Transaction, photo: StoredPhoto) -> bool:
     """Give its ticks and listed words to a copy of it. False if it has some, and there is none."""
     own = with_file(photo, BLANK)
-    if not (own.metadata.keywords or own.rejected or own.listed or own.overruled):
+    if not any((own.metadata.keywords, own.rejected, own.listed, own.overruled, own.dismissed)):
         return True
     for copy in copies_of(transaction, PictureSignature(photo.fingerprint, photo.pixel_digest)):
         if os.path.exists(copy.file):

@@ -161,6 +161,7 @@ def joined(kept: StoredPhoto, other: StoredPhoto) -> StoredPhoto:
         stamp=UNREAD if from_file and kept.stamp else kept.stamp,
         listed=(*kept.listed, *listed),
         rejected=(*kept.rejected, *rejected),
+        dismissed=tuple(dict.fromkeys((*kept.dismissed, *other.dismissed))),
     )
 
 

@@ -1,5 +1,6 @@
 """The public face of tagkin, which joins all its parts."""
 
+from tagkin.audit import Finding
 from tagkin.captions.server import CaptionServer
 from tagkin.feedback import Feedback
 from tagkin.ingest.add import AddReport
@@ -27,6 +28,7 @@ __all__ = [
     "CheckReport",
     "DumpReport",
     "Feedback",
+    "Finding",
     "KeywordCount",
     "KeywordedPhotos",
     "Library",

@@ -12,6 +12,7 @@ from typing import Any
 
 from PIL.Image import Image
 
+from tagkin.audit import Finding, Kind, Verdict, audit, resolve
 from tagkin.captions.describe import describe, describe_all
 from tagkin.captions.server import CaptionServer, named_server
 from tagkin.encoders import Encoder
@@ -304,6 +305,31 @@ class Library:
         """
         details = partial(stock_details, self.workspace.path)
         return export(self.workspace, sources, agency, accepted, progress or self.progress, details)
+
+    # Auditing
+
+    def audit(
+        self,
+        kind: Kind,
+        n: int = 100,
+        *,
+        keyword: str | None = None,
+        progress: OnProgress | None = None,
+    ) -> list[Finding]:
+        """Up to `n` words that keyworded photos are "missing", or "doubtful" ones, surest first.
+
+        Only what looks can judge is listed, for all keywords or for one `keyword`.
+        """
+        return audit(self.workspace, kind, n, keyword, progress or self.progress)
+
+    def resolve(
+        self, findings: Iterable[Finding], verdict: Verdict, *, progress: OnProgress | None = None
+    ) -> Batch:
+        """Give findings a verdict: "accept" is one `write`, and "dismiss" holds until "reopen".
+
+        Returns the results of the write, and a failure for each finding whose photo is unknown.
+        """
+        return resolve(self.workspace, findings, verdict, progress or self.progress)
 
     # Maintenance
 

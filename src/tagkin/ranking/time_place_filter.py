@@ -133,7 +133,7 @@ class TimePlaceFilter:
         if lexicon.withheld[word] or not lexicon.counts[word]:
             return False
         if not is_made_of_common_words(text):
-            return bool(len(places) or len(towns_named(text))) and not _is_translation(text)
+            return bool(len(places) or len(towns_named(text))) and not is_translation(text)
         times = self._neighbours.photos.taken[self._carriers(word)]
         times = times[~np.isnan(times)]
         came_back = len(places) and len(times) and np.ptp(times) > SAME_TRIP
@@ -165,7 +165,7 @@ class TimePlaceFilter:
 
     def _is_ordinary(self, word: int) -> bool:
         text = self._context.collection.lexicon.texts[word]
-        return _is_translation(text) or self._is_visible(word)
+        return is_translation(text) or self._is_visible(word)
 
     def _is_recognised(self, word: int) -> bool:
         return bool(seen_words(self._context).of(np.array([word]))[0, 0] >= _RECOGNISED)
@@ -197,7 +197,7 @@ class TimePlaceFilter:
             return True
         if is_name or cosine < limits.glimpsed or (self._built_in > cosine).sum() >= _MOST_AHEAD:
             return False
-        return _is_general(collection, int(row))
+        return is_general(collection, int(row))
 
     @cached_property
     def _built_in(self) -> Floats:
@@ -207,12 +207,13 @@ class TimePlaceFilter:
         return cosines[lexicon.commonness[space.words] > 0]
 
 
-def _is_translation(text: str) -> bool:
+def is_translation(text: str) -> bool:
+    """Whether it is a built-in word in one of the other languages."""
     return any(listed_form(text, language) for language in LANGUAGES)
 
 
 @cached
-def _is_general(collection: Collection, row: int) -> bool:
+def is_general(collection: Collection, row: int) -> bool:
     """Whether a word is clearly closer in meaning to an everyday word than to a landmark.
 
     Beaches also look like "Whitby", but a town's meaning is close to some landmark's.

@@ -25,7 +25,7 @@ CHECKED = (
 _NULL = float("nan")
 _NUMBERS = struct.Struct("<3d2q")
 _TEXT_DETAILS = ("title", "description", "credit", "licence", "catalogue")
-_DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled")
+_DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled", "dismissed")
 _stated = attrgetter("owner", "camera", "lens", *_TEXT_DETAILS, "people", "guessed")
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -45,6 +45,7 @@ class StoredPhoto:
     fingerprint: Fingerprint | None = None  # None until its file has been read
     overruled: tuple[str, ...] = ()  # what a listing says and a write or rename changed, as JSON
     stable_id: int = field(default=-1, compare=False)  # for as long as it is in this library
+    dismissed: tuple[str, ...] = ()  # the words that an audit may not bring up again
 
 
 def file_key(file: str) -> bytes:
@@ -81,7 +82,7 @@ def to_row(
 ) -> tuple[object, ...]:
     metadata, file = photo.metadata, file_key(photo.file)
     owner, details, texts, searched = _columns(
-        *_stated(metadata), photo.listed, photo.rejected, photo.overruled
+        *_stated(metadata), photo.listed, photo.rejected, photo.overruled, photo.dismissed
     )
     taken, borrowed, rating = metadata.taken, int(metadata.borrowed), metadata.rating
     latitude, longitude = metadata.place or (None, None)
@@ -161,4 +162,5 @@ def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
         fingerprint and Fingerprint(fingerprint),
         tuple(details.get("overruled", ())),
         photo_id if stable_id is None else stable_id,
+        tuple(details.get("dismissed", ())),
     )

@@ -22,6 +22,7 @@ _SCHEMA = pa.schema(
         "keywords": pa.list_(_KEYWORD),
         **dict.fromkeys((*TEXTS, "stamp", "pixels", "fingerprint", "list", "json"), _TEXT),
         **dict.fromkeys(("people", "rejected", "listed", "overruled", "guessed"), _TEXT_LIST),
+        "dismissed": _TEXT_LIST,
         **dict.fromkeys(("taken", "latitude", "longitude"), pa.float64()),
         "borrowed": pa.bool_(),
         "size": pa.int64(),

@@ -74,7 +74,7 @@ def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
         },
         **{
             name: getattr(photo, name)
-            for name in ("rejected", "listed", "overruled", "stamp", "size")
+            for name in ("rejected", "listed", "overruled", "dismissed", "stamp", "size")
         },
         "pixels": photo.pixel_digest and photo.pixel_digest.hex(),
         "fingerprint": photo.fingerprint and photo.fingerprint.hex(),
@@ -134,6 +134,7 @@ def _photo(row: Row) -> StoredPhoto:
         *(file, metadata, stamp, size, pixel_digest, listed, _texts(row, "rejected")),
         fingerprint=fingerprint or None,
         overruled=_texts(row, "overruled"),
+        dismissed=_texts(row, "dismissed"),
     )
 
 

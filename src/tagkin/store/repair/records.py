@@ -40,7 +40,7 @@ _FITS = {
     for name, (types, _) in _COLUMNS.items()
 }
 _TEXTS = ("stamp", "owner", "camera", "lens", "title")
-_LISTS = ("people", "listed", "rejected", "guessed", "overruled")
+_LISTS = ("people", "listed", "rejected", "guessed", "overruled", "dismissed")
 READ_AGAIN = f"stamp = CASE stamp WHEN '' THEN '' ELSE '{UNREAD}' END"  # by the next `add`
 
 

@@ -1,0 +1,97 @@
+"""Acting on an audit's findings."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Literal, get_args
+
+from tagkin.audit.findings import Finding
+from tagkin.errors import TagkinError
+from tagkin.ingest.identify import Identifier
+from tagkin.metadata import Edit
+from tagkin.progress import OnProgress
+from tagkin.ranking.methods import Options
+from tagkin.records import Failure, Fingerprint, Keyword, PathLike, levels
+from tagkin.store import StoredPhoto
+from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
+from tagkin.vocabulary import identity
+from tagkin.workspace.workspace import Workspace
+from tagkin.writeback.results import Batch
+from tagkin.writeback.write import write
+
+Verdict = Literal["accept", "dismiss", "reopen"]
+
+
+def resolve(
+    workspace: Workspace, findings: Iterable[Finding], verdict: Verdict, progress: OnProgress
+) -> Batch:
+    """Accepting is one write. The other verdicts change no file, and return only failures."""
+    if verdict not in get_args(Verdict):
+        raise TagkinError(f"A verdict is accept, dismiss or reopen, not {verdict!r}.")
+    by_photo: dict[StoredPhoto, list[Finding]] = {}
+    batch, failures = Batch(), []
+    for finding in findings:
+        if photo := _photo_of(workspace, finding):
+            by_photo.setdefault(photo, []).append(finding)
+        else:
+            failures.append(Failure(finding.file, "the library does not have this photo"))
+    if verdict == "accept":
+        file_of = Identifier(workspace).file_of
+        edits = [(file_of(p), _edit(workspace, p, found)) for p, found in by_photo.items()]
+        batch = write(workspace, edits, "auto", False, False, None, None, progress)
+    elif by_photo:
+        with workspace.writing() as transaction:
+            for photo, found in by_photo.items():
+                if now := transaction.photo(photo.file):
+                    transaction.put(_with_dismissed(now, found, verdict == "dismiss"))
+    batch += failures
+    return batch
+
+
+def read_findings(path: PathLike) -> list[Finding]:
+    """The lines of `tagkin audit --format jsonl`. `path` may be "-" for standard input."""
+
+    def parse(written: object) -> Finding:
+        fields = fields_of(written)
+        file, keyword, kind = map(fields.get, ("file", "keyword", "kind"))
+        named = is_file_name(file) and isinstance(keyword, str) and levels(keyword)
+        if not named or kind not in ("missing", "doubtful"):
+            raise ValueError('expected {"file": ..., "keyword": ..., "kind": "missing"}')
+        fingerprint = Fingerprint.fromhex(str(fields.get("fingerprint") or ""))
+        return Finding(str(file), str(keyword), 0, kind, fingerprint=fingerprint or None)
+
+    with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
+        return read_lines(path, lines, parse, "make it with `tagkin audit --format jsonl`")
+
+
+def _photo_of(workspace: Workspace, finding: Finding) -> StoredPhoto | None:
+    """Since the audit, the photo may have been renamed, and another have taken its name."""
+    named, wanted = workspace.photo(finding.file), finding.fingerprint
+    if not wanted or (named and named.fingerprint and named.fingerprint.digest == wanted.digest):
+        return named
+    with workspace.store.reading() as reader:
+        copies = reader.photos_with_fingerprint(wanted)
+    return copies[0] if len(copies) == 1 else None
+
+
+def _edit(workspace: Workspace, photo: StoredPhoto, findings: list[Finding]) -> Edit:
+    """A word is added where the library files it, and removed in all its spellings."""
+    collection, allowed = workspace.collections.for_options(Options())
+    lexicon, added = collection.lexicon, []
+    for text in (finding.keyword for finding in findings if finding.kind == "missing"):
+        word = lexicon.find(text)
+        path = levels(text) if word is None else (*allowed.path(word)[:-1], text)
+        added.append(Keyword(allowed.policy.public_path(path)))
+    wrong = {lexicon.key(finding.keyword) for finding in findings if finding.kind == "doubtful"}
+    removed = [k.text for k in photo.metadata.keywords if lexicon.key(k.text) in wrong]
+    return Edit(added, removed, fingerprint=photo.fingerprint)
+
+
+def _with_dismissed(photo: StoredPhoto, findings: list[Finding], dismissed: bool) -> StoredPhoto:
+    words = {identity(finding.keyword): finding.keyword for finding in findings}
+    others = [word for word in photo.dismissed if identity(word) not in words]
+    return replace(photo, dismissed=(*others, *(words.values() if dismissed else ())))
