@@ -12,12 +12,13 @@ from contextlib import contextmanager
 import pytest
 from scenes import record, vector
 from tagged_photos import exiftool
-from web_servers import jpeg, open_library, put_photo, until
+from web_servers import TOKEN, jpeg, open_library, put_photo, serving, until
 
 from tagkin import Failure, TagkinError
 from tagkin.metadata import read_metadata
 from tagkin.records import Origin
-from tagkin.watch import Watcher
+from tagkin.watch import Watcher, review_queue
+from tagkin.web.app import api_app
 
 SETTLE = 0.05
 WORDS = {
@@ -151,6 +152,8 @@ def test_guesses_are_public_words_on_bare_photos_and_undo_takes_them_back(tmp_pa
             put_photo(inbox / "strange.jpg", "brick")
             unsure = take()
             assert (unsure.guessed, unsure.queued) == ((), True)
+        queued = library.search(review_queue(library))
+        assert [match.file for match in queued] == [str(inbox / "strange.jpg")]
         assert len(library.undo()) == 1
         with watching(library, inbox, precision=0.8) as take:
             put_photo(inbox / "last.jpg", "grass")
@@ -189,3 +192,17 @@ def test_the_command_says_that_a_small_library_gives_no_guesses(quick, inbox, tm
         errors = process.stderr.read().decode()
     assert (line["keywords"][0]["keyword"], line["guessed"], line["queued"]) == ("cat", [], True)
     assert "No guesses are written" in errors and "Traceback" not in errors
+
+
+def test_a_server_watches_only_under_its_roots_and_writes_nothing(quick, inbox, tmp_path):
+    (inbox / "link.jpg").symlink_to(put_photo(tmp_path / "outside.jpg", "coffee"))
+    put_photo(inbox / "z.jpg", "chelsea")
+    with serving(api_app(quick, TOKEN, [inbox])) as client:
+        for refused in {"path": str(tmp_path)}, {"path": ".", "precision": 0.9}:
+            assert client.put("/api/library/watch", json=refused).status_code == 403
+        client.put("/api/library/watch", json={"path": "."}).raise_for_status()
+        until(lambda: client.get("/api/library/watch").json()["arrivals"])
+        assert client.delete("/api/library/watch").status_code == 204
+        state = client.get("/api/library/watch").json()
+    assert [(one["name"], one["queued"]) for one in state["arrivals"]] == [("z.jpg", True)]
+    assert (state["path"], state["queued"], state["query"]) == (None, 1, "")

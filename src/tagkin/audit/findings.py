@@ -38,6 +38,7 @@ _WITH_REGIONS = 400  # of those, the photos that are encoded again
 # Before looking, a word is taken to be on a photo by mistake in proportion to its use, up to a
 # share of the photos. Few examples leave room for right uses unlike them all, so those count less.
 _MISTAKES, _COMMON, _WELL_KNOWN = 0.04, 0.06, 130
+_LEAST_PHOTOS = 0.1  # a library cannot show that a use is rarer than this many of its photos
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class _Audit:
                 scores = blend(RankingContext(collection, photo, Options()), held_out.neighbours)
                 if len(score := scores.score[scores.words == word]):
                     wanted = log_odds_of(score)[0] + doubt.company
-                    doubt = doubt._replace(log_odds=float(self._mistaken[word] - wanted))
+                    doubt = doubt._replace(log_odds=float(self._doubt(word, wanted)))
             self._progress(Progress("doubts checked", done + 1, len(doubts)))
             yield doubt
 
@@ -161,10 +162,16 @@ class _Audit:
             rows, columns = np.nonzero(possible)
             log_odds = some.log_odds[rows, columns]
             if self._kind == "doubtful":
-                log_odds = self._mistaken[words[columns]] - log_odds
+                log_odds = self._doubt(words[columns], log_odds)
             found.append((some.ids[rows], words[columns], log_odds, some.company[rows, columns]))
             self._progress(Progress("photos", min(start + _BLOCK, len(ids)), len(ids)))
         return [*map(np.concatenate, zip(*found, strict=True))]
+
+    def _doubt(self, words: int | Ints, wanted: Floats) -> Floats:
+        """The log-odds of a mistake, from the log-odds that the photo would be given the word."""
+        least = np.log(_LEAST_PHOTOS / self._collection.snapshot.voters)
+        doubt: Floats = self._mistaken[words] - np.logaddexp(wanted, least)
+        return doubt
 
     def _is_audited(self, word: int) -> bool:
         return is_judged_by_looks(self._collection, word) and not self._allowed.why_not(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,9 +17,11 @@ from tagkin.evaluation.threshold import Threshold, check_precision, choose_thres
 from tagkin.ingest.identify import Identifier
 from tagkin.library import Feedback, Library, Photo, Suggestion
 from tagkin.metadata import Edit
+from tagkin.privacy import PRIVATE_REASONS
 from tagkin.records import Failure, Keyword, Origin, PathLike, Record
 from tagkin.sources import locate
 from tagkin.watch.changed_files import SETTLE, ChangedFiles
+from tagkin.watch.queue import note_watched
 
 _TICK = 0.2  # seconds between looks at what has been reported
 _BATCH = 100  # new photos in one write, which is one step to undo
@@ -53,6 +55,7 @@ class Watcher:
     It begins with what has changed since the last run. With a `precision`, a new photo without
     keywords gets those words as guesses that reach `choose_threshold`'s score. They come from the
     `vocabulary`, by default the library's. A file counts as complete after `settle` seconds.
+    `only` is given each photo's absolute name, and says whether it may be read.
     """
 
     def __init__(
@@ -63,10 +66,12 @@ class Watcher:
         precision: float | None = None,
         vocabulary: str | Path | None = None,
         settle: float = SETTLE,
+        only: Callable[[str], bool] | None = None,
     ) -> None:
         self.folder, self.precision = os.fspath(folder), precision
         self.threshold = Threshold(None, "No guesses are written, since no precision was given.")
-        self._library, self._settle = library, settle
+        self._library, self._settle, self._only = library, settle, only
+        self.is_ready = False  # until `prepare` has run
         self._vocabulary = vocabulary or ("open" if precision is None else "library")
         self._chosen_at: int | None = None  # keyworded photos
         self._tried: set[tuple[str, str]] = set()  # files and stamps that have failed once
@@ -94,6 +99,7 @@ class Watcher:
                 self.threshold = choose_threshold(library, self.precision, self._vocabulary)
                 if self.threshold != earlier:
                     log.warning("%s", self.threshold.summary)
+        self.is_ready = True
 
     def stop(self) -> None:
         """End the iteration after the photos in hand. Any thread may call it."""
@@ -105,7 +111,8 @@ class Watcher:
             while not self._stopping.wait(min(_TICK, self._settle)):
                 records: list[Record] = []
                 try:
-                    if records := files.settled():
+                    records = [r for r in files.settled() if not self._only or self._only(r.file)]
+                    if records:
                         yield from self._take_in(files, records)
                     elif files.has_rescanned:
                         self.prepare()
@@ -145,8 +152,8 @@ class Watcher:
                 results[record] = photo
                 continue
             photos[record], found = photo, library.suggest(photo, vocabulary=self._vocabulary)
-            is_bare = not self._own_keywords(photo)
-            guesses[record] = self.threshold.guesses(found) if is_bare else []
+            is_keyworded, is_bare = self._has_keywords(photo)
+            guesses[record] = [] if is_keyworded else self.threshold.guesses(found)
             words = [entry for entry in found if not entry.accepted]
             results[record] = Arrival(record.name, "new", words, queued=is_bare)
 
@@ -170,17 +177,19 @@ class Watcher:
                 results[record] = replace(arrival, guessed=guessed, queued=False, note=written.note)
 
         if here := [record for record in photos if os.path.exists(record.file)]:
+            note_watched(library, self.folder)
             # With their vectors stored, `add` reads the files without encoding them again.
             library.confirm(*((photos[record], Feedback()) for record in here))
             failed = self._add([replace(r, stamp=locate(r.file)[1]) for r in here])
             results |= {record: failed[record.name] for record in here if record.name in failed}
         return results
 
-    def _own_keywords(self, photo: Photo) -> list[Keyword]:
-        """Less guesses, and what an importing program adds for its own housekeeping."""
-        withheld = self._library.policy().screen(photo.metadata)
-        keywords = photo.metadata.keywords
-        return [k for k in keywords if k.origin != Origin.GUESS and k not in withheld]
+    def _has_keywords(self, photo: Photo) -> tuple[bool, bool]:
+        """Whether someone has said what it shows, and whether it has nothing but housekeeping."""
+        withheld, keywords = self._library.policy().screen(photo.metadata), photo.metadata.keywords
+        own = any(k.origin != Origin.GUESS and k not in withheld for k in keywords)
+        counted = (None, "possible name", *PRIVATE_REASONS)
+        return own, not any(withheld.get(keyword) in counted for keyword in keywords)
 
     def _add(self, records: list[Record]) -> dict[str, Failure]:
         return {failure.file: failure for failure in self._library.add(records).failures}

@@ -14,12 +14,14 @@ from starlette.staticfiles import StaticFiles
 
 from tagkin.library import Library, Review
 from tagkin.web.api.archive_routes import archive_routes
+from tagkin.web.api.audit_routes import audit_routes
 from tagkin.web.api.jobs import Jobs
 from tagkin.web.api.keyword_routes import keyword_routes
 from tagkin.web.api.library_routes import library_routes
 from tagkin.web.api.photo_routes import photo_routes
 from tagkin.web.api.review_routes import review_routes
 from tagkin.web.api.service import Service
+from tagkin.web.api.watch_routes import BackgroundWatch, watch_routes
 from tagkin.web.guard import STATIC, Guard
 from tagkin.web.problems import EXPECTED, MEANINGS, Problem, problem
 
@@ -51,11 +53,16 @@ def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
     if service.review and not service.review.folder:
         routers.append(archive_routes(service, service.review))
         routers.append(keyword_routes(service, service.review, jobs))
+    watch = BackgroundWatch(service.library)
+    if not (service.review and service.review.folder):
+        is_owners = bool(service.review)
+        routers += [audit_routes(service, is_owners), watch_routes(service, watch, is_owners)]
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with service.library.refreshing_in_background():
             yield
+            await asyncio.to_thread(watch.stop)
             await asyncio.to_thread(jobs.stop)
 
     app = FastAPI(

@@ -86,7 +86,7 @@ def library_routes(service: Service) -> APIRouter:
         """Add a folder or a photo that lies under one of the server's `--root` folders."""
 
         def add() -> schemas.Added:
-            report = library.add(_source_under(service.roots, location.path))
+            report = library.add(source_under(service.roots, location.path))
             folder = os.path.join(service.roots[0], location.path)
             library.wait_for_refresh()
             failures = schemas.LeftOut.all_of(report.failures, folder)
@@ -118,7 +118,7 @@ def library_routes(service: Service) -> APIRouter:
 
 
 @dataclass(frozen=True)
-class _ConfinedSource:
+class ConfinedSource:
     """A source without what its links lead to outside the roots."""
 
     source: FolderSource | PhotoSource
@@ -128,10 +128,14 @@ class _ConfinedSource:
         for record in self.source.records():
             if not self._holds(record.file):
                 continue
-            if all(map(self._holds, possible_sidecars(record.file))):
+            if self.admits(record.file):
                 yield record
             else:
                 yield Failure(record.file, "its sidecar is a link that leaves the server's roots")
+
+    def admits(self, file: str) -> bool:
+        """Whether a photo and its sidecars lie under the roots."""
+        return all(map(self._holds, (file, *possible_sidecars(file))))
 
     def _holds(self, file: str) -> bool:
         return any(is_inside(file, root) for root in self.roots)
@@ -140,7 +144,7 @@ class _ConfinedSource:
         return None
 
 
-def _source_under(roots: Sequence[str], path: str) -> _ConfinedSource:
+def source_under(roots: Sequence[str], path: str) -> ConfinedSource:
     """A relative path starts at the first root. Manifests are not read: they can name any file."""
     if not roots:
         raise HTTPException(403, "This server takes uploads only. It was started without --root.")
@@ -149,4 +153,4 @@ def _source_under(roots: Sequence[str], path: str) -> _ConfinedSource:
         raise HTTPException(403, "That path is under none of the server's roots.")
     if not os.path.exists(path):
         raise HTTPException(404, "There is no such file or folder.")
-    return _ConfinedSource(FolderSource(path) if os.path.isdir(path) else PhotoSource(path), roots)
+    return ConfinedSource(FolderSource(path) if os.path.isdir(path) else PhotoSource(path), roots)

@@ -160,7 +160,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     @router.post("/additions", status_code=202)
     async def start_adding(location: Location) -> schemas.JobState:
         """Add a folder of keyworded photos to the library."""
-        folder = _typed_path(location)
+        folder = typed_path(location)
         if not (os.path.isabs(folder) and os.path.isdir(folder)):
             raise TagkinError("There is no such folder. Give its whole path.")
 
@@ -201,7 +201,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     async def start_copying(request: schemas.CopyRequest) -> schemas.JobState:
         """Make upload copies with the drafts' words, in a subfolder for each agency."""
         photos = None if request.photos is None else photos_of(request.photos)
-        folder, chosen = _typed_path(request), [*map(_profile, dict.fromkeys(request.agencies))]
+        folder, chosen = typed_path(request), [*map(_profile, dict.fromkeys(request.agencies))]
         if not (os.path.isabs(folder) and os.path.isdir(os.path.dirname(os.path.normpath(folder)))):
             raise TagkinError("Give the whole path of a folder, or of a new one inside a folder.")
         places = (os.path.join(folder, profile.name) for profile in chosen)
@@ -235,5 +235,5 @@ def _profile(name: str) -> Profile:
     raise TagkinError(f"There is no agency {name!r}.")
 
 
-def _typed_path(location: Location) -> str:
+def typed_path(location: Location) -> str:
     return os.path.expanduser(location.path.strip().strip("\"'"))

@@ -2,3 +2,5 @@
 
 import "./search.js";
 import "./vocabulary.js";
+import "./audit.js";
+import "./watch.js";
