@@ -52,9 +52,10 @@ def waiter(page):
         page.on(ending, lambda request: under_way.discard(request))
 
     def wait():
-        page.wait_for_timeout(100)
-        while under_way:
+        quiet = 0
+        while quiet < 4:  # an answer may be followed by another request
             page.wait_for_timeout(50)
+            quiet = 0 if under_way else quiet + 1
         expect(page.locator("#suggestions")).to_have_attribute("aria-busy", "false")
         expect(page.locator("#draft-status")).not_to_have_text("Drafting…")
 
@@ -123,6 +124,7 @@ def shutterstock_faults(row):
 
 def count_actions(arguments, page, scratch):
     wait, began = waiter(page), time.perf_counter()
+    page.set_default_timeout(30_000)
     actions, typed = zip(*(finish_photo(page, wait) for _ in LABELS), strict=True)
     folder = arguments.keep or scratch
     exporting = download(page, folder)

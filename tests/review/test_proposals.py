@@ -85,6 +85,22 @@ def test_look_alikes_get_different_titles(seeing, folder):
         assert "" != first.title != second.title != "" and review.describe("a.jpg") == first
 
 
+def test_a_word_is_proposed_across_a_burst_but_not_for_a_photo_that_is_only_alike(seeing, folder):
+    put_photo(folder / "burst.jpg", "chelsea", 4)
+    sample("chelsea").crop((110, 60, 240, 190)).save(folder / "eye.jpg")
+    with seeing.review(folder) as review:
+        review.analysed("a.jpg")
+        review.edit("a.jpg", accept=["sofa", "rescue kitty"])
+        assert {"sofa", "rescue kitty"} <= {e.keyword for e in review.likely("burst.jpg")}
+        suggested = review.suggest("eye.jpg")
+        assert {"sofa", "rescue kitty"} <= {e.keyword for e in suggested}
+        chosen = [
+            *(e.keyword for e in review.likely("eye.jpg")),
+            *review.filling("eye.jpg", "adobe"),
+        ]
+        assert "cat" in chosen and {"sofa", "rescue kitty"}.isdisjoint(chosen)
+
+
 def test_a_guess_in_the_file_is_the_draft(library, folder):
     library.write([(folder / "a.jpg", Edit(title="A sleepy cat", guessed=("title",)))])
     with library.review(folder) as review:

@@ -1,8 +1,8 @@
 """What a review proposes for a photo. It is never stored: only a person's edit confirms it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from tagkin.captions.evidence import phrases_in
 from tagkin.query.suggest import Suggestion
@@ -16,6 +16,8 @@ MOST_WORDS = 20  # with the photo's own and its rejected ones, so that pruning b
 _LIKELY = 0.7  # the least score of a proposed word, once there are enough
 _ENOUGH = 10  # for any agency, with a few to prune
 _PLAUSIBLE = 0.2  # the least score of a word that makes up enough
+_FAIRLY_LIKELY = 0.6
+_SAME_BURST = 0.92  # cosine
 _SERIES = 25  # photos to either side, whose titles a draft avoids
 
 
@@ -29,24 +31,36 @@ class Proposal:
     note: str = ""  # why there is no drafted title, or not the one that was asked for
 
 
-def unasked(photo: ReviewPhoto, ranking: Iterable[Suggestion]) -> Iterator[Suggestion]:
-    """The words that may be chosen for the user. A place may give away a home."""
+def unasked(
+    photo: ReviewPhoto, ranking: Iterable[Suggestion], alike: Mapping[ReviewPhoto, float]
+) -> list[Suggestion]:
+    """The words that may be chosen for the user, best first. A place may give away a home.
+
+    `alike` holds the photos whose ticks went into the ranking. They would spread "sea" over every
+    landscape, so they count only for a word that is fairly likely anyway, or within a burst.
+    """
     taken_off = {*photo.declined, *map(key_of, photo.draft.removed)}
     had = {word_key(keyword.text) for keyword in photo.keywords}
+    burst = (other for other, similarity in alike.items() if similarity >= _SAME_BURST)
+    in_burst = {word_key(keyword.text) for other in burst for keyword in other.keywords}
+    found = []
     for entry in ranking:
-        is_open = key_of(entry.keyword) not in taken_off and word_key(entry.keyword) not in had
-        if is_open and not (entry.accepted or entry.place):
-            yield entry
+        key, alone = word_key(entry.keyword), _without_shoot(entry)
+        if not (entry.accepted or entry.place or key in had or key_of(entry.keyword) in taken_off):
+            is_spread = alone < min(entry.score, _FAIRLY_LIKELY) and key not in in_burst
+            found.append(replace(entry, score=alone) if is_spread else entry)
+    return sorted(found, key=lambda entry: -entry.score)
 
 
-def likely_words(photo: ReviewPhoto, ranking: Iterable[Suggestion]) -> list[Suggestion]:
+def likely_words(photo: ReviewPhoto, words: Sequence[Suggestion]) -> list[Suggestion]:
+    """Those of the `unasked` words that start as proposed."""
     own = photo.keyword_count
     if photo.done and own:
         return []
     room = max(MOST_WORDS - len(photo.draft.rejections(photo.saved)), _ENOUGH) - own
     return [
         entry
-        for count, entry in enumerate(islice(unasked(photo, ranking), max(room, 0)), own)
+        for count, entry in enumerate(words[: max(room, 0)], own)
         if entry.score >= (_PLAUSIBLE if count < _ENOUGH else _LIKELY)
     ]
 
@@ -103,6 +117,14 @@ def note_refusals(photo: ReviewPhoto, change: Change) -> None:
     """What the user has just taken off a photo must not come back as a proposal."""
     photo.declined |= {*map(key_of, change.remove)}
     photo.declined_captions |= {name for name in CAPTIONS if getattr(change, name) == ""}
+
+
+def _without_shoot(entry: Suggestion) -> float:
+    """Its score if no other photo of the review had been edited."""
+    if not entry.parts.get("shoot"):
+        return entry.score
+    log_odds = [part for name, part in entry.parts.items() if name != "shoot"]
+    return 1 / (1 + math.exp(-sum(log_odds))) if log_odds else 0
 
 
 def _is_contradicted(text: str, photo: ReviewPhoto, also: Sequence[str] = ()) -> bool:

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 from cachetools import LRUCache
@@ -217,15 +216,14 @@ class Review:
         """Those of its suggestions that start as proposed, best first. No place is among them."""
         (photo,) = self._selection(photo)
         ranking = suggestions or self._ranked(photo, proposals.MOST_WORDS)
-        return proposals.likely_words(photo, ranking)
+        return proposals.likely_words(photo, self._unasked(photo, ranking))
 
     def filling(self, photo: OnePhoto, agency: str | Profile) -> list[str]:
         """The best words that would bring the photo up to the agency's limit, and no place."""
         photo, most = self.photo(photo), _profile(agency).max_keywords or Profile.max_keywords
         own = sheet_of(self._policy(), [photo]).keywords
         room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
-        words = proposals.unasked(photo, self._ranked(photo, room))
-        return [*map(proposals.spelt, islice(words, room))]
+        return [*map(proposals.spelt, self._unasked(photo, self._ranked(photo, room))[:room])]
 
     def describe(self, photo: OnePhoto, *, again: bool = False) -> Caption:
         """A draft of each text that the photo lacks, unlike those of the photos around it.
@@ -436,6 +434,10 @@ class Review:
     def _ranked(self, photo: ReviewPhoto, wanted: int) -> Suggestions:
         """With enough to spare for places, and for words that the user has taken off."""
         return self.suggest(photo, photo.keyword_count + wanted + Options.n)
+
+    def _unasked(self, photo: ReviewPhoto, ranking: Suggestions) -> list[Suggestion]:
+        alike = self._most_alike(photo, frozenset(photo.draft.without))
+        return proposals.unasked(photo, ranking, alike)
 
     def _marked(self) -> frozenset[Keyword]:
         """A name that one photo of the folder marks is private on all of them."""
