@@ -34,5 +34,5 @@ class Peer:
             if draft:
                 photo.draft("RGB", size)
             square = photo.convert("RGB").resize(size, Image.BILINEAR)
-        vector = self._session.run(None, {"input": np.asarray(square)})[0][0]
+        vector = self._session.run(None, {"input": np.asarray(square)[None]})[0][0]
         return vector / np.linalg.norm(vector)

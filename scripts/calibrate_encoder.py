@@ -135,7 +135,7 @@ def calibrate(kind: str, inputs: list[np.ndarray], scratch: Path) -> dict[str, G
 
     def activations() -> Iterator[tuple[Site, np.ndarray]]:
         for sample in inputs:
-            yield from zip(sites.values(), session.run(None, {"input": sample}), strict=True)
+            yield from zip(sites.values(), session.run(None, {"input": sample[None]}), strict=True)
 
     for site, values in activations():
         site.watch_range(values)
@@ -148,9 +148,9 @@ def calibrate(kind: str, inputs: list[np.ndarray], scratch: Path) -> dict[str, G
 
 def last_tokens(photos: list[np.ndarray], scratch: Path) -> list[np.ndarray]:
     """What the photo tower hands to the region tower."""
-    write_tower("photo", DEFAULT_CHECKPOINT, scratch, tuned=True)
+    write_tower("photo", DEFAULT_CHECKPOINT, scratch, "tuned")
     tower = open_on_cpu(scratch)
-    return [tower(photo)[1] for photo in photos]
+    return [tower([photo], outputs=2)[1][0] for photo in photos]
 
 
 def main() -> None:

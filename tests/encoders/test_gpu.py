@@ -4,19 +4,19 @@ import os
 import subprocess
 import sys
 import time
-from glob import glob
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
+from software_gpu import software_gpu
 from tiny_siglip import sample_photos, write_tiny_siglip
 
-from tagkin import TagkinError
-from tagkin.encoders import open_encoder
+from tagkin import Library, TagkinError
+from tagkin.encoders import GPU_BATCH, open_encoder
 from tagkin.encoders.siglip import devices, sessions
 
 REFERENCE = dict(np.load(Path(__file__).with_name("reference.npz")))
-DRIVERS = glob("/usr/lib*/chromium*/vk_swiftshader_icd.json")
 
 
 @pytest.fixture
@@ -26,9 +26,7 @@ def model(tmp_path, monkeypatch):
     return str(write_tiny_siglip(tmp_path / "model"))
 
 
-@pytest.mark.skipif(not DRIVERS, reason="needs Chromium's SwiftShader")
-def test_webgpu_gives_the_publishers_vectors(model, tmp_path):
-    pytest.importorskip("onnxruntime_ep_webgpu", reason="needs the gpu extra")
+def test_webgpu_gives_the_publishers_vectors_in_batches(model, tmp_path):
     program = """
 import sys
 import numpy as np
@@ -36,26 +34,22 @@ from tiny_siglip import TEXTS, sample_photos
 from tagkin.encoders import open_encoder
 
 encoder = open_encoder(sys.argv[1])
-photos = encoder.encode_photos([*map(encoder.prepare, sample_photos())])
-np.savez(sys.argv[2], photos=photos, words=encoder.encode_words(TEXTS))
+photos = encoder.encode_photos([*map(encoder.prepare, sample_photos())] * 17)
+assert 1 < encoder.batch_size < len(photos)
+np.savez(sys.argv[2], photos=photos, words=encoder.encode_words([*TEXTS] * 17))
 """
-    environment = os.environ | {
-        "TAGKIN_DEVICE": "gpu",
-        "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
-        "VK_ICD_FILENAMES": DRIVERS[0],
-        "PYTHONPATH": str(Path(__file__).parents[1]),
-    }
+    environment = os.environ | software_gpu() | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-c", program, model, tmp_path / "vectors.npz"]
     subprocess.run(command, check=True, env=environment)
     for kind, vectors in np.load(tmp_path / "vectors.npz").items():
-        assert vectors == pytest.approx(REFERENCE[f"tiny_{kind}"], abs=1e-3)
+        assert vectors == pytest.approx(np.tile(REFERENCE[f"tiny_{kind}"], (17, 1)), abs=5e-3)
 
 
 class PretendGpu:
     """The CPU's answers through `fault`, on a clock that only the towers move."""
 
     def __init__(self, monkeypatch, seconds, fault=lambda vector: vector):
-        self.calls = self.now = 0
+        self.batches, self.now = [], 0
         self._seconds, self._fault = seconds, fault
         monkeypatch.setattr(time, "perf_counter", lambda: self.now)
         monkeypatch.setattr(devices, "gpu_providers", lambda: ["Pretend"])
@@ -65,12 +59,14 @@ class PretendGpu:
     def _open(self, path, is_gpu):
         tower = sessions.open_on_cpu(path)
 
-        def run(values):
-            self.calls += is_gpu
-            self.now += self._seconds if is_gpu else 1
-            return [*map(self._fault, tower(values))] if is_gpu else tower(values)
+        def run(batch, outputs):
+            self.now += len(batch) * (self._seconds if is_gpu else 1)
+            if not is_gpu:
+                return tower.run(batch, outputs)
+            self.batches.append((path.parent.name.split("-")[0], len(batch)))
+            return [*map(self._fault, tower.run(batch, outputs))]
 
-        return run
+        return sessions.Tower(run, GPU_BATCH if is_gpu else 1)
 
 
 def encode(model):
@@ -81,13 +77,38 @@ def encode(model):
 def test_a_faster_gpu_is_chosen_and_tried_only_once(model, monkeypatch):
     gpu = PretendGpu(monkeypatch, seconds=1e-4)
     photos = len(encode(model))
-    assert gpu.calls == 2 + photos
-    encode(model)
-    assert gpu.calls == 2 + 2 * photos
+    gpu.batches.clear()
+    assert encode(model) == pytest.approx(REFERENCE["tiny_photos"], abs=5e-3)
+    assert gpu.batches == [("float16", photos)]
 
     monkeypatch.setenv("TAGKIN_DEVICE", "CPU")
     encode(model)
-    assert gpu.calls == 2 + 2 * photos
+    assert len(gpu.batches) == 1
+
+
+def test_a_gpu_that_is_wrong_in_half_precision_runs_in_full(model, monkeypatch):
+    gpu = PretendGpu(monkeypatch, 1e-4, lambda v: -v if gpu.batches[-1][0] == "float16" else v)
+    assert encode(model) == pytest.approx(REFERENCE["tiny_photos"], abs=1e-4)
+    assert gpu.batches[-1][0] == "float32"
+
+
+def test_an_add_in_batches_gives_each_photo_its_own_vector(model, monkeypatch, tmp_path):
+    noise = np.random.default_rng(0)
+    files = [tmp_path / f"{number:03}.png" for number in range(100)]
+    for file in files:
+        Image.fromarray(noise.integers(0, 256, (4, 4, 3), np.uint8)).save(file)
+    files[50].write_bytes(b"no picture")
+    sound = files[:50] + files[51:]
+    with Library(tmp_path / "on the cpu", encoder=model) as library:
+        expected = [photo.vector for photo in library.look_all(sound)]
+
+    gpu = PretendGpu(monkeypatch, seconds=1e-4)
+    with Library(tmp_path / "on the gpu", encoder=model) as library:
+        report = library.add(files)
+        assert [failure.file for failure in report.failures] == [str(files[50])]
+        assert len(gpu.batches) < 50
+        stored = np.array([library.look(file).vector for file in sound])
+    assert stored == pytest.approx(np.array(expected), abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +117,7 @@ def test_a_faster_gpu_is_chosen_and_tried_only_once(model, monkeypatch):
         (2, lambda vector: vector, "slower than the CPU"),
         (1e-4, lambda vector: -vector, "results are wrong"),
         (1e-4, lambda vector: vector * np.nan, "results are wrong"),
+        (1e-4, lambda vector: vector[::-1], "results are wrong"),
         (1e-4, lambda vector: 1 / 0, "division by zero"),
     ],
 )
@@ -103,9 +125,9 @@ def test_a_slow_or_faulty_gpu_is_set_aside(model, monkeypatch, caplog, seconds, 
     gpu = PretendGpu(monkeypatch, seconds, fault)
     assert encode(model) == pytest.approx(REFERENCE["tiny_photos"], abs=1e-4)
     assert cause in caplog.text
-    tried = gpu.calls
+    gpu.batches.clear()
     encode(model)
-    assert gpu.calls == tried
+    assert not gpu.batches
 
 
 def test_a_gpu_that_has_stopped_working_is_set_aside(model, monkeypatch, caplog):
@@ -121,7 +143,7 @@ def test_a_gpu_that_has_stopped_working_is_set_aside(model, monkeypatch, caplog)
 def test_a_slow_gpu_can_be_insisted_on_but_not_a_faulty_one(model, monkeypatch):
     monkeypatch.setenv("TAGKIN_DEVICE", "gpu")
     gpu = PretendGpu(monkeypatch, seconds=2)
-    assert len(encode(model)) + 2 == gpu.calls
+    assert len(encode(model)) == gpu.batches[-1][1]
     PretendGpu(monkeypatch, seconds=2, fault=lambda vector: -vector)
     with pytest.raises(TagkinError, match="results are wrong"):
         encode(model)

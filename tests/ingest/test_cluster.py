@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 from scenes import sample
+from software_gpu import software_gpu
 from tiny_siglip import write_tiny_siglip
 
 from tagkin import Library
@@ -129,6 +130,28 @@ print(report.added, *(f"{failure.file}: {failure.cause}" for failure in report.f
         local.add(folder)
         here, there = stored_vectors(local), stored_vectors(library)
     assert all(np.array_equal(there[name], vector) for name, vector in here.items())
+
+
+def test_a_node_with_a_gpu_encodes_on_it(cluster, tmp_path, monkeypatch):
+    folder = save_photos(tmp_path / "photos", 40)
+    write_tiny_siglip(model := tmp_path / "model")
+    with monkeypatch.context() as patch:
+        for name, value in (software_gpu() | {"TAGKIN_CACHE": str(tmp_path / "its")}).items():
+            patch.setenv(name, value)
+        node = cluster.add_node(
+            num_cpus=1, num_gpus=1, object_store_memory=10**8, node_ip_address="127.0.0.1"
+        )
+    program = "import sys, tagkin; tagkin.Library(encoder=sys.argv[1]).add('.', ray=sys.argv[2])"
+    try:
+        result = run(program, model, cluster.address, cwd=folder)
+    finally:
+        cluster.remove_node(node)
+    with Library() as library, Library(tmp_path / "local", encoder=str(model)) as local:
+        local.add(folder)
+        here, there = stored_vectors(local), stored_vectors(library)
+    assert there.keys() == here.keys(), result.stderr
+    assert all(there[name] @ vector > 0.999 for name, vector in here.items())
+    assert [*(tmp_path / "its").glob("towers/float*-photo-*/tower.onnx")]
 
 
 def test_a_node_with_another_model_is_refused(cluster, tmp_path):

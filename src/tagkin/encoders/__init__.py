@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from tagkin.encoders.base import DEVICE_VARIABLE, Encoder
+from tagkin.encoders.base import DEVICE_VARIABLE, GPU_BATCH, Encoder
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.encoders.siglip import DEFAULT_ENCODER, DEFAULT_IDENTITY
 
-__all__ = ["DEFAULT_ENCODER", "DEFAULT_IDENTITY", "DEVICE_VARIABLE", "Encoder", "open_encoder"]
+__all__ = [
+    "DEFAULT_ENCODER",
+    "DEFAULT_IDENTITY",
+    "DEVICE_VARIABLE",
+    "GPU_BATCH",
+    "Encoder",
+    "open_encoder",
+]
 
 # Names, and the module and class behind each; imported only when asked for.
 _BUILT_IN = {

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 DEVICE_VARIABLE = "TAGKIN_DEVICE"
+GPU_BATCH = 32  # over 6,000 tokens, which fill a large card and fit a small one
 
 
 class Encoder(Protocol):
@@ -26,7 +27,10 @@ class Encoder(Protocol):
     reads_words: bool
     calibration: Calibration
     streams: int  # how many simultaneous calls of `encode_photos` keep the processor busy
-    batch_size: int  # how many photos each of those calls should bring
+
+    @property
+    def batch_size(self) -> int:
+        """How many photos each of those calls should bring. It may grow when the model loads."""
 
     def load(self) -> None:
         """Get ready to encode photos. Calling it early only moves the wait."""

@@ -8,19 +8,21 @@ import socket
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from tagkin.encoders import DEVICE_VARIABLE, Encoder, open_encoder
+from tagkin.encoders import DEVICE_VARIABLE, GPU_BATCH, Encoder, open_encoder
 from tagkin.errors import PhotoError, TagkinError, missing_extra
 from tagkin.ingest.embed import Embedding, LocalEmbedder, PhotoInput
 from tagkin.photos import open_photo
 
 _RETRIES = 3  # of a task whose worker or node died
+_CPU_BATCH = 4  # few enough that a crash is soon traced to its photo
+_WORKERS_A_GPU = 8  # each holds the model in the card's memory
 _BYTES_UNDER_WAY = 2**30
 _RECOUNT_SECONDS = 10  # a cluster may grow and shrink
 
@@ -44,11 +46,12 @@ class SharedFile:
 class ClusterEmbedder:
     """Tasks only return vectors, so Ray may run one twice without a photo being stored twice."""
 
-    batch_size = 4  # few enough that a crash is soon traced to its photo
-
     def __init__(self, ray: Any, encoder: Encoder) -> None:
         self._ray, self._encoder = ray, encoder
-        self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_embed_on_worker)
+        self.batch_size, gpus = _gpu_plan(ray, encoder) or (_CPU_BATCH, 0)
+        # By default Ray ends a worker after each task that had a GPU, and the model with it.
+        as_task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)
+        self._task, self._on_gpu = as_task(_embed_on_worker), bool(gpus)
         self._ended: Future[Any] = Future()
         self._shared = True  # until a worker turns out not to have a file
         self._finished = self._processors = self._recount_at = 0
@@ -101,7 +104,7 @@ class ClusterEmbedder:
             return PhotoError(f"cannot be read: {error.strerror}")
 
     def _run(self, inputs: Sequence[object]) -> list[Embedding | PhotoError] | None:
-        task = self._task.remote(self._encoder.name, self._encoder.identity, inputs)
+        task = self._task.remote(self._encoder.name, self._encoder.identity, self._on_gpu, inputs)
         result = task.future()
         wait([result, self._ended], return_when=FIRST_COMPLETED)
         if not result.done():
@@ -111,24 +114,43 @@ class ClusterEmbedder:
         return embeddings
 
 
+def _gpu_plan(ray: Any, encoder: Encoder) -> tuple[int, float] | None:
+    """A task's photos and its share of a GPU, if the cluster has one that wins the trial."""
+    free = ray.available_resources()
+    if free.get("GPU", 0) < 1 or not free.get("CPU"):
+        return None
+    share = 1 / max(min(free["CPU"] // free["GPU"], _WORKERS_A_GPU), 1)
+    trial = ray.remote(num_cpus=1, num_gpus=share)(_batch_size_on_gpu)
+    with suppress(ray.exceptions.RayError):  # the first real task reports it
+        if (size := ray.get(trial.remote(encoder.name))) == GPU_BATCH:
+            return size, share
+    return None
+
+
+def _batch_size_on_gpu(name: str) -> int:
+    encoder = open_encoder(name)
+    encoder.load()
+    return encoder.batch_size
+
+
 def _embed_on_worker(
-    name: str, identity: str, inputs: Sequence[PhotoInput | SharedFile | PhotoError]
+    name: str, identity: str, on_gpu: bool, inputs: Sequence[PhotoInput | SharedFile | PhotoError]
 ) -> list[Embedding | PhotoError] | None:
     """None if this node does not have the files."""
     if any(isinstance(p, SharedFile) and p != SharedFile.of(p.path) for p in inputs):
         return None
-    embedder = _worker_embedder(name, identity)
-    return [
-        given
-        if isinstance(given, PhotoError)
-        else embedder.embed([Path(given.path) if isinstance(given, SharedFile) else given])[0]
+    photos = [
+        Path(given.path) if isinstance(given, SharedFile) else given
         for given in inputs
+        if not isinstance(given, PhotoError)
     ]
+    embeddings = iter(_worker_embedder(name, identity, on_gpu).embed(photos))
+    return [given if isinstance(given, PhotoError) else next(embeddings) for given in inputs]
 
 
 @cache
-def _worker_embedder(name: str, identity: str) -> LocalEmbedder:
-    os.environ.setdefault(DEVICE_VARIABLE, "cpu")  # the task has reserved no GPU
+def _worker_embedder(name: str, identity: str, on_gpu: bool) -> LocalEmbedder:
+    os.environ.setdefault(DEVICE_VARIABLE, "auto" if on_gpu else "cpu")
     encoder = open_encoder(name)
     if encoder.identity != identity:
         raise TagkinError(f"its {name} is {encoder.identity}, and the library's is {identity}.")

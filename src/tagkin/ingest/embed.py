@@ -37,7 +37,7 @@ class Embedding:
 class Embedder(Protocol):
     @property
     def batch_size(self) -> int:
-        """How many photos a call of `embed` should bring."""
+        """How many photos a call of `embed` should bring. It may grow."""
 
     @property
     def read_ahead(self) -> int:
@@ -59,8 +59,11 @@ class LocalEmbedder:
         regions: bool = False,
     ) -> None:
         self._encoder, self._cached, self._regions = encoder, cached, regions
-        self.batch_size = encoder.batch_size
         self.read_ahead = 2 * (encoder.streams + 1)
+
+    @property
+    def batch_size(self) -> int:
+        return self._encoder.batch_size
 
     def embed(self, photos: Sequence[PhotoInput]) -> list[Embedding | PhotoError]:
         encoder = self._encoder

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -68,7 +68,7 @@ class Scanner:
             pool, embedder = self._workers(stack, ray)
             queue: deque[Future[list[ScanResult | Failure]] | ScanResult | Failure] = deque()
             running = 0
-            for job in self._jobs(records, embedder.batch_size):
+            for job in self._jobs(records, embedder):
                 if isinstance(job, list):
                     queue.append(pool.submit(_scan_batch, job, embedder))
                     running += 1
@@ -122,7 +122,7 @@ class Scanner:
         return pool, stack.enter_context(cluster_embedder(ray, self._encoder))
 
     def _jobs(
-        self, records: Iterable[Record | Failure], batch_size: int
+        self, records: Iterable[Record | Failure], embedder: Embedder
     ) -> Iterator[list[ScanResult] | ScanResult | Failure]:
         """Results where nothing has to be read, and batches of scans whose files have to be."""
         for some in in_batches(records, _LOOKUP):
@@ -132,8 +132,10 @@ class Scanner:
             with self._store.reading() as reader:
                 stamps = reader.stamps(files)
             for unread, run in groupby((self._begin(r, stamps) for r in some), _is_unread):
-                scans: list[Any] = [*run]
-                yield from in_batches(scans, batch_size) if unread else scans
+                scans: Iterator[Any] = run
+                while unread and (batch := [*islice(scans, embedder.batch_size)]):
+                    yield batch
+                yield from scans
 
     def _begin(
         self, record: Record | Failure, stamps: dict[str, tuple[str, bool]]

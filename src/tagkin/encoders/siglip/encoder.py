@@ -9,9 +9,11 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from tagkin.batches import in_batches
 from tagkin.calibration import SIGLIP_2
 from tagkin.encoders.siglip.checkpoint import DEFAULT_CHECKPOINT, Checkpoint
 from tagkin.records import Floats, Regions
@@ -21,8 +23,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
+    from tagkin.encoders.siglip.cache import CachedTower
     from tagkin.encoders.siglip.sessions import Tower
     from tagkin.encoders.siglip.tokens import Tokeniser
+    from tagkin.encoders.siglip.towers import Variant
 
 Part = TypeVar("Part")
 
@@ -34,21 +38,20 @@ class _Lazy(Generic[Part]):
 
     def __init__(self, make: Callable[[], Part]) -> None:
         self._make, self._lock = make, threading.Lock()
-        self._part: Part | None = None
+        self.part: Part | None = None
 
     def __call__(self) -> Part:
         with self._lock:
-            if self._part is None:
-                self._part = self._make()
-            return self._part
+            if self.part is None:
+                self.part = self._make()
+            return self.part
 
 
 class SiglipEncoder:
-    """Photos and words in one space. Each input is run alone, on one core."""
+    """Photos and words in one space. The CPU runs each input alone on a core; a GPU, batches."""
 
     reads_words = True
     calibration = SIGLIP_2
-    batch_size = 1  # a photo's tokens fill a core; more photos at once are no faster
 
     def __init__(self, checkpoint: Checkpoint = DEFAULT_CHECKPOINT) -> None:
         self.name, self.identity = checkpoint.name, checkpoint.identity
@@ -62,6 +65,10 @@ class SiglipEncoder:
         self._word_tower = _Lazy(partial(self._load_tower, "word"))
         self._tokeniser = _Lazy(self._load_tokeniser)
 
+    @property
+    def batch_size(self) -> int:
+        return self._photo_tower.part.batch_size if self._photo_tower.part else 1
+
     def load(self) -> None:
         self._photo_tower()
 
@@ -72,11 +79,13 @@ class SiglipEncoder:
         return np.asarray(photo.convert("RGB").resize(size, self._checkpoint.resampling, box))
 
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
-        return self._unit_rows(self._photo_tower()(photo)[0] for photo in pixels)
+        tower = self._photo_tower()
+        batches = in_batches(pixels, tower.batch_size)
+        return self._unit_rows(chain.from_iterable(tower(batch)[0] for batch in batches))
 
     def encode_with_regions(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Regions]:
-        vector, tokens, (areas,) = self._photo_tower()(pixels)
-        regions = self._unit_rows(self._region_tower()(tokens)[0])
+        vector, tokens, (areas,) = self._photo_tower()([pixels], outputs=3)
+        regions = self._unit_rows(self._region_tower()([*tokens])[0][0])
         return self._unit_rows(vector)[0], Regions(regions, areas)
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
@@ -85,7 +94,9 @@ class SiglipEncoder:
         with ThreadPoolExecutor(self.streams) as pool:
             loading = pool.submit(self._tokeniser)
             tower, tokeniser = self._word_tower(), loading.result()
-            return self._unit_rows(pool.map(lambda text: tower(tokeniser.embed(text))[0], texts))
+            batches = in_batches(texts, tower.batch_size)
+            vectors = pool.map(lambda batch: tower([*map(tokeniser.embed, batch)])[0], batches)
+            return self._unit_rows(chain.from_iterable(vectors))
 
     def _unit_rows(self, vectors: Iterable[Floats]) -> Floats:
         import numpy as np
@@ -100,37 +111,38 @@ class SiglipEncoder:
         return Tokeniser(self._checkpoint)
 
     def _load_tower(self, kind: str) -> Tower:
-        from tagkin.encoders.siglip.cache import CachedTower
         from tagkin.encoders.siglip.devices import best_tower
 
-        tuned, plain = (
-            CachedTower(name, self.identity, partial(self._write_tower, kind, name == kind))
-            for name in (kind, f"plain-{kind}")
-        )
-        return best_tower(tuned, plain, partial(self._sample, kind), self.streams)
+        return best_tower(partial(self._cached, kind), partial(self._samples, kind), self.streams)
 
     def _load_region_tower(self) -> Tower:
         """It is too small for a GPU to pay."""
-        from tagkin.encoders.siglip.cache import CachedTower
         from tagkin.encoders.siglip.sessions import open_on_cpu
 
-        write = partial(self._write_tower, "region", True)
-        return CachedTower("region", self.identity, write).load(open_on_cpu)
+        return self._cached("region", "tuned").load(open_on_cpu)
 
-    def _write_tower(self, kind: str, tuned: bool, path: Path) -> None:
+    def _cached(self, kind: str, variant: Variant) -> CachedTower:
+        from tagkin.encoders.siglip.cache import CachedTower
+
+        name = kind if variant == "tuned" else f"{variant}-{kind}"
+        return CachedTower(name, self.identity, partial(self._write_tower, kind, variant))
+
+    def _write_tower(self, kind: str, variant: Variant, path: Path) -> None:
         from tagkin.encoders.siglip.towers import write_tower
 
         # This fetches every file of the model, so that no later command needs the network.
         self._tokeniser()
         _log.warning("Building the %s model. This happens once.", kind)
-        write_tower(kind, self._checkpoint, path, tuned)
+        write_tower(kind, self._checkpoint, path, variant)
 
-    def _sample(self, kind: str) -> NDArray[Any]:
-        from PIL.Image import effect_mandelbrot
+    def _samples(self, kind: str) -> list[NDArray[Any]]:
+        """Two that differ, to show up a GPU that mixes the inputs of a batch."""
+        from PIL.Image import effect_mandelbrot, radial_gradient
 
         if kind == "word":
-            return self._tokeniser().embed("a photo of a beach.")
-        return self.prepare(effect_mandelbrot((self.side, self.side), (-2, -1.5, 1, 1.5), 30))
+            return [*map(self._tokeniser().embed, ["a photo of a beach.", "two red cars"])]
+        fractal = effect_mandelbrot((self.side, self.side), (-2, -1.5, 1, 1.5), 30)
+        return [*map(self.prepare, [fractal, radial_gradient("L")])]
 
 
 def _usable_cores() -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper, save_model
 
 _OPSETS = {"": 20, "com.microsoft": 1}
@@ -19,10 +19,11 @@ class Graph:
     """Collects nodes. Values are strings; anything else given to `op` becomes a constant.
 
     Weights go straight to a file beside `path`, which keeps them out of memory and clear of
-    protobuf's limit of 2 GB.
+    protobuf's limit of 2 GB. The graph computes in `floats`, and its outputs are float32.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, floats: DTypeLike = np.float32) -> None:
+        self._floats = np.dtype(floats)
         self._path, self._weights = path, path.with_suffix(".weights")
         self._weights.write_bytes(b"")
         self._nodes: list[NodeProto] = []
@@ -44,7 +45,11 @@ class Graph:
         """Add one of ONNX Runtime's own operators."""
         return self.op(kind, *inputs, domain="com.microsoft", **attributes)
 
-    def save(self, *outputs: str) -> None:
+    def as_floats(self, x: str) -> str:
+        return self.op("Cast", x, to=helper.np_dtype_to_tensor_dtype(self._floats))
+
+    def save(self, *values: str) -> None:
+        outputs = [self.op("Cast", value, to=TensorProto.FLOAT) for value in values]
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, "tower", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid(*opset) for opset in _OPSETS.items()]
@@ -52,8 +57,8 @@ class Graph:
 
     def _constant(self, value: ArrayLike) -> str:
         array = np.asarray(value)
-        if array.dtype == np.float64:
-            array = array.astype(np.float32)
+        if array.dtype.kind == "f":
+            array = array.astype(self._floats, copy=False)
         name = f"constant_{len(self._constants)}"
         if array.nbytes <= _INLINE_BYTES:
             self._constants.append(numpy_helper.from_array(array, name))

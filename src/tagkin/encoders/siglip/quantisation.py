@@ -51,6 +51,10 @@ class Grid:
         weight = mix(layer.weight.T / self.step).T
         return Linear(weight, mix((layer.bias - self.centre) / self.step))
 
+    def taking_steps(self, layer: Linear) -> Linear:
+        """Make a layer take its input in steps, unmixed."""
+        return Linear(layer.weight * self.step, layer.bias + layer.weight @ self.centre)
+
     def mix_and_round(self, graph: Graph, steps: str) -> str:
         if self.mixed:
             steps = graph.op("MatMul", graph.op("Reshape", steps, [-1, GROUP]), _HADAMARD)

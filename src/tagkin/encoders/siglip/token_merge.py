@@ -56,14 +56,15 @@ class Merger:
         drawn = op("ReduceMean", op("MatMul", self._sizes, attention), [0], keepdims=0)
         if block < _POOLING_FROM:
             return drawn
-        pooling = op("ReduceMean", self.pooling_attention(normal), [0])
+        pooling = op("ReduceMean", self.pooling_attention(normal), [1], keepdims=0)
         pooling = op("Pow", op("Mul", pooling, float(self._patches)), _POOLING_SHARE)
         return op("Mul", op("Pow", drawn, 1 - _POOLING_SHARE), pooling)
 
     def pooling_attention(self, normal: str) -> str:
-        """How the pooling head would weigh these tokens, as (heads, count)."""
+        """How the pooling head would weigh these tokens, as (inputs, heads, count)."""
         op = self._model.graph.op
-        scores = op("Gemm", self._probes, normal, transB=1)
+        scores = op("MatMul", self._model.by_input(normal), self._probes.T)
+        scores = op("Transpose", scores, perm=[0, 2, 1])
         if self.log_sizes:
             scores = op("Add", scores, self.log_sizes)
-        return op("Softmax", scores, axis=1)
+        return op("Softmax", scores, axis=2)

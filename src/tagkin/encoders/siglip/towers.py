@@ -1,13 +1,16 @@
-"""The towers for photos, their regions and words, as ONNX graphs that take one input at a time."""
+"""The towers for photos, their regions and words, as ONNX graphs.
+
+Inputs and outputs have a first axis for the batch. A tower that merges tokens takes batches of one.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
-from onnx import TensorProto
 
 from tagkin.encoders.siglip import DEFAULT_IDENTITY
 from tagkin.encoders.siglip.checkpoint import WEIGHTS, Checkpoint
@@ -24,6 +27,7 @@ from tagkin.records import Floats
 _TOLERANCES = {5: 0.22, 6: 0.21, 7: 0.3, 8: 0.31, 10: 0.32, 11: 0.5}
 _HEAD = "vision_model.head"
 
+Variant = Literal["tuned", "float32", "float16"]
 Written = tuple[Transformer, *tuple[str, ...]]  # a tower, then its outputs
 
 
@@ -39,16 +43,17 @@ def grids_file(kind: str) -> Path:
     return Path(__file__).with_name(f"{kind}_grids.npz")
 
 
-def write_tower(kind: str, checkpoint: Checkpoint, path: Path, tuned: bool) -> None:
+def write_tower(kind: str, checkpoint: Checkpoint, path: Path, variant: Variant) -> None:
     """Write one of `TOWERS`. Only the model that was calibrated can be tuned."""
     tuning = Tuning()
-    if tuned and checkpoint.identity == DEFAULT_IDENTITY:
+    if variant == "tuned" and checkpoint.identity == DEFAULT_IDENTITY:
         tuning = Tuning(load_grids(grids_file(kind)), _TOLERANCES)
+    graph = Graph(path, np.float16 if variant == "float16" else np.float32)
     try:
-        model, *outputs = TOWERS[kind](checkpoint, Graph(path), tuning)
+        _, *outputs = TOWERS[kind](checkpoint, graph, tuning)
     except ValueError as error:
         raise TagkinError(f"{checkpoint.name} does not fit its config.json: {error}") from error
-    model.graph.save(*outputs)
+    graph.save(*outputs)
 
 
 def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
@@ -56,6 +61,7 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
     weights = Weights(checkpoint.file(WEIGHTS))
     model = Transformer(graph, weights, "vision_model", checkpoint.photos, tuning.grids)
     x, patches = _embed_patches(model, checkpoint)
+    model.count = None if tuning.tolerances else patches
     probes, values = _pooling_head(model)
     merger = Merger(model, patches, probes)
     for block in range(checkpoint.photos.depth):
@@ -64,9 +70,10 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
             x = merger.merge(block, x, attention, tuning.tolerances[block])
         x = model.feed_forward(block, x)
     x = model.normalise(x)
-    averages = graph.op("MatMul", merger.pooling_attention(x), x)
+    tokens = model.by_input(x)
+    averages = graph.op("MatMul", merger.pooling_attention(x), tokens)
     vector = _head_output(model, _attended(model, averages, values))
-    return model, vector, x, merger.areas()
+    return model, vector, tokens, merger.areas()
 
 
 def region_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
@@ -77,10 +84,10 @@ def region_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Writte
     # With nothing to choose between, attention leaves two linear layers in a row.
     out = Linear.read(weights, f"{_HEAD}.attention.out_proj")
     both = Linear(out.weight @ values.weight, out.weight @ values.bias + out.bias)
-    tokens = graph.input("input", np.float32, [None, checkpoint.photos.width])
+    tokens = model.as_rows(graph.input("input", np.float32, [1, None, checkpoint.photos.width]))
     block = checkpoint.photos.depth  # the head counts as one more
     (x,) = model.normalise_and_apply(f"{block}.out", [both], tokens)
-    return model, model.feed_through(block, *_head_layers(weights), x)
+    return model, model.by_input(model.feed_through(block, *_head_layers(weights), x))
 
 
 def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
@@ -88,11 +95,12 @@ def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
     weights, depth = Weights(checkpoint.file(WEIGHTS)), checkpoint.words.depth
     model = Transformer(graph, weights, "text_model", checkpoint.words, tuning.grids)
     positions = _positions(model, "text_model.embeddings")
-    x = graph.op("Add", graph.input("input", np.float32, positions.shape), positions)
+    x = graph.as_floats(graph.input("input", np.float32, [None, *positions.shape]))
+    x, model.count = model.as_rows(graph.op("Add", x, positions)), len(positions)
     for block in range(depth):
         x, _ = model.attend(block, x)
         if block == depth - 1:
-            x = graph.op("Gather", x, [-1])  # only the last position is read out
+            x = graph.op("Gather", model.by_input(x), -1, axis=1)  # only this position is read out
         x = model.feed_forward(block, x)
     head = Linear.read(weights, "text_model.head")
     head = head.after_norm(weights, "text_model.final_layer_norm")
@@ -110,7 +118,7 @@ def _positions(model: Transformer, name: str, count: int | None = None) -> Float
 
 
 def _embed_patches(model: Transformer, checkpoint: Checkpoint) -> tuple[str, int]:
-    """The patch convolution as a matrix product, with the pixels' scaling folded in."""
+    """The patch convolution as a matrix product, with the pixels' mean and spread folded in."""
     graph, weights, side = model.graph, model.weights, checkpoint.side
     name = "vision_model.embeddings"
     kernel = weights[f"{name}.patch_embedding.weight"].transpose(0, 2, 3, 1)
@@ -121,14 +129,15 @@ def _embed_patches(model: Transformer, checkpoint: Checkpoint) -> tuple[str, int
     offset = (kernel * checkpoint.pixel_mean).sum((1, 2, 3))
     bias = np.asarray(weights[f"{name}.patch_embedding.bias"] + positions - offset, np.float32)
 
-    x = graph.input("input", np.uint8, [side, side, 3])
+    x = graph.as_floats(graph.input("input", np.uint8, [None, side, side, 3]))
     if side % patch:
-        x = graph.op("Slice", x, [0, 0], [across * patch] * 2)
-    x = graph.op("Reshape", x, [across, patch, across, patch * 3])
-    x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 2, 1, 3]), [across**2, -1])
-    x = graph.op("Cast", x, to=TensorProto.FLOAT)
-    layer = Linear(kernel.reshape(len(kernel), -1) / np.float32(255), bias)
-    return layer.apply(graph, x), across**2
+        x = graph.op("Slice", x, [0, 0], [across * patch] * 2, [1, 2])
+    x = graph.op("Reshape", x, [-1, across, patch, across, patch * 3])
+    x = graph.op("Transpose", x, perm=[0, 1, 3, 2, 4])
+    x = graph.op("Reshape", x, [-1, across**2, patch**2 * 3])
+    # Divided by 255, the weights would be too small for float16.
+    x = Linear(kernel.reshape(len(kernel), -1), bias).apply(graph, graph.op("Mul", x, 1 / 255))
+    return model.as_rows(x), across**2
 
 
 def _pooling_head(model: Transformer) -> tuple[Floats, Linear]:
@@ -151,13 +160,13 @@ def _attended(model: Transformer, averages: str, values: Linear) -> str:
     """The pooling head's attention layer, given each head's weighted average of the tokens."""
     graph, heads, width = model.graph, model.tower.heads, model.tower.width
     by_head = values.weight.reshape(heads, -1, width).transpose(0, 2, 1)
-    x = graph.op("MatMul", graph.op("Unsqueeze", averages, [1]), by_head)
-    x = graph.op("Add", graph.op("Reshape", x, [1, width]), values.bias)
+    x = graph.op("MatMul", graph.op("Transpose", averages, perm=[1, 0, 2]), by_head)
+    x = graph.op("Add", model.as_rows(x), values.bias)
     return Linear.read(model.weights, f"{_HEAD}.attention.out_proj").apply(graph, x)
 
 
 def _head_output(model: Transformer, x: str) -> str:
-    """The pooling head's feed-forward step, in float32."""
+    """The pooling head's feed-forward step, never in 8 bits."""
     graph, (up, down) = model.graph, _head_layers(model.weights)
     hidden = model.gelu(up.apply(graph, model.normalise(x)))
     return graph.op("Add", x, down.apply(graph, hidden))

@@ -14,7 +14,11 @@ from tagkin.encoders.siglip.weights import Weights
 
 
 class Transformer:
-    """Writes a tower's blocks into a graph. Tokens have the shape (count, width).
+    """Writes a tower's blocks into a graph.
+
+    Tokens are the rows of one matrix: the first token of every input in the batch, then the second,
+    and so on. A batch's inputs then pass through attention as if they were more heads. `count` is
+    the number of tokens in each input. While it is None there is one input, of any length.
 
     A block multiplies by weights at four sites: "qkv", "out", "up" and "down". With `grids`, which
     has an entry such as "3.up" for every site, it does so in 8 bits. Without, it does so in
@@ -26,7 +30,17 @@ class Transformer:
     ) -> None:
         self.graph, self.weights, self.tower = graph, weights, tower
         self.sites: dict[str, tuple[str, list[Linear]]] = {}
+        self.count: int | None = None
         self._prefix, self._grids = prefix, grids
+
+    def as_rows(self, batch: str) -> str:
+        """From (inputs, count, width) to the matrix of tokens."""
+        rows = self.graph.op("Transpose", batch, perm=[1, 0, 2])
+        return self.graph.op("Reshape", rows, [-1, self.tower.width])
+
+    def by_input(self, x: str) -> str:
+        """The reverse of `as_rows`."""
+        return self._regrouped(x, 1, [1, 0, 2])
 
     def normalise(self, x: str) -> str:
         """Layer norm without gain or shift, which the next layer takes over."""
@@ -51,7 +65,7 @@ class Transformer:
         # Standard operators, which any GPU runs. For the CPU the runtime fuses the transposes.
         parts = self.normalise_and_apply(f"{block}.qkv", layers, x)
         query, key, value = (
-            graph.op("Transpose", graph.op("Reshape", part, [-1, heads, width // heads]), perm=axes)
+            self._regrouped(part, heads, axes)
             for part, axes in zip(parts, ([1, 0, 2], [1, 2, 0], [1, 0, 2]), strict=True)
         )
         scores = graph.op("MatMul", query, key)
@@ -79,11 +93,13 @@ class Transformer:
             return graph.op("Add", x, change)
 
         wild, grid = grid.step == 0, grid.without_wild_channels()
-        (hidden,) = self.normalise_and_apply(f"{block}.up", [up.outputs(~wild)], x)
+        entry = self._grids[f"{block}.up"]
+        steps = self._normalise_to_steps(entry, x)
+        hidden = entry.apply(graph, up.outputs(~wild), entry.mix_and_round(graph, steps))
         codes = grid.mix_and_round(graph, graph.op("Mul", self.gelu(hidden), 1 / grid.step))
         change = grid.apply(graph, Linear(down.weight.compress(~wild, 1), down.bias), codes)
         if wild.any():
-            hidden = self.gelu(up.outputs(wild).apply(graph, self.normalise(x)))
+            hidden = self.gelu(entry.taking_steps(up.outputs(wild)).apply(graph, steps))
             change = graph.op("Add", change, graph.op("MatMul", hidden, down.weight.T[wild]))
         return graph.op("Add", x, change)
 
@@ -96,10 +112,18 @@ class Transformer:
         graph, grid = self.graph, self._grids.get(site)
         if not grid:
             return self._apply_in_float(site, layers, self.normalise(x))
-        gain, shift = 1 / grid.step, -grid.centre / grid.step
-        steps = graph.op("LayerNormalization", x, gain, shift, epsilon=self.tower.epsilon)
-        codes = grid.mix_and_round(graph, steps)
+        codes = grid.mix_and_round(graph, self._normalise_to_steps(grid, x))
         return [grid.apply(graph, layer, codes) for layer in layers]
+
+    def _normalise_to_steps(self, grid: Grid, x: str) -> str:
+        gain, shift = 1 / grid.step, -grid.centre / grid.step
+        return self.graph.op("LayerNormalization", x, gain, shift, epsilon=self.tower.epsilon)
+
+    def _regrouped(self, x: str, parts: int, axes: list[int]) -> str:
+        """Tokens as (count, inputs x parts, width / parts), with the axes in this order."""
+        shape = [self.count, -1] if self.count else [-1, parts]
+        x = self.graph.op("Reshape", x, [*shape, self.tower.width // parts])
+        return self.graph.op("Transpose", x, perm=axes)
 
     def _apply_in_float(self, site: str, layers: list[Linear], x: str) -> list[str]:
         self.sites[site] = x, layers
