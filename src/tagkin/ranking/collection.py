@@ -25,6 +25,7 @@ from tagkin.store.vectors import unit
 EncodeWords = Callable[[Sequence[str]], Floats]
 
 SAME_SHOT = 0.8  # centred cosine above which two files of one name are one exposure
+MOST_COMPARED = 400  # all pairs of thousands of neighbours would be slow, and add next to nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +53,8 @@ class Neighbours:
 
     @cached_property
     def between(self) -> Floats:
-        """The centred cosines between the neighbours."""
-        return self.directions @ self.directions.T
+        """The centred cosines of all the neighbours to the nearest `MOST_COMPARED`."""
+        return self.directions @ self.directions[:MOST_COMPARED].T
 
     def take(self, positions: Ints) -> Neighbours:
         return Neighbours(
@@ -153,6 +154,10 @@ class Collection:
 
 def _merge_copies(found: Neighbours) -> Neighbours:
     """Copies of a file, and a RAW with its JPEG, become one neighbour with the words of all."""
+    stems = [file.rpartition(".")[0] or file for file in found.photos.files]
+    digests = [*filter(None, found.photos.pixel_digest)]
+    if len({*stems, *digests}) == len(stems) + len(digests):
+        return found
     firsts: dict[object, int] = {}
     merged_into = np.arange(len(found))
     for position, (file, pixel_digest) in enumerate(

@@ -95,10 +95,8 @@ class KeywordCodec:
         return firsts.astype(LINK) + np.frombuffer(bytes(map(_origin_of, keywords)), np.uint8)
 
     def keywords(self, links: bytes) -> tuple[Keyword, ...]:
-        known = self._keywords
-        return tuple(
-            known.get(link) or self._look_up(link) for link in np.frombuffer(links, LINK).tolist()
-        )
+        known, numbers = self._keywords.get, np.frombuffer(links, LINK).tolist()
+        return tuple([known(link) or self._look_up(link) for link in numbers])
 
     def votes(self, links: Iterable[int]) -> bool:
         """Whether a photo with these links has a word to suggest."""

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from tagkin.ranking.blend.model import model_of
 from tagkin.ranking.blend.signals import closeness
 from tagkin.ranking.cache import cached
-from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.collection import MOST_COMPARED, Collection, Neighbours
 from tagkin.ranking.context import RankingContext
 from tagkin.records import Floats, Ints
 
@@ -62,10 +62,12 @@ def _groups(context: RankingContext, neighbours: Neighbours) -> Ints:
     together = _plain_cosines(context, neighbours) > context.collection.calibration.same_burst
     if not np.isnan(photos.taken).all():
         # Scanners and unset clocks give many photos one time, so they must look alike as well.
-        at_once = np.abs(photos.taken[:, None] - photos.taken) < _SAME_MOMENT
+        at_once = np.abs(photos.taken[:, None] - photos.taken[:MOST_COMPARED]) < _SAME_MOMENT
         together |= at_once & (neighbours.between > 0.6)
     np.fill_diagonal(together, True)
-    groups: Ints = together.argmax(axis=1) if len(neighbours) else np.empty(0, np.int64)
+    groups: Ints = np.arange(len(neighbours))
+    if (joined := together.any(axis=1)).any():
+        groups[joined] = together.argmax(axis=1)[joined]
     firsts: dict[str, int] = {}
     for position, owner in enumerate(photos.owners):
         stranger = owner and owner != context.photo.metadata.owner
@@ -80,7 +82,8 @@ def _plain_cosines(context: RankingContext, neighbours: Neighbours) -> Floats:
     along = neighbours.directions @ centre
     length = np.sqrt(np.maximum(np.square(along) + 1 - centre @ centre, 0)) - along
     shift = length * along + centre @ centre / 2
-    cosines: Floats = np.outer(length, length) * neighbours.between + shift + shift[:, None]
+    cosines: Floats = np.outer(length, length[:MOST_COMPARED]) * neighbours.between
+    cosines += shift[:MOST_COMPARED] + shift[:, None]
     return cosines
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from tagkin.ranking.blend.library_signals import LibrarySignals
 from tagkin.ranking.blend.model import model_of
-from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.collection import MOST_COMPARED, Collection, Neighbours
 from tagkin.ranking.context import QueryPhoto
 from tagkin.ranking.matrices import narrowed
 from tagkin.records import Floats, Ints
@@ -53,10 +53,10 @@ class Evidence:
         self.frequency = np.log(share + 0.5 / voters) / 2 + 2
 
         similarity, between = neighbours.similarity, neighbours.between
-        broad = _ridge(between, similarity, sharpness=1, noise=0.4)
-        close = _ridge(between[:_CLOSE, :_CLOSE], similarity[:_CLOSE], sharpness=4, noise=0.3)
-        weights = [broad, np.pad(close, (0, len(broad) - len(close))), closeness(similarity)]
-        self.ridge, self.close_ridge, self.votes = np.stack(weights) @ self.carried
+        broad = _ridge(between, similarity, MOST_COMPARED, sharpness=1, noise=0.4)
+        close = _ridge(between, similarity, _CLOSE, sharpness=4, noise=0.3)
+        weights = np.stack([broad, close, closeness(similarity)])
+        self.ridge, self.close_ridge, self.votes = weights @ self.carried
 
         self.library = LibrarySignals(collection, photo.exclude, words)
         self.view = self.library.on(photo.vector, broad @ neighbours.directions)
@@ -185,11 +185,11 @@ def closeness(similarity: Floats, sharpness: float = 5) -> Floats:
     return shares
 
 
-def _ridge(between: Floats, similarity: Floats, sharpness: float, noise: float) -> Floats:
-    """Kernel ridge regression as a weight for each neighbour. Near-duplicates share one weight."""
-    kernel = np.exp(sharpness * (between - 1))
-    kernel[np.diag_indices_from(kernel)] += noise
-    weights: Floats = np.linalg.solve(kernel, np.exp(sharpness * (similarity - 1)))
+def _ridge(between: Floats, similarity: Floats, k: int, sharpness: float, noise: float) -> Floats:
+    """Kernel ridge regression as weights for the nearest `k`. Near-duplicates share one."""
+    kernel, weights = np.exp(sharpness * (between[:k, :k] - 1)), np.zeros_like(similarity)
+    kernel.flat[:: len(kernel) + 1] += noise
+    weights[:k] = np.linalg.solve(kernel, np.exp(sharpness * (similarity[:k] - 1)))
     return weights
 
 

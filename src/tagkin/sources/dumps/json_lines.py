@@ -1,4 +1,4 @@
-"""Dumps as JSON Lines, in ASCII: escapes also carry the names that are not valid Unicode."""
+"""Dumps as JSON Lines."""
 
 import json
 from codecs import BOM_UTF8
@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import numpy as np
+import orjson
 
 from tagkin.sources.dumps.rows import MARK, Row
 
+_LINE = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
 _LONGEST_LINE = 2**26  # bytes; the most keywords, all of the longest, take a fifth of that
 
 
@@ -18,7 +20,10 @@ def is_dump(file: BinaryIO) -> bool:
 
 def write(file: BinaryIO, rows: Iterable[Row]) -> None:
     for row in rows:
-        file.write(to_json(row).encode() + b"\n")
+        try:
+            file.write(orjson.dumps(row, option=_LINE))
+        except orjson.JSONEncodeError:
+            file.write(to_json(row).encode() + b"\n")
 
 
 def read(file: BinaryIO) -> Iterator[Row | None]:
@@ -28,6 +33,7 @@ def read(file: BinaryIO) -> Iterator[Row | None]:
 
 
 def to_json(row: Row) -> str:
+    """Slow, but its escapes also carry the names that are not valid Unicode."""
     return json.dumps(row, separators=(",", ":"), default=np.ndarray.tolist)
 
 

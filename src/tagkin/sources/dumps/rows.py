@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +23,12 @@ Row = dict[str, Any]
 
 MARK, VERSION = "tagkin_dump", 2
 TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens", "catalogue")
+_OF_METADATA = (*TEXTS, "people", "borrowed", "rating", "guessed")
+_OF_PHOTO = ("rejected", "listed", "overruled", "dismissed", "stamp", "size")
+_OPTIONAL = (*_OF_METADATA, *_OF_PHOTO)  # left out of a row where they are empty
+_optional = attrgetter(*(f"metadata.{name}" for name in _OF_METADATA), *_OF_PHOTO)
+_FLAGS = ("person", "private", "synonyms")
+_ORIGINS = {origin: origin.name.lower() for origin in Origin}
 _LISTABLE = {*Metadata.__slots__} - {"keywords"}
 
 
@@ -56,37 +64,28 @@ def header_row(header: Header) -> Row:
 
 
 def keywords_row(keywords: Iterable[Keyword]) -> Row:
-    return {"words": [*map(_keyword_fields, keywords)]}
+    return {"words": _keyword_rows(keywords)}
 
 
 def list_row(digest: bytes, keywords: Iterable[Keyword]) -> Row:
-    return {"list": digest.hex(), "keywords": [*map(_keyword_fields, keywords)]}
+    return {"list": digest.hex(), "keywords": _keyword_rows(keywords)}
 
 
 def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
     """`codes` is the vector as it is stored: its direction, in whole numbers."""
     metadata = photo.metadata
-    latitude, longitude = metadata.place or (None, None)
-    optional = {
-        **{
-            name: getattr(metadata, name)
-            for name in (*TEXTS, "people", "borrowed", "rating", "guessed")
-        },
-        **{
-            name: getattr(photo, name)
-            for name in ("rejected", "listed", "overruled", "dismissed", "stamp", "size")
-        },
-        "pixels": photo.pixel_digest and photo.pixel_digest.hex(),
-        "fingerprint": photo.fingerprint and photo.fingerprint.hex(),
-    }
-    numbers = {"taken": metadata.taken, "latitude": latitude, "longitude": longitude}
-    return {
-        "file": photo.file,
-        "keywords": [*map(_keyword_fields, metadata.keywords)],
-        **{name: value for name, value in optional.items() if value},
-        **{name: value for name, value in numbers.items() if value is not None},
-        "vector": codes,
-    }
+    row: Row = {"file": photo.file, "keywords": _keyword_rows(metadata.keywords)}
+    row.update(compress(zip(_OPTIONAL, values := _optional(photo), strict=True), values))
+    if photo.pixel_digest:
+        row["pixels"] = photo.pixel_digest.hex()
+    if photo.fingerprint:
+        row["fingerprint"] = photo.fingerprint.hex()
+    if metadata.taken is not None:
+        row["taken"] = metadata.taken
+    if metadata.place:
+        row["latitude"], row["longitude"] = metadata.place
+    row["vector"] = codes
+    return row
 
 
 def read_header(row: Row) -> Header:
@@ -147,11 +146,13 @@ def _vector(numbers: object, dimensions: int) -> Floats | None:
     return vector.astype(np.float32)
 
 
-@lru_cache(maxsize=1 << 16)
-def _keyword_fields(keyword: Keyword) -> Row:
-    flags = {name: getattr(keyword, name) for name in ("person", "private", "synonyms")}
-    fields = {"path": keyword.path, "origin": keyword.origin.name.lower()}
-    return fields | {name: flag for name, flag in flags.items() if flag}
+def _keyword_rows(keywords: Iterable[Keyword]) -> list[Row]:
+    rows = []
+    for keyword in keywords:
+        rows.append(row := {"path": keyword.path, "origin": _ORIGINS[keyword.origin]})
+        if keyword.person or keyword.private or keyword.synonyms:
+            row.update((name, flag) for name in _FLAGS if (flag := getattr(keyword, name)))
+    return rows
 
 
 def _keywords(row: Row, name: str) -> tuple[Keyword, ...]:
