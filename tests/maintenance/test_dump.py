@@ -170,7 +170,7 @@ def test_a_dump_replaces_only_a_dump(vectors, tagkin, tmp_path):
 def test_a_removed_photo_leaves_nothing_behind(vectors, tmp_path):
     elsewhere = Library(vectors.path)
     party = record(
-        "/party.jpg", direction(77), [ANNA, "Annabel Quist", "Zanzibar do"], people=("Yorick",)
+        "/party.jpg", direction(77), [ANNA, "Annabel Quist", "Zanzolo do"], people=("Yorick",)
     )
     elsewhere.add(party)
     row = (vectors.path / "vectors.i8").read_bytes()[-12:]
@@ -178,9 +178,9 @@ def test_a_removed_photo_leaves_nothing_behind(vectors, tmp_path):
     vectors.dump(vectors.path / "backup.jsonl")
     left = b"".join(bytes_of(vectors.path).values())
     assert row not in left
-    for text in "Annabel", "Zanzibar", "Yorick", "party.jpg":
+    for text in "Annabel", "Zanzolo", "Yorick", "party.jpg":
         assert text.encode() not in left and text.encode("utf-32-le") not in left
-    assert not vectors.complete("Zanz")
+    assert not vectors.complete("Zanzo")
     assert_sound(vectors)
     elsewhere.add(party)  # which still remembers the ids that those words had
     assert vectors.photo("/party.jpg").metadata.keywords == party.listed.keywords
@@ -219,7 +219,7 @@ def test_erasing_spares_guesses_lists_and_people(vectors, tagkin, tmp_path):
 
 
 def test_a_removal_encodes_no_word_again(files, pictures, tmp_path, monkeypatch):
-    files.confirm((files.look(pictures / "1.jpg"), Feedback.of(["Zanzibar do"])))
+    files.confirm((files.look(pictures / "1.jpg"), Feedback.of(["Zanzolo do"])))
     files.confirm((files.look(pictures / "2.jpg"), Feedback.of(["Quaywater"])))
     monkeypatch.setenv("TAGKIN_CACHE", str(tmp_path / "another machine's"))
     asked, encode = [], files.workspace.words.encode_unshipped
