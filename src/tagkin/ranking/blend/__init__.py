@@ -26,7 +26,7 @@ _SUBJECT_LEFT_OUT = 0.3  # how often an owner has another word for a photo's sub
 _NEW_AT_HOME = 0.1  # on a familiar photo, how often a fitting word that was never used is wanted
 _SMALL_LIBRARY = 400  # photos at which a subject that the library would not name keeps half
 _SUBJECT = (0.4, 0.85)  # over this range of prominence, a word comes to count as the subject
-_LEFT_OUT = 0.6  # the share of fitting words that an owner does without
+_LEFT_OUT, _LEFT_OUT_IF_LARGE = 0.6, 0.9  # of the fitting words that a library does not propose
 
 
 class _FromLibrary(NamedTuple):
@@ -93,14 +93,13 @@ def _wanted(
     habit = np.where(used, 1, 0 if asked_for else 1 - _NEW_AT_HOME).astype(np.float32)
     wanted: Floats = 1 - library.home * habit
     voters = context.collection.snapshot.voters
-    if not asked_for:  # an owner who has begun to keyword such photos gives only some that fit
-        wanted *= 1 - _LEFT_OUT * library.reach * voters / (voters + ESTABLISHED)
-    # A small library has had few occasions to name this subject, so its silence means little.
     small = 1 / (1 + (voters / _SMALL_LIBRARY) ** 2)
-    named = 1 - _SUBJECT_LEFT_OUT * library.reach * voters / (voters + ESTABLISHED) * (
-        not asked_for
-    )
-    return wanted.clip(np.interp(prominence, _SUBJECT, (0, small * named)).astype(np.float32))
+    # An owner who has begun to keyword such photos gives only some of the words that fit.
+    begun = 0 if asked_for else library.reach * voters / (voters + ESTABLISHED)
+    wanted *= 1 - begun * (_LEFT_OUT * small + _LEFT_OUT_IF_LARGE * (1 - small))
+    # A small library has had few occasions to name this subject, so its silence means little.
+    named = small * (1 - begun * _SUBJECT_LEFT_OUT)
+    return wanted.clip(np.interp(prominence, _SUBJECT, (0, named)).astype(np.float32))
 
 
 @cached
