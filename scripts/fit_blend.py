@@ -113,7 +113,7 @@ def region_examples(library: Library) -> Iterator[tuple[Examples, np.ndarray, li
         evidence = Evidence(collection, photo, held_out.neighbours)
         log_odds = sum(evidence.parts(model_of(collection).weights(columns())).values())
         chosen = best(np.where(evidence.counts > 0, log_odds, -np.inf), 60)
-        named = region_features(RankingContext(collection, photo, Options()), evidence)
+        named = region_features(RankingContext(collection, photo, Options()), evidence, log_odds)
         right = np.isin(evidence.words[chosen], held_out.own)
         features = np.array([*named.values()], np.float32)[:, chosen].T
         yield Examples(features, right, np.ones(len(right))), log_odds[chosen], [*named]

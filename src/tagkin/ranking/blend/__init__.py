@@ -107,7 +107,7 @@ def _from_library(context: RankingContext, neighbours: Neighbours) -> _FromLibra
     collection = context.collection
     evidence = Evidence(collection, context.photo, neighbours)
     parts = evidence.parts(model_of(collection).weights(columns()))
-    if features := region_features(context, evidence):
+    if features := region_features(context, evidence, np.sum([*parts.values()], axis=0)):
         parts["regions"] = _weighed("regions", features)
     damping = np.where(np.sum([*parts.values()], axis=0) > 0, _DAMPING, 1).astype(np.float32)
     parts = {name: part * damping for name, part in parts.items()}

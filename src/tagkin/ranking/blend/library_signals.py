@@ -60,6 +60,13 @@ class LibrarySignals:
         prototype, tightness = found[2] / (self._lengths + 0.1), self._lengths / (self._counts + 2)
         return View._make([*regressions, prototype, tightness, *self._by_text(vector, direction)])
 
+    def prototypes(self, places: Ints) -> Floats:
+        """The directions of these words' mean carriers; zero for a word outside the profile."""
+        known = self._columns[places] >= 0
+        directions = np.zeros((len(places), len(self._total)), np.float32)
+        directions[known] = self._sums(places[known]) / (self._lengths[places[known], None] + 0.1)
+        return directions
+
     def conditioned(self, places: Ints, surprise: Floats) -> Floats:
         """What these surprises predict of the rest, by the correlations that looks leave over."""
         profiled = self._columns[places] >= 0
