@@ -59,7 +59,8 @@ def test_the_pixels_give_orientation_and_black_and_white(empty, cat):
     colour, upright = offered(empty, cat, 100), sample("chelsea").crop((100, 0, 300, 300))
     grey = offered(empty, upright.convert("L"), 100)
     assert colour["horizontal"].parts["pixels"] and grey["vertical"].score > 0.6
-    assert grey["black and white"].score > 0.9
+    assert grey["black and white"].score > 0.8
+    assert grey["cat"].score > grey["black and white"].score
     assert colour.keys().isdisjoint({"vertical", "black and white"})
     assert grey.keys().isdisjoint({"horizontal", "brown", "red"})
 
@@ -82,6 +83,26 @@ def test_an_owner_who_never_names_orientation_is_not_offered_it(library, cat):
     assert offered(library, cat, 500)["horizontal"].score < 0.1
     library.add(outing("new", ["horizontal"], MAY_2019, 120))
     assert offered(library, cat)["horizontal"].score > 0.7
+
+
+def test_black_and_white_is_offered_as_often_as_the_owner_gives_it(library):
+    grey = library.look(sample("camera"))
+    alike = (grey.vector + 0.7 * vector("noise", n, 9) for n in range(300))
+    library.add(
+        record(f"/{n}.jpg", one, ["tripod", *["monochrome"] * (n < 2)])
+        for n, one in enumerate(alike)
+    )
+    assert offered(library, grey, 500)["monochrome"].score < 0.5
+    library.add(outing("often", ["monochrome"], MAY_2019, 10))
+    assert offered(library, grey)["monochrome"].score > 0.8
+
+
+def test_a_grey_subject_among_colours_is_not_monochrome(empty):
+    photo = sample("camera")
+    assert "monochrome" in offered(empty, photo)
+    photo.paste((40, 150, 40), (0, 440, 512, 512))
+    photo.paste((60, 110, 220), (0, 0, 512, 50))
+    assert "monochrome" not in offered(empty, photo, 500)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,11 @@ NO_COLOUR, _SOME_COLOUR = 0.04, 0.15  # the chroma of the most colourful pixels
 # The share of the picture at which a colour has an even chance of being worth a keyword.
 _STRIKING = {"red": 0.1, "orange": 0.15, "yellow": 0.12, "purple": 0.1, "pink": 0.12,
              "green": 0.3, "blue": 0.35, "brown": 0.5, "white": 0.5, "black": 0.55}  # fmt: skip
+_HUES = ("red", "orange", "yellow", "brown"), ("green",), ("blue",), ("purple", "pink")
 _ABSENT = 0.002
 _SURE, _COLOUR, _ORIENTATION, _RULED_OUT = 0.95, 0.8, 0.7, 0
+_STYLE = 0.84  # sure, but behind the subject
+_COLOURLESS = 0.1  # the usual share of a library's photos that are black and white
 _ESTABLISHED = 30  # photos at which a library's habits count for half
 
 
@@ -47,11 +50,16 @@ def from_pixels(context: RankingContext) -> Iterator[Fact]:
 
     if seen.chroma < NO_COLOUR:
         for english in ("black and white", "monochrome"):
-            yield from facts(english, _SURE * (1 if uses(english) else untaught))
+            habit = min(uses(english) / max(voters * _COLOURLESS, 1), 1)
+            yield from facts(english, _STYLE * max(untaught, habit))
         for english in ("colorful", "sepia"):
             yield from facts(english, _RULED_OUT, "at most")
     elif seen.chroma > _SOME_COLOUR:
         yield from facts("black and white", _RULED_OUT, "at most")
+        # The model calls a black dog monochrome, whatever is around it.
+        if sum(sum(map(seen.colours.__getitem__, hue)) > _ABSENT for hue in _HUES) > 1:
+            for english in ("monochrome", "sepia"):
+                yield from facts(english, _RULED_OUT, "at most")
     # A library learns for itself which colours its owner names.
     for english, striking in _STRIKING.items():
         share, neutral = seen.colours[english], english in ("black", "white")
