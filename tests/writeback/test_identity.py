@@ -244,3 +244,17 @@ def test_undo_frees_only_a_name_that_the_write_had_made_private(tmp_path, shoot)
         library.undo()
         verdicts = [library.policy().why(f"{name}'s boat") for name in ("Zyxa", "Qorn")]
         assert verdicts == ["holds a name", None]
+
+
+def test_a_culled_photos_row_is_not_given_to_the_next_one(tmp_path, shoot):
+    for n in (1, 2, 3):
+        photo(shoot / f"{n}.jpg", seed=n)
+    (listing := shoot / "list.csv").write_text("file,keywords\n1.jpg,cat\n2.jpg,dog\n3.jpg,owl\n")
+    with Library(tmp_path / "library", encoder="classic") as library:
+        library.add(listing)
+        (shoot / "1.jpg").unlink()
+        rename(shoot, {"2": "1", "3": "2"})
+        causes = {failure.file: failure.cause for failure in library.add(listing).failures}
+        assert (sorted(causes), causes["3.jpg"]) == (["1.jpg", "2.jpg", "3.jpg"], "no such file")
+        held = [library.photo(shoot / f"{n}.jpg").metadata.keywords for n in (1, 2)]
+        assert [keyword.text for (keyword,) in held] == ["dog", "owl"]

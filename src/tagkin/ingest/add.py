@@ -149,9 +149,9 @@ class AddJob:
             seen = PictureSignature(scan.fingerprint, scan.pixel_digest, scan.vector)
             old = self._identifier.match(transaction, record.file, seen, named)
         if old is None and scan.vector is None:
-            raise PhotoError("it was removed from the library meanwhile")
-        other = named if named and not (old and old.id == named.id) else None
-        if record.stamp and record.listed and self._stale.file_meant(transaction, record, other):
+            gone = "it was removed from the library meanwhile" if record.stamp else "no such file"
+            raise PhotoError(gone)
+        if record.stamp and record.listed and self._stale.is_stale(transaction, record, old, named):
             self._doubted.append(record)
             scan = replace(scan, record=(record := replace(record, listed=None)))
         photo = self._merged(scan, old)
@@ -163,9 +163,9 @@ class AddJob:
         if vector is None and photo == old:
             report.unchanged += 1
         else:
-            if other and make_room(transaction, other, old):
-                self._stale.note(other)
-                self._set_aside.append(other.id)
+            if named and make_room(transaction, named, old):
+                self._stale.note(named)
+                self._set_aside.append(named.id)
             if old and old.file != photo.file:
                 transaction.rename(old.file, photo.file)  # so that `previous` knows
                 self._stale.note(old)
@@ -219,9 +219,9 @@ class AddJob:
             self.report = counted
         for row in self._doubted:
             with self._workspace.store.reading() as reader:
-                photo, meant = reader.photo(row.file), self._stale.file_meant(reader, row, None)
-            if photo and meant and not says_nothing_new(row, photo):
-                self.report.failures.append(Failure(row.name, STALE.format(meant)))
+                photo = reader.photo(row.file)
+            if photo and not says_nothing_new(row, photo):
+                self.report.failures.append(Failure(row.name, STALE))
 
     def _drop_replaced(self) -> None:
         """Of the photos that have not turned up again, keep those that alone have some words."""

@@ -107,9 +107,14 @@ def without_write(
 
 def leaving(photo: StoredPhoto, name: str) -> StoredPhoto:
     """Let a rename overrule the name under which the photo was listed."""
-    if not is_listed(photo) or any(claim.startswith(LISTED_AS) for claim in photo.overruled):
+    if not is_listed(photo) or was_renamed(photo):
         return photo
     return replace(photo, overruled=(*photo.overruled, _claim("file", name)))
+
+
+def was_renamed(photo: StoredPhoto) -> bool:
+    """Since it was last listed."""
+    return any(claim.startswith(LISTED_AS) for claim in photo.overruled)
 
 
 def is_listed(photo: StoredPhoto) -> bool:

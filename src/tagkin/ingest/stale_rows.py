@@ -1,7 +1,7 @@
 """Rows of a manifest or catalogue that still call a photo by the name it had before a renumbering.
 
 Such a row names a file with another picture. It is known by saying just what was said under that
-name before, of a photo that is still there and that no row has listed under its new name.
+name before, of a photo that no row has listed under its new name.
 """
 
 from __future__ import annotations
@@ -12,13 +12,13 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from tagkin.ingest.identify import Identifier, former_name
-from tagkin.ingest.merge import LISTED_AS, is_listed, with_listing
+from tagkin.ingest.identify import Identifier, following, former_name
+from tagkin.ingest.merge import LISTED_AS, is_listed, was_renamed, with_listing
 from tagkin.records import Failure, Record
 from tagkin.store import Reader, StoredPhoto
 from tagkin.workspace.workspace import Workspace
 
-STALE = "its row is left out, as it is about the photo that is now {}; correct the list"
+STALE = "its row is left out: it is about the photo that had this name before; correct the list"
 
 
 class StaleRows:
@@ -40,13 +40,14 @@ class StaleRows:
         """
         if not (row.listed and row.stamp) or (own and says_nothing_new(row, own)):
             return row
-        named = reader.photo(row.file)
-        if meant := self.file_meant(reader, row, named if named != own else None):
-            logging.getLogger("tagkin").warning("%s: %s", row.name, STALE.format(meant))
-        return replace(row, listed=None) if meant else row
+        if is_stale := self.is_stale(reader, row, own, reader.photo(row.file)):
+            logging.getLogger("tagkin").warning("%s: %s", row.name, STALE)
+        return replace(row, listed=None) if is_stale else row
 
-    def file_meant(self, reader: Reader, row: Record, named: StoredPhoto | None) -> str | None:
-        """Where the photo of a stale row is now. Give the `named` record if it is another's."""
+    def is_stale(
+        self, reader: Reader, row: Record, own: StoredPhoto | None, named: StoredPhoto | None
+    ) -> bool:
+        """`named` is the record that has the row's name."""
         if self._ids is None:
             claims = reader.overruled_claims(LISTED_AS)
             self._ids = {json.loads(claim)[1]: photo_id for photo_id, claim in claims}
@@ -55,12 +56,16 @@ class StaleRows:
             claim = json.dumps(["file", row.file])
             found = reader.photos_by_id([self._ids[row.file]]).values()
             earlier += [photo for photo in found if claim in photo.overruled]
-        for photo in earlier:
-            if is_listed(photo) and says_nothing_new(row, photo):
-                file = self.identifier.file_of(photo, reader)
-                if file != row.file and os.path.exists(file):
-                    return file
-        return None
+        others = (photo for photo in earlier if not (own and own.id == photo.id))
+        meant = [photo for photo in others if is_listed(photo) and says_nothing_new(row, photo)]
+        # If neither has been renamed, a new version of a photo may have replaced the old one.
+        if meant and own and was_renamed(following(own, row.file)):
+            return True
+        return any(self._is_elsewhere(reader, photo, row) for photo in meant)
+
+    def _is_elsewhere(self, reader: Reader, photo: StoredPhoto, row: Record) -> bool:
+        file = self.identifier.file_of(photo, reader)
+        return file != row.file and os.path.exists(file)
 
 
 def without_stale_rows(
