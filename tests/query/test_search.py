@@ -240,5 +240,6 @@ def test_results_pipe_into_write_confirm_and_export(tagkin, shoot, monkeypatch):
     for search, message in (["tractor", *paths], "names no photos"), (["pet"], "--format paths"):
         status, _, errors = piped(search, "write", "-", "--keyword", "wrong")
         assert (status, message in errors) == (2, True)
+    assert "--exact for the option" in tagkin("search", "cat", "-exact")[2]
     _, out, errors = tagkin("search", "has:keywords", "-n1", "--format", "jsonl")
     assert "first 1 of 4" in errors and json.loads(out)["by_looks"] is False

@@ -100,6 +100,9 @@ class Command(TyperCommand):
         """`-night` is part of a query, and not `-n ight`. A space before it tells the parser so."""
         options = {name for param in self.params for name in param.opts if name[0] == "-"}
         flags = {name for p in self.params if getattr(p, "is_flag", False) for name in p.opts}
+        for arg in args if "--" not in args else ():
+            if f"-{arg}" in options:
+                raise TagkinError(f"Write -{arg} for the option, or NOT {arg[1:]} for the word.")
         return [
             f" {arg}" if _NEGATION.match(arg) and before not in options - flags else arg
             for before, arg in zip(["", *args], args, strict=False)

@@ -54,9 +54,7 @@ def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) ->
     group: list[T] = []
     taken: set[str] = set()
     for item in items:
-        names = [*files_of(item)]
-        names += [os.path.realpath(name) for name in names if os.path.islink(name)]
-        stems = {os.path.splitext(name)[0].lower() for name in names}
+        stems = stems_of(files_of(item))
         if len(group) == _GROUP or stems & taken:
             yield group
             group, taken = [], set()
@@ -64,6 +62,13 @@ def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) ->
         taken |= stems
     if group:
         yield group
+
+
+def stems_of(files: Iterable[str | Path]) -> set[str]:
+    """Files that have none of these in common cannot share a sidecar."""
+    names = [*files]
+    names += [os.path.realpath(name) for name in names if os.path.islink(name)]
+    return {os.path.splitext(name)[0].lower() for name in names}
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R | PhotoError]:

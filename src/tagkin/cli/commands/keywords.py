@@ -42,7 +42,9 @@ def keywords(
     ] = False,
     public: Annotated[bool, flag("--public", "Let a private keyword stop being so.")] = False,
     private: Annotated[bool, flag("--private", "List private keywords too.")] = False,
-    n: Annotated[int | None, typer.Option("-n", min=1, help="Only the N commonest.")] = None,
+    n: Annotated[
+        int | None, typer.Option("-n", metavar="N", min=1, help="Only the N commonest.")
+    ] = None,
     format: Annotated[
         Literal["table", "jsonl", "lightroom"],
         typer.Option(help="lightroom is a keyword list that Lightroom imports."),
