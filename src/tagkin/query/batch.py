@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,7 +67,11 @@ def suggest_all(
         shoot = shoot_of(workspace, shared.items())
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
-    for seen in look_all(workspace, stream, regions="all"):
+    photos = look_all(workspace, stream, regions="all")
+    with ThreadPoolExecutor(1) as pool:  # the model and the library's words load side by side
+        first = pool.submit(list, islice(photos, 1))
+        workspace.collection(options.raw)
+    for seen in chain(first.result(), photos):
         if isinstance(seen, Failure):
             yield seen
         else:
