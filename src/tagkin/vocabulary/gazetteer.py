@@ -150,7 +150,8 @@ def _name_key(name: str) -> str:
 def towns_named(name: str) -> np.ndarray:
     """The latitude and longitude of each town or district with this name."""
     towns, rows = _towns(), _rows_named(name)
-    return np.stack([towns["latitude"][rows], towns["longitude"][rows]], axis=1).astype(np.float64)
+    places: np.ndarray = np.stack([towns["latitude"][rows], towns["longitude"][rows]], axis=1)
+    return places.astype(np.float64)
 
 
 def _rows_named(name: str) -> Ints:
