@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,7 @@ from tagged_photos import exiftool
 from web_servers import TOKEN, put_photo, reviewing, serving
 
 from tagkin import Library
+from tagkin.evaluation import Threshold
 from tagkin.library import Feedback, lightroom_list
 from tagkin.library.uploads import make_copies
 from tagkin.records import Keyword, Origin
@@ -128,7 +130,50 @@ def proposals(world):
         return [vars(review.propose("a.jpg")), review.filling("a.jpg", "adobe")]
 
 
-WAYS_TO_OTHER_PHOTOS = [suggestions, proposals, shoot, completion, related, snippet_queries, http]
+@cache
+def larger_library(folder):
+    """One cat photo lacks the secrets that all others have, and one beach photo has them."""
+    flat = [*SECRETS, "whiskers", "hats", "Marek Novak"]
+    flag = Keyword(("Project Nightjar",), Origin.LISTING, private=True)
+    with Library(folder / "larger", encoder="vectors:768") as library:
+        library.add(
+            record("/marks.jpg", vector("other"), [*MARKS, flag], people=("Quillon",)),
+            (
+                record(f"/{scene}{n}.jpg", vector(scene, n), [scene, *flat * has])
+                for scene in ("cat", "beach")
+                for n in range(30)
+                for has in [(scene == "cat") == bool(n)]
+            ),
+        )
+        library.configure(allowed=["Acme Ltd party", "Kowalski family"])
+    return library
+
+
+def missing_words(world):
+    return [found.keyword for found in larger_library(world.folder).audit("missing")]
+
+
+def doubtful_words(world):
+    return [found.keyword for found in larger_library(world.folder).audit("doubtful")]
+
+
+def guesses(world):
+    found = larger_library(world.folder).suggest(vector("cat", 99), vocabulary="library")
+    return [keyword.path for keyword in Threshold(0, "").guesses(found)]
+
+
+WAYS_TO_OTHER_PHOTOS = [
+    missing_words,
+    doubtful_words,
+    guesses,
+    suggestions,
+    proposals,
+    shoot,
+    completion,
+    related,
+    snippet_queries,
+    http,
+]
 
 
 @pytest.mark.parametrize(

@@ -93,14 +93,15 @@ class Screening:
             by_word = (labels.T @ some).T - np.outer(some.sum(axis=0), share)
             return some.T @ some, by_word, (others.T @ labels).toarray(), others.sum(axis=0)
 
-        folds, total = [], sums(np.arange(len(directions)))
+        folds: list[tuple[Floats, Floats]] = []
+        total = sums(np.arange(len(directions)))
         for fold in range(_FOLDS):
             own = sums(np.flatnonzero(sample.ids % _FOLDS == fold))
             gram, by_word, together, counts = map(np.subtract, total, own)
             gram[np.diag_indices_from(gram)] += RIDGE
             lifts = (together / share + _PRIOR_PHOTOS) / (counts[:, None] + _PRIOR_PHOTOS)
             lifts[self._others[:, None] == self.words] = 0
-            folds.append((np.linalg.solve(gram, by_word), lifts**_SHARPNESS))
+            folds.append((np.linalg.solve(gram, by_word).astype(np.float32), lifts**_SHARPNESS))
         return folds
 
     def _signals(self, photos: _Photos, carried: Floats) -> Floats:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from tagkin.evaluation.trial import FEWEST_TIMED, Trial, open_trial
 from tagkin.evaluation.truth import Truth, key_for
 from tagkin.feedback import is_share
 from tagkin.library import Library, Photo, Progress, Suggestion, Suggestions
+from tagkin.privacy import PRIVATE_REASONS
 from tagkin.ranking.blend.fit import Examples, fit
 from tagkin.ranking.matrices import log_odds_of, logistic
 from tagkin.records import Keyword, Origin
@@ -36,8 +36,7 @@ class Threshold:
         """Those of a photo's suggestions that may be written, marked as guesses."""
         if self.score is None:
             return []
-        sure = (entry for entry, score in _candidates(suggestions) if score >= self.score)
-        return [Keyword(entry.path, Origin.GUESS) for entry in sure]
+        return [Keyword(entry.path, Origin.GUESS) for entry in _candidates(suggestions, self.score)]
 
 
 class _Answers(NamedTuple):
@@ -96,7 +95,8 @@ def _score_for(precision: float, scores: np.ndarray, right: np.ndarray) -> float
     offset, slope = fit(examples, np.array([0, 1], np.float32), _REGULARISATION)
     if slope <= 0:
         return None
-    return float(logistic((log_odds_of(np.array(precision)) - offset) / slope))
+    # The curve says nothing of scores below those that it was fitted to.
+    return max(float(logistic((log_odds_of(np.array(precision)) - offset) / slope)), _LOWEST)
 
 
 def _answers(trial: Trial, vocabulary: str | Path) -> _Answers:
@@ -112,22 +112,23 @@ def _answers(trial: Trial, vocabulary: str | Path) -> _Answers:
     for earlier, query in trial.cases:
         again, truth = seen.get(query.file, query.blind), Truth(query, [], key)
         blind = replace(query.blind, regions=again.regions, appearance=again.appearance)
-        found = [*_candidates(earlier.suggest(blind, vocabulary=vocabulary))]
-        scores += [score for _, score in found]
-        right += truth.hits(entry.keyword for entry, _ in found)
+        found = _candidates(earlier.suggest(blind, vocabulary=vocabulary), _LOWEST)
+        scores += [entry.score for entry in found]
+        right += truth.hits(entry.keyword for entry in found)
         keywords += len(truth.right)
     return _Answers(scores, right, keywords)
 
 
-def _candidates(suggestions: Suggestions) -> Iterator[tuple[Suggestion, float]]:
-    """The words that could be guessed, each with the score that the threshold is for.
+def _candidates(suggestions: Suggestions, lowest: float) -> list[Suggestion]:
+    """No place, since one can give away a home, and no private word, even if it is allowed.
 
-    A place can give away a home. The policy withholds a camera's name, which only EXIF vouches for.
+    The policy also withholds a camera's name, which is suggested only because the EXIF has it.
     """
-    for entry in suggestions:
-        if not (entry.accepted or entry.place or suggestions.result.policy.why(entry.path)):
-            # That the model sees a thing is weaker evidence that this owner names it.
-            lift = entry.parts.get("novelty", 0) / 2
-            score = float(logistic(log_odds_of(np.array(entry.score)) - lift))
-            if score >= _LOWEST:
-                yield entry, score
+    policy = suggestions.result.policy
+    strict = policy.allowing(())
+    return [
+        entry
+        for entry in suggestions
+        if entry.score >= lowest and not (entry.accepted or entry.place)
+        if not (policy.why(entry.path) or strict.why(entry.path) in PRIVATE_REASONS)
+    ]

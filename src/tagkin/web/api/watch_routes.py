@@ -100,7 +100,8 @@ class BackgroundWatch:
     def _shown(self, result: Arrival | Failure) -> Arrived:
         number = self.arrivals[0].number + 1 if self.arrivals else 1
         stored = self._library.photo(result.file)
-        name = self._library.policy().masked(shown_name(result.file), stored and stored.metadata)
+        metadata = stored.metadata if stored else None
+        name = self._library.policy().masked(shown_name(result.file), metadata)
         if isinstance(result, Failure):
             return Arrived(number=number, name=name, state="failed", note=result.cause)
         others = [one.keyword for one in result.keywords if one.keyword not in result.guessed]
@@ -115,8 +116,8 @@ def watch_routes(service: Service, watch: BackgroundWatch, is_owners: bool) -> A
     def state() -> WatchState:
         request, query = watch.request, review_queue(library)
         return WatchState(
-            path=request and request.path,
-            precision=request and request.precision,
+            path=request.path if request else None,
+            precision=request.precision if request else None,
             summary=watch.summary,
             arrivals=[*watch.arrivals.copy()],
             queued=library.search(query, n=1).total if query else 0,
