@@ -17,6 +17,7 @@ from synthetic import Synthetic, real_vectors
 
 from tagkin import Library
 from tagkin.library import Photo
+from tagkin.ranking.blend import blend
 from tagkin.records import Keyword, Origin, Record
 from tagkin.sources import locate
 
@@ -46,12 +47,16 @@ def plain_scores(library, words):
     given, others, keyworded = [], [], library.keyworded()
     for stored in keyworded.photos(keyworded.ids):
         photo = Photo(keyworded.vectors(np.array([stored.id]))[0], file=stored.file)
-        found = library.suggest(photo, 10_000, vocabulary="library", ignore_existing=True)
-        for entry in found:
-            if entry.keyword in words[stored.file]:
-                given.append((entry.score, stored.file, entry.keyword))
-            elif entry.score > 0.3:
-                others.append((-entry.score, stored.file, entry.keyword))
+        result = library.suggest(photo, 1, ignore_existing=True).result
+        scores, lexicon = (
+            blend(result.context, result.neighbours),
+            result.context.collection.lexicon,
+        )
+        own = np.isin(scores.words, lexicon.find_all(words[stored.file]))
+        likely = ~own & (scores.score > 0.3) & (lexicon.counts[scores.words] > 0)
+        for pairs, chosen, sign in (given, own, 1), (others, likely, -1):
+            for word, score in zip(scores.words[chosen], scores.score[chosen], strict=True):
+                pairs.append((sign * score, stored.file, lexicon.texts[word]))
     return ([pair[1:] for pair in sorted(pairs)[:FIRST]] for pairs in (given, others))
 
 

@@ -35,6 +35,8 @@ _BLOCK = 2048  # photos
 _LIKELY = 0.3  # the chance from which a word that a photo lacks is listed
 _CANDIDATES, _FEWEST_CANDIDATES = 4, 60  # doubts that get a second look: for each wanted, and all
 _WITH_REGIONS = 400  # of those, the photos that are encoded again
+# The second look's weight, and that of the photo's other keywords, which it does not see.
+_SECOND_LOOK, _COMPANY = 0.7, 0.5
 # Before looking, a word is taken to be on a photo by mistake in proportion to its use, up to a
 # share of the photos. Few examples leave room for right uses unlike them all, so those count less.
 _MISTAKES, _COMMON, _WELL_KNOWN = 0.04, 0.06, 130
@@ -64,7 +66,7 @@ class _Candidate(NamedTuple):
     word: int
     text: str  # the photo's own spelling, if it has the word
     log_odds: float  # that the finding is true
-    company: float
+    kept: float  # the screening's part in the log-odds of a second look
 
 
 @one_blas_thread()
@@ -117,7 +119,7 @@ class _Audit:
 
     def candidates(self, words: Ints) -> Iterator[_Candidate]:
         """By the screening, the surest first."""
-        ids, words, log_odds, company = self._screened(words)
+        ids, words, log_odds, kept = self._screened(words)
         order = np.argsort(-log_odds, kind="stable")
         for start in range(0, len(order), _BLOCK):
             some = [at for at in order[start : start + _BLOCK] if self._is_audited(int(words[at]))]
@@ -125,7 +127,7 @@ class _Audit:
             for at in some:
                 photo, word = photos.get(int(ids[at])), int(words[at])
                 if photo and (text := self._spelling(photo, word)):
-                    yield _Candidate(photo, word, text, float(log_odds[at]), float(company[at]))
+                    yield _Candidate(photo, word, text, float(log_odds[at]), float(kept[at]))
 
     def second_look(self, doubts: list[_Candidate]) -> Iterator[_Candidate]:
         """Ask the default method, without the photo's shoot and with its regions.
@@ -142,13 +144,13 @@ class _Audit:
                     photo = replace(photo, regions=regions.added_to(seen).regions)
                 scores = blend(RankingContext(collection, photo, Options()), held_out.neighbours)
                 if len(score := scores.score[scores.words == word]):
-                    wanted = log_odds_of(score)[0] + doubt.company
+                    wanted = _SECOND_LOOK * log_odds_of(score)[0] + doubt.kept
                     doubt = doubt._replace(log_odds=float(self._doubt(word, wanted)))
             self._progress(Progress("doubts checked", done + 1, len(doubts)))
             yield doubt
 
     def _screened(self, words: Ints) -> list[np.ndarray]:
-        """The photo, the word, the log-odds and the company of each finding that is possible."""
+        """Each possible finding's photo and word, and the numbers of a `_Candidate`."""
         screening = Screening(self._collection, words, by_votes=self._kind == "doubtful")
         ids = self._collection.snapshot.voter_ids
         found = []
@@ -161,9 +163,10 @@ class _Audit:
                 possible = (some.carried > 0) & (some.log_odds < log_odds_of(screening.share))
             rows, columns = np.nonzero(possible)
             log_odds = some.log_odds[rows, columns]
+            kept = (1 - _SECOND_LOOK) * log_odds + _COMPANY * some.company[rows, columns]
             if self._kind == "doubtful":
                 log_odds = self._doubt(words[columns], log_odds)
-            found.append((some.ids[rows], words[columns], log_odds, some.company[rows, columns]))
+            found.append((some.ids[rows], words[columns], log_odds, kept))
             self._progress(Progress("photos", min(start + _BLOCK, len(ids)), len(ids)))
         return [*map(np.concatenate, zip(*found, strict=True))]
 
