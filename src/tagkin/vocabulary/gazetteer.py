@@ -131,7 +131,8 @@ class Positions:
         def points(latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
             up, round_ = np.radians(latitudes, dtype=float), np.radians(longitudes, dtype=float)
             across = np.cos(up) * np.cos(round_), np.cos(up) * np.sin(round_)
-            return _EARTH_RADIUS * np.stack([*across, np.sin(up)], axis=1)
+            found: np.ndarray = _EARTH_RADIUS * np.stack([*across, np.sin(up)], axis=1)
+            return found
 
         towns, known = _towns(), np.isfinite(self._latitudes + self._longitudes)
         tree = KDTree(points(towns["latitude"], towns["longitude"]), balanced_tree=False)
