@@ -37,6 +37,8 @@ def in_colour(garment: Phrase | None, evidence: Evidence, match: Match) -> Phras
     """A person's `garment` with its colour if that is clear. Without a garment, as in `in red`."""
     if garment and pattern_of(garment.row, "clothes") != "in a _":
         return garment  # a hat would get the colour of the shirt
+    if not (garment or evidence.shows_someone_large):
+        return None  # the colour would be that of something else
     word = evidence.spelling(garment.row) if garment else "shirt"
     names = (name for name in grammar("colours") if name != "brown")
     texts = {name: filled("in a _", f"{name} {word}") for name in names}

@@ -29,14 +29,14 @@ class Rule:
 
 # In the order in which the slots are filled.
 RULES = {
-    "action": Rule(0.4, 0.6, 4, 5),
-    "setting": Rule(0.5, 0.0, 4, 6),
-    "with": Rule(0.68, 0.3, 4, 3),
-    "clothes": Rule(0.55, 0.5, 2, 2),
+    "action": Rule(0.55, 0.6, 4, 5),
+    "setting": Rule(0.55, 0.0, 4, 6),
+    "with": Rule(0.76, 0.1, 4, 3),
+    "clothes": Rule(0.65, 0.5, 2, 2),
     "feature": Rule(0.76, 0.5, 2, 1.5),
     "adjective": Rule(0.4, 0.3, 4, 4),
     "time": Rule(0.72, 0.3, 1, 3),
-    "and": Rule(0.76, 0.0, 3, 1),
+    "and": Rule(0.78, 0.0, 3, 1),
     "backdrop": Rule(0.78, 0.3, 1, 1.5),
     "sky": Rule(0.72, 0.0, 2, 2),
     "frame": Rule(0.74, 0.5, 2, 2),
@@ -47,7 +47,9 @@ _SURE = 0.74  # the least chance of `outdoors` and the like, which only pad or t
 _USUAL, _MOST_CHANCE = 0.75, 0.9
 _LEAST_ADJECTIVE = 0.6
 _CHANCE_WEIGHT = 6  # the log-odds that a difference of one in chance is worth
-_ACCEPTED = 3  # log-odds, as is the next
+_DOUBTFUL = 0.77  # most false phrases have a lower chance
+_ACCEPTED = 3  # log-odds, as are the next two
+_DOUBT = 0.6
 _SHORT_OF_WORDS = 0.8
 FEWEST_WORDS = 5  # Shutterstock's, for a description
 _PLACE_WORTH = 7
@@ -102,7 +104,8 @@ def _passing(
         if slot == "adjective":  # which is told better in a sentence than alone
             chance = max(chance, _LEAST_ADJECTIVE)
         prior = _CHANCE_WEIGHT * (chance - _USUAL) + _ACCEPTED * evidence.emphasis(phrase.row)
-        prior += _SHORT_OF_WORDS * (_is_short(sentence) and chance > _USUAL)
+        prior += _SHORT_OF_WORDS * (_is_short(sentence) and chance > _DOUBTFUL)
+        prior -= _DOUBT * (chance < _DOUBTFUL and slot in ("action", "setting", "with"))
         return match(sentence.plus(phrase).text()) - match(sentence.text()) + prior
 
     if slot == "and" and not sentence.get("with"):

@@ -140,6 +140,10 @@ class Evidence:
     def names_a_brand(self, text: str) -> bool:
         return not all(map(self.is_given, self.brands.within(text)))
 
+    @property
+    def shows_someone_large(self) -> bool:
+        return any(kind_of(row) == "person" and self.prominence[row] > 0.5 for row in self.likely)
+
     @cached_property
     def likely(self) -> list[int]:
         """The senses that a title may name, the likeliest first."""

@@ -23,7 +23,7 @@ from tagkin.captions.sentence import Phrase, Sentence
 _LANDSCAPES = ("landforms", "landscape", "water", "sky", "settlements", "interior", "harbor")
 _NOUNS = ("with", "and", "setting", "clothes")
 _SHOWN_BY = {"_ interior": "indoors", "_ exterior": "outdoors"}
-_PROMINENT = 0.5
+_PROMINENT, _SURE = 0.5, 0.85
 _STEM = 4  # letters, which `slide` and `sliding` share
 
 
@@ -39,17 +39,15 @@ def phrases_for(
         return
     used = [row for row in (sentence.row, *(phrase.row for phrase in sentence.phrases)) if row >= 0]
     said = {word[:_STEM] for word in sentence.text().split()}
-    is_bare = not (sentence.after() or is_being(sentence.row))
     for row in evidence.likely:
         if evidence.chance[row] <= likely:
             continue
         # A synonym of an action or the weather may be another part of speech, as `misty` is.
         word = evidence.spelling(row) if slot in _NOUNS else text_of(row)
-        stands_out = bool(evidence.prominence[row] > _PROMINENT)
+        # What stands out but is not sure is mostly another name for the subject.
+        stands_out = bool(evidence.prominence[row] > _PROMINENT and evidence.chance[row] > _SURE)
         if slot in ("with", "and"):
-            text = _companion(
-                row, word, sentence, stands_out or evidence.emphasis(row) > 0.7 or is_bare
-            )
+            text = _companion(row, word, sentence, stands_out or evidence.emphasis(row) > 0.7)
         else:
             text = _phrase(slot, row, word, sentence, stands_out)
         if text and word.split()[-1][:_STEM] not in said:
@@ -70,7 +68,7 @@ def _view(sentence: Sentence, evidence: Evidence, likely: float) -> Iterator[Phr
 def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool) -> str | None:
     """A word's phrase in a slot, if it has one that suits the sentence."""
     pattern = _setting(row, sentence) if slot == "setting" else pattern_of(row, slot)
-    if not pattern:
+    if not pattern or (kind_of(sentence.row) == "attribute" and slot not in ("frame", "style")):
         return None
     subject = sentence.row
     is_person, is_scene = kind_of(subject) == "person", kind_of(subject) in ("scene", "landmark")
@@ -116,10 +114,8 @@ def _setting(row: int, sentence: Sentence) -> str | None:
         pattern = pattern_of(row, "site")
         if is_a(subject, "bridge") and is_a(row, "water"):
             return "over the _"
-        is_wide = is_a(subject, *_LANDSCAPES) and not is_a(subject, "rock", "cliff", "village")
+        is_wide = is_a(subject, *_LANDSCAPES) and not is_a(subject, *grammar("spots"))
         return None if is_wide and text_of(row) != "sea" else pattern
-    if kind_of(subject) == "attribute":  # a pattern is nowhere
-        return None
     if kind_of(subject) == "food":
         is_plain = text_of(row).endswith("background")
         return pattern_of(row, "setting" if is_plain else "dish")
@@ -157,13 +153,16 @@ def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str
         is_twin = is_a(subject, "structures", "building") and is_a(row, "structures", "building")
         if kind == "scene" and (is_twin or not is_feature):
             return None
-        if is_a(row, "building parts") and not is_a(subject, "building", "interior"):
+        if is_inside and is_a(row, "tree"):
+            return None
+        if is_a(row, "building parts") and not (stands_out or is_a(subject, "interior")):
             return None
         if word in grammar("in numbers") or is_a(row, "tree", "flower", "fruit", "rock", "boat"):
             return plural(word)
     else:
         is_around = kind == "scene" or is_a(row, "building parts", "plant")
-        is_company = stands_out or is_among(row, "company") or kind_of(subject) == "food"
+        is_served = kind_of(subject) == "food" and (kind == "food" or is_a(row, "tableware"))
+        is_company = stands_out or is_served or (is_being(subject) and is_among(row, "company"))
         is_company &= not (
             is_being(subject) and (sentence.get("with") or is_a(row, "furniture", "art"))
         )

@@ -163,14 +163,11 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
     allowance *= 5 if text_of(row) == "animal" else 1  # which is hardly a title
     if kinds and score(best := max(kinds, key=score)) + allowance > score(row):
         return best
-    if (
-        kind_of(row) == "species"
-        and evidence.chance[row] < _SURE
-        and text_of(row) not in grammar("plain")
-    ):
+    is_exact = kind_of(row) == "species" or is_a(row, "building")
+    if is_exact and evidence.chance[row] < _SURE and text_of(row) not in grammar("plain"):
         above = [other for other in nouns if other != row and text_of(other) in implied(row)]
         if evidence.chance[row] > _NEARLY_SURE:
-            above = [other for other in above if text_of(other) != "animal"]
+            above = [other for other in above if text_of(other) not in grammar("vague")]
         return max(above, key=lambda other: len(implied(other)), default=row)
     return row
 
