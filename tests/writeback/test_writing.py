@@ -141,11 +141,13 @@ def test_undo_reaches_a_sidecar_that_another_program_copied_the_words_to(library
     assert (keywords(file), file.read_bytes()) == (["theirs"], before)
 
 
-def test_undo_waits_for_an_unplugged_drive_but_not_for_a_deleted_photo(library, shoot):
+def test_undo_waits_for_an_unplugged_drive_but_not_for_a_deleted_photo(
+    library, shoot, tmp_path_factory
+):
     first, second = photo(shoot / "a.jpg"), photo(shoot / "b.nef")
     for file in (first, second, first, second):
         library.write({file: Edit([f"word {len(keywords(file))}"])})
-    away = shoot.rename(shoot.with_name("away"))
+    away = shoot.rename(tmp_path_factory.mktemp("unplugged") / "away")
     assert isinstance(library.undo()[0], Failure)
     away.rename(shoot)
     library.undo()
