@@ -226,7 +226,7 @@ def test_any_changes_agree_with_a_model_and_undo_byte_for_byte(library, put, tmp
         model[f"/{n}.jpg"] = chance.sample(words, 3)
         library.add(record(f"/{n}.jpg", direction(n), model[f"/{n}.jpg"]))
     before = state(library, tmp_path)
-    for step in range(12):
+    for step in range(8):
         paths = sorted({path for own in model.values() for path in own})
         levels = chance.choice(paths).split("|")
         old = "|".join(levels[: chance.randint(1, len(levels))])

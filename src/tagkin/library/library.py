@@ -30,7 +30,7 @@ from tagkin.maintenance.check import check
 from tagkin.maintenance.check_files import CheckReport
 from tagkin.maintenance.dump import DumpReport, dump
 from tagkin.maintenance.keywords.listing import KeywordCount, list_keywords
-from tagkin.maintenance.keywords.merges import Merge, proposed_merges
+from tagkin.maintenance.keywords.merges import MOST_COMPARED, Merge, proposed_merges
 from tagkin.maintenance.keywords.rename import rename
 from tagkin.maintenance.keywords.renaming import Action
 from tagkin.maintenance.reencode import ReencodeReport, reencode
@@ -352,7 +352,7 @@ class Library:
     def proposed_merges(self, *, private: bool = False) -> list[Merge]:
         """The keywords that are probably variants of others, or typing mistakes for them."""
         language = self.workspace.collection().lexicon.language
-        return proposed_merges(self.keywords(private=private), language)
+        return proposed_merges(self.keywords(n=MOST_COMPARED, private=private), language)
 
     def rename_keywords(
         self,

@@ -131,14 +131,13 @@ class Positions:
         def points(latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
             up, round_ = np.radians(latitudes, dtype=float), np.radians(longitudes, dtype=float)
             across = np.cos(up) * np.cos(round_), np.cos(up) * np.sin(round_)
-            found: np.ndarray = _EARTH_RADIUS * np.stack([*across, np.sin(up)], axis=1)
-            return found
+            return np.stack([*across, np.sin(up)], axis=1)
 
         towns, known = _towns(), np.isfinite(self._latitudes + self._longitudes)
         tree = KDTree(points(towns["latitude"], towns["longitude"]), balanced_tree=False)
         nearest = np.full(len(known), tree.n, np.int32)
         asked = points(self._latitudes[known], self._longitudes[known])
-        nearest[known] = tree.query(asked, distance_upper_bound=_IN_SIGHT)[1]
+        nearest[known] = tree.query(asked, distance_upper_bound=_IN_SIGHT / _EARTH_RADIUS)[1]
         return nearest
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from tagkin.gc_pause import gc_paused
 from tagkin.metadata.hierarchy import KeywordPath, path_key
 from tagkin.privacy import PRIVATE_REASONS
-from tagkin.query.search.index import search_index
+from tagkin.query.search.index import SearchIndex, search_index
+from tagkin.ranking.cache import cached
 from tagkin.records import Failure, Ints, is_machine_guess
 from tagkin.store import StoredKeyword
 from tagkin.workspace.workspace import Workspace
@@ -41,30 +45,44 @@ def list_keywords(
     return [*islice((k for k in _counted(workspace, words) if private or not k.private), n)]
 
 
-def in_use(workspace: Workspace, ids: Ints | None = None) -> dict[KeywordPath, list[StoredKeyword]]:
+def in_use(index: SearchIndex, ids: Ints | None = None) -> dict[KeywordPath, list[StoredKeyword]]:
     """These keywords, or all, that a photo has. Flags and synonyms make several of one path."""
-    index = search_index(workspace.collection(), workspace.store)
-    used = np.flatnonzero(index.collection.snapshot.keyword_counts + index.guess_counts)
-    found: dict[KeywordPath, list[StoredKeyword]] = {}
-    for entry in index.collection.snapshot.keywords_by_id(
-        used if ids is None else np.intersect1d(used, ids)
-    ):
-        found.setdefault(entry.keyword.path, []).append(entry)
+    snapshot, found = index.collection.snapshot, defaultdict(list)
+    used = np.flatnonzero(snapshot.keyword_counts + index.guess_counts)
+    for entry in snapshot.keywords_by_id(used if ids is None else np.intersect1d(used, ids)):
+        found[entry.keyword.path].append(entry)
     return found
+
+
+class _Count(NamedTuple):
+    path: KeywordPath
+    photos: int
+    guesses: int
+    entries: list[StoredKeyword]
+
+
+@gc_paused()
+def _commonest(index: SearchIndex, ids: Ints | None) -> list[_Count]:
+    counts = []
+    for path, entries in in_use(index, ids).items():
+        photos, guesses = entries[0].photos, int(index.guess_counts[entries[0].id])
+        if len(entries) > 1:
+            same = np.array([entry.id for entry in entries])
+            photos, guesses = int(index.carriers(same).sum()), int(index.guessers(same).sum())
+        counts.append(_Count(path, photos, guesses, entries))
+    return sorted(counts, key=lambda k: (-k.photos - k.guesses, "|".join(k.path).lower(), k.path))
+
+
+_all_commonest = cached(_commonest)
 
 
 def _counted(workspace: Workspace, words: str) -> Iterator[KeywordCount]:
     """Judged one by one, since the policy takes long over a huge vocabulary."""
     index, policy = search_index(workspace.collection(), workspace.store), workspace.policy()
-    counts = []
     ids = index.keywords_starting(words) if words.strip() else None
-    for path, entries in in_use(workspace, ids).items():
-        photos, guesses = entries[0].photos, int(index.guess_counts[entries[0].id])
-        if len(entries) > 1:
-            same = np.array([entry.id for entry in entries])
-            photos, guesses = int(index.carriers(same).sum()), int(index.guessers(same).sum())
-        counts.append((-photos - guesses, path_key(path), path, photos, guesses, entries))
-    for _, _, path, photos, guesses, entries in sorted(counts):
+    for path, photos, guesses, entries in (_all_commonest if ids is None else _commonest)(
+        index, ids
+    ):
         reasons = [*(entry.withheld for entry in entries), policy.why(path)]
         if any(policy.why(path[:depth]) in PRIVATE_REASONS for depth in range(1, len(path))):
             reasons.append("holds a name")

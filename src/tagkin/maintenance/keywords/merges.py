@@ -20,6 +20,7 @@ from tagkin.vocabulary.keys import unaccented
 from tagkin.vocabulary.typos import MOST_MISTYPED, TIMES_RARER, is_listed, languages_of
 
 _STRAY_MARKS = re.compile(r"^[\^#*`´~°'\"<>=+,;:!?\\/]+(?=\w)|(?<=\w)[\^*`´~°\"<>=,;:\\/]+$")
+MOST_COMPARED = 100_000  # the commonest keywords
 _SHORTEST, _LONGEST = 4, 40  # letters of a mistyped keyword
 
 

@@ -14,7 +14,7 @@ from tagkin.maintenance.keywords.listing import in_use
 from tagkin.metadata import Edit
 from tagkin.metadata.hierarchy import KeywordPath, ancestors, path_key
 from tagkin.metadata.text import fold
-from tagkin.privacy import PRIVATE_REASONS, Policy
+from tagkin.privacy import PRIVATE_REASONS, Policy, marked_on
 from tagkin.privacy.tokens import is_everyday
 from tagkin.query.search.index import search_index
 from tagkin.records import Ints, Keyword, Metadata, is_machine_guess, levels
@@ -67,9 +67,9 @@ class Renaming:
         self, photo: Metadata, changed: Mapping[Keyword, Keyword], policy: Policy
     ) -> dict[Keyword, Keyword]:
         """A flag for each keyword that its old place or its old spelling kept private."""
+        if not marked_on(photo) and PRIVATE_REASONS.isdisjoint(policy.why(k.path) for k in changed):
+            return {}  # as for most photos, whose other keywords then need no judging
         before = {k: why for k, why in policy.screen(photo).items() if why in PRIVATE_REASONS}
-        if not before:
-            return {}
         new = replace(photo, keywords=tuple(changed.get(k, k) for k in photo.keywords))
         was, now = _UNAIDED.screen(photo), _UNAIDED.screen(new)
         flagged = {}
@@ -143,7 +143,7 @@ def _places(workspace: Workspace, text: str) -> dict[KeywordPath, _Place]:
     if not wanted:
         return {}
     index, policy = search_index(workspace.collection(), workspace.store), workspace.policy()
-    used = in_use(workspace, index.keywords_where(wanted[-1], lambda path: True))
+    used = in_use(index, index.keywords_where(wanted[-1], lambda path: True))
     places: dict[KeywordPath, _Place] = {}
     for path, entries in sorted(used.items(), key=lambda item: -item[1][0].photos):
         key = path_key(path)

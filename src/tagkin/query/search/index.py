@@ -72,7 +72,8 @@ class SearchIndex:
 
     @cached_property
     def guess_counts(self) -> Ints:
-        return np.diff(self._guesses.indptr)
+        counts: Ints = np.diff(self._guesses.indptr)
+        return counts
 
     @cached_property
     def keyworded(self) -> Flags:

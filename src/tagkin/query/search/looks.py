@@ -67,7 +67,7 @@ class Looks:
         return found
 
     def are_many(self, photos: Flags) -> bool:
-        return self._snapshot.is_indexed and np.count_nonzero(photos) > MOST_COMPARED
+        return self._snapshot.is_indexed and int(np.count_nonzero(photos)) > MOST_COMPARED
 
     def _usual_cutoff(self, text: str, examples: Flags | None) -> float:
         """Words differ in what they score, so the median of a keyword's own photos is used."""

@@ -46,7 +46,7 @@ class TextColumn:
         # The forms of one word share a scan.
         for start in {needle[:3] for needle in needles} if len(found) else ():
             alike = [needle for needle in needles if needle.startswith(start)]
-            shared = os.path.commonprefix(alike)  # noqa: RUF071
+            shared = os.path.commonprefix(alike) or b""  # noqa: RUF071
             candidates = self._spelling(self._candidates(shared), shared, 0)
             for needle in alike:
                 places = self._spelling(candidates, needle, len(shared))

@@ -32,7 +32,8 @@ addEventListener("keydown", (event) => {
   const action = byKey.get(name);
   if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
   // No key may act on photos that are out of sight.
-  if (document.body.matches(".elsewhere, .empty") && !action?.always) return;
+  const isGeneral = action?.always || action === actions.save;
+  if (document.body.matches(".elsewhere, .empty") && !isGeneral) return;
   // A menu keeps its arrows, but a letter must not jump to the agency that starts with it.
   const inMenu = event.target.matches("select");
   if (inMenu && /^(shift\+)?\S$/.test(name)) event.preventDefault();

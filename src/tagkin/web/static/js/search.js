@@ -48,7 +48,6 @@ async function run(request, keepSelection = false) {
 function display(photos, keepSelection) {
   const selected = [...selection.photos];
   setScope(photos);
-  document.body.classList.toggle("empty", !photos.length);
   const advice = "A photo has to match every word. Try fewer, or put OR between them.";
   if (!photos.length) return showNote(byId("stage-note"), "No photo matches", advice);
   if (keepSelection && selected.every((photo) => photos.includes(photo))) select(selected);
@@ -67,6 +66,8 @@ function summarise({ listed, away, total, is_exact, by_looks }, { like, n }) {
   say(parts.filter(Boolean).join(" · "));
   more.hidden = !isCut || Boolean(like) || n === MOST;
   more.textContent = total > MOST ? `Show ${number(MOST)}` : "Show all";
+  if (away && away === listed)
+    showNote(byId("stage-note"), "These photos’ files are not here", "Is their drive plugged in?");
   if (!total && !field.value.trim())
     showNote(byId("stage-note"), "Your library is empty", "Add a keyworded folder to begin.");
 }
@@ -107,6 +108,7 @@ for (const example of byId("queries").querySelectorAll("dt")) {
   example.replaceChildren(element("button", { class: "quiet", onclick }, words));
 }
 
+on("scope", () => document.body.classList.toggle("empty", !shoot.photos.length));
 on("status rearranged", () => {
   const count = unsavedElsewhere().length;
   byId("elsewhere").hidden = !count;

@@ -52,7 +52,7 @@ const sharpen = coalesced(async () => {
 const fetchAhead = coalesced(async () => {
   await new Promise((resume) => setTimeout(resume, HEAD_START));
   const photo = selection.current;
-  for (const places of [1, 2, -1]) {
+  for (const places of photo ? [1, 2, -1] : []) {
     const other = shoot.order[photo.place + places];
     if (other && !other.problem && photo === selection.current) await fetched(other);
   }
