@@ -21,7 +21,7 @@ from tagkin.workspace.settings import Settings
 STORED = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((STORED / "expected.json").read_text().replace('"pixels"', '"pixel_digest"'))
 NEW, NEW_METADATA = (
-    ["fingerprint", "overruled"],
+    ["fingerprint", "overruled", "dismissed"],
     ["rating", "camera", "lens", "guessed", "catalogue"],
 )
 
