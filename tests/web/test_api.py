@@ -112,7 +112,7 @@ def test_nothing_tells_a_private_keyword_or_a_folder(api, cat, place):
     for secret in ("Zenobia", "Smiths", str(place)):
         assert secret not in str(answers)
     assert ask(api, cat, why="Zenobia")["voters"] == []
-    assert [match["name"] for match in search(api, words="zenobia")] == ["cup.jpg"]
+    assert search(api, words="zenobia") == search(api, words="zenobia", cutoff=0) == []
 
 
 def test_a_copy_of_a_library_photo_does_not_reveal_its_sidecar(api, place):
