@@ -131,6 +131,7 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
         ("house, sidewalk, city", "A house in the city."),
         ("gull, city, beach, outdoors, England", "A gull on the beach in England."),
         ("boat, misty", "A boat in the fog."),
+        ("suv, road", "An SUV on a road."),
         ("cake, plate", "A cake on a plate."),
         ("man, plate", "A man with a plate."),
     ],
@@ -179,7 +180,7 @@ def test_english():
 def test_the_grammar_lists_only_words_of_the_taxonomy():
     lists = dict(sections("lists/grammar"))
     del lists["uncountable"], lists["same in the plural"]  # these go by a keyword's last word
-    del lists["coats"], lists["names with the"]
+    del lists["coats"], lists["capitals"], lists["names with the"]
     named = {
         entry.split()[0] if heading.startswith("adjectives") else entry
         for heading, entries in lists.items()

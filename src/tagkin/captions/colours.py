@@ -11,7 +11,7 @@ from tagkin.captions.sentence import Match, Phrase, Sentence, clear_winner
 
 _SEEN = 0.25  # the least chance of a thing's colour
 _MOST_TRIED = 4
-_COAT_MARGIN, _THING_MARGIN, _CLOTHES_MARGIN, _BARE_MARGIN = 0.3, 1.2, 1.3, 1.8  # log-odds
+_COAT_MARGIN, _THING_MARGIN, _CLOTHES_MARGIN, _BARE_MARGIN = 0.3, 1.2, 1.8, 2.3  # log-odds
 
 
 def colour_of_subject(sentence: Sentence, evidence: Evidence, match: Match) -> Phrase | None:

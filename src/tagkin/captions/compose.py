@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from tagkin.captions.colours import colour_of_subject, in_colour
-from tagkin.captions.english import implied, is_being, kind_of, located, rows_of, text_of
+from tagkin.captions.english import implied, is_a, is_being, kind_of, located, rows_of, text_of
 from tagkin.captions.evidence import Evidence
 from tagkin.captions.phrases import phrases_for
 from tagkin.captions.sentence import Match, Phrase, Sentence
@@ -37,7 +37,7 @@ RULES = {
     "adjective": Rule(0.4, 0.3, 4, 4),
     "time": Rule(0.72, 0.3, 1, 3),
     "and": Rule(0.78, 0.0, 3, 1),
-    "backdrop": Rule(0.78, 0.3, 1, 1.5),
+    "backdrop": Rule(0.76, 0.3, 2, 1.5),
     "sky": Rule(0.72, 0.0, 2, 2),
     "frame": Rule(0.74, 0.5, 2, 2),
     "style": Rule(0.78, 0.5, 1, 1),
@@ -105,7 +105,10 @@ def _passing(
             chance = max(chance, _LEAST_ADJECTIVE)
         prior = _CHANCE_WEIGHT * (chance - _USUAL) + _ACCEPTED * evidence.emphasis(phrase.row)
         prior += _SHORT_OF_WORDS * (_is_short(sentence) and chance > _DOUBTFUL)
-        prior -= _DOUBT * (chance < _DOUBTFUL and slot in ("action", "setting", "with"))
+        if slot == "setting" and is_a(sentence.row, "vehicle"):  # few settings are possible
+            prior += _SHORT_OF_WORDS
+        elif slot in ("action", "setting", "with"):
+            prior -= _DOUBT * (chance < _DOUBTFUL)
         return match(sentence.plus(phrase).text()) - match(sentence.text()) + prior
 
     if slot == "and" and not sentence.get("with"):

@@ -157,4 +157,7 @@ def _irregular_plurals() -> dict[str, str]:
 
 
 def capitalised(text: str) -> str:
+    """With a capital at its start, and on words such as Christmas."""
+    proper = {word.lower(): word for word in grammar("capitals")}
+    text = " ".join(proper.get(word, word) for word in text.split(" "))
     return text[:1].upper() + text[1:]

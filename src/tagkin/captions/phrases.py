@@ -51,7 +51,8 @@ def phrases_for(
         else:
             text = _phrase(slot, row, word, sentence, stands_out)
         if text and word.split()[-1][:_STEM] not in said:
-            others = [] if slot in ("side", "light") else used
+            is_site = slot == "setting" and is_a(sentence.row, "building")
+            others = [] if is_site or slot in ("side", "light") else used
             if not any(evidence.are_alike(row, other) for other in others):
                 yield Phrase(slot, text, row)
 
@@ -87,6 +88,8 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
         case "light" if sentence.get("time") or sentence.get("sky"):
             return None
         case "backdrop" if sentence.get("with") or (is_scene and not is_a(subject, "building")):
+            return None
+        case "backdrop" if word in ("tree", "building") and sentence.after():
             return None
         case "action" if word == "flying" and is_a(subject, "mammal"):
             return None
@@ -157,6 +160,8 @@ def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str
             return None
         if is_a(row, "building parts") and not (stands_out or is_a(subject, "interior")):
             return None
+        if stands_out and is_a(row, "tree"):
+            return with_article(word)
         if word in grammar("in numbers") or is_a(row, "tree", "flower", "fruit", "rock", "boat"):
             return plural(word)
     else:
