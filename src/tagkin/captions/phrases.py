@@ -91,6 +91,10 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             return None
         case "backdrop" if word in ("tree", "building") and sentence.after():
             return None
+        case "backdrop" if word == "building" and not is_a(subject, "vehicle", "plant"):
+            return None
+        case "backdrop" if word == "hill" and is_a(sentence.row_in("setting"), "mountain"):
+            return None
         case "action" if word == "flying" and is_a(subject, "mammal"):
             return None
         case "action" if not is_person:
