@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array
 
+from tagkin.gc_pause import gc_paused
 from tagkin.privacy import PRIVATE_REASONS
 from tagkin.query.search.text_column import BREAK, TextColumn
 from tagkin.ranking.cache import cached
@@ -58,9 +59,10 @@ class SearchIndex:
 
     def keywords_where(self, phrase: str, test: Callable[[KeywordPath], bool]) -> Ints:
         """Those of `keywords_with` whose paths pass a test."""
-        ids = self.keywords_with(phrase) if any(map(str.isalnum, phrase)) else None
-        some = range(self._keywords) if ids is None else ids.tolist()
-        return np.array([n for n in some if test((*self._spelt[n][0],))], np.int64)
+        has_words = any(map(str.isalnum, phrase))
+        ids = self.keywords_with(phrase) if has_words else np.arange(self._keywords)
+        stored = self.collection.snapshot.keywords_by_id(ids)
+        return np.array([entry.id for entry in stored if test(entry.keyword.path)], np.int64)
 
     def carriers(self, keywords: Ints) -> Flags:
         """The photos that have one of these keywords, and not as a guess."""
@@ -90,13 +92,11 @@ class SearchIndex:
         return csc_array((some.data, guessed[some.indices], some.indptr), shape)
 
     @cached_property
-    def _spelt(self) -> list[Any]:
-        with self.store.reading() as reader:
-            return reader.keyword_fields()[: self._keywords]
-
-    @cached_property
+    @gc_paused()
     def _keyword_texts(self) -> TextColumn:
-        return TextColumn([BREAK.join(path + synonyms) for path, _, _, synonyms in self._spelt])
+        with self.store.reading() as reader:
+            fields = reader.keyword_fields()[: self._keywords]
+        return TextColumn([BREAK.join(path + synonyms) for path, _, _, synonyms in fields])
 
 
 @cached
