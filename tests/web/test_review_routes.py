@@ -280,3 +280,10 @@ def test_wrong_use_of_the_commands_is_explained(tagkin, review, folder, monkeypa
     monkeypatch.setenv("TAGKIN_TOKEN", "short")
     status, _, said = tagkin("serve")
     assert (status, "at least 16" in said) == (2, True)
+
+
+def test_a_text_of_the_wrong_type_is_refused(review):
+    photos = [review.tiles()["a.jpg"]["id"]]
+    for change in ({"title": True}, {"confirm": {"description": 1}}, {"releases": [None]}):
+        response = review.client.post("/api/shoot/edits", json={"photos": photos, **change})
+        assert response.status_code == 422

@@ -25,7 +25,7 @@ def _keyword(text: str) -> str:
     return "|".join(path)
 
 
-Shown = Annotated[str, BeforeValidator(readable)]
+Shown = Annotated[str, BeforeValidator(lambda it: readable(it) if isinstance(it, str) else it)]
 Text = Annotated[str, AfterValidator(_plain)]
 Word = Annotated[
     str,
