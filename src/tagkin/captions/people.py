@@ -45,6 +45,8 @@ def _one(evidence: Evidence, match: Match) -> str:
 
     ages = {age: max(map(score, words)) for age, words in _KINDS.items()}
     age = clear_winner(ages, _AGE_MARGIN)
+    if age == "child" and evidence.chance_of("woman") > _EXACT:  # many call a woman a girl
+        age = None
     sexes = {word: score(word) for word in _KINDS.get(age or "", ())}
     word = clear_winner(sexes, _SEX_MARGIN) or ("child" if age == "child" else "person")
     if evidence.chance_of(word) < _SEEN:

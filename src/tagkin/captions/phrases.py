@@ -81,6 +81,8 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             return pattern if suits.get(pattern, True) else None
         case "action" if word in grammar("actions of several") and not sentence.is_several:
             return None
+        case "time" if is_a(subject, "times of day"):
+            return None
         case "side" if sentence.get("setting") or is_scene:
             return None
         case "side" if is_a(subject, "vehicle", "plant", "furniture", "building parts"):
@@ -95,7 +97,7 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             return None
         case "backdrop" if word == "hill" and is_a(sentence.row_in("setting"), "mountain"):
             return None
-        case "action" if word == "flying" and is_a(subject, "mammal"):
+        case "action" if word == "flying" and (is_person or is_a(subject, "mammal")):
             return None
         case "action" if not is_person:
             return word if is_being(subject) and word in grammar("actions of animals") else None
@@ -176,6 +178,7 @@ def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str
             is_being(subject) and (sentence.get("with") or is_a(row, "furniture", "art"))
         )
         is_company &= not sentence.get("action").startswith(("playing ", "riding"))
+        is_company &= not (kind == "food" and sentence.get("action") in ("eating", "drinking"))
         if sentence.get("action") == "playing":
             is_company &= is_a(row, "toy", "ball", "sports equipment", "stick", "dog toy", "dog")
         if is_around or pattern_of(row, "setting") or not is_company:

@@ -73,6 +73,9 @@ def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
         ranked = [other for other in ranked if other in prominent or other in evidence.sure]
     beings = [r for r in ranked if is_being(r) and evidence.chance[r] > _LIKELY_BEING]
     persons = [r for r in beings if kind_of(r) == "person" and evidence.chance[r] > _NEARLY_SURE]
+    statues = [r for r in prominent if is_a(r, "sculpture") and evidence.chance[r] > _SURE]
+    if statues and evidence.sure.isdisjoint(beings):  # or it would be taken for what it shows
+        return statues[0] if is_being(row) else row
     if is_being(row):
         is_company = kind_of(row) != "person" and max(map(evidence.chance_of, _SOMEONE)) > 0.75
         return persons[0] if persons and is_company else row
@@ -98,6 +101,8 @@ def _leader(evidence: Evidence, match: Match, ranked: list[int]) -> int:
 def _can_lead(evidence: Evidence, row: int) -> bool:
     if row in evidence.sure and text_of(row) in grammar("several people"):
         return True
+    if kind_of(row) == "person" and row not in evidence.sure and not _is_anyone_seen(evidence):
+        return False
     if text_of(row) in ("pattern", "texture"):
         return bool(evidence.prominence[row] > 0.9)
     if not is_noun(row) or is_a(row, "how many people", "crowd") or pattern_of(row, "clothes"):
@@ -106,6 +111,12 @@ def _can_lead(evidence: Evidence, row: int) -> bool:
         return bool(evidence.chance[row] > _SURE)
     is_minor = is_among(row, "parts") or is_a(row, "weather", "times of day", "seasons")
     return not is_minor or evidence.prominence[row] > 0.9
+
+
+def _is_anyone_seen(evidence: Evidence) -> bool:
+    """A faucet brings up `plumber`, and so `person`, with nobody in the picture."""
+    signs = (*_SOMEONE, "one person", "two people", "group")
+    return max(map(evidence.chance_of, signs)) > 0.5
 
 
 def _claim(evidence: Evidence, row: int, action: float = 0) -> float:
@@ -156,8 +167,9 @@ def _most_exact(evidence: Evidence, match: Match, row: int, nouns: list[int]) ->
     if kind_of(row) == "person" and text_of(row) in grammar("plain"):
         return row
     is_vague = text_of(row) in grammar("vague")
-    least = _LIKELY_KIND if is_vague and is_being(row) else _LIKELY_BEING
-    kinds = [other for other in narrower if evidence.chance[other] > least]
+    plain = grammar("plain") if is_vague and is_being(row) else []
+    least = {r: _LIKELY_KIND if text_of(r) in plain else _LIKELY_BEING for r in narrower}
+    kinds = [other for other in narrower if evidence.chance[other] > least[other]]
     kinds = sorted(kinds, key=lambda other: -_claim(evidence, other))[: _TRIES if is_vague else 2]
     allowance = _VAGUE_ALLOWANCE if is_vague else -0.5
     allowance *= 5 if text_of(row) == "animal" else 1  # which is hardly a title
