@@ -132,6 +132,7 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
         ("gull, city, beach, outdoors, England", "A gull on the beach in England."),
         ("boat, misty", "A boat in the fog."),
         ("suv, road", "An SUV on a road."),
+        ("girl, eating, apple", "A girl eating an apple."),
         ("cake, plate", "A cake on a plate."),
         ("man, plate", "A man with a plate."),
     ],

@@ -178,7 +178,7 @@ def _companion(row: int, word: str, sentence: Sentence, stands_out: bool) -> str
             is_being(subject) and (sentence.get("with") or is_a(row, "furniture", "art"))
         )
         is_company &= not sentence.get("action").startswith(("playing ", "riding"))
-        is_company &= not (kind == "food" and sentence.get("action") in ("eating", "drinking"))
+        is_company &= kind == "food" or sentence.get("action") != "eating"
         if sentence.get("action") == "playing":
             is_company &= is_a(row, "toy", "ball", "sports equipment", "stick", "dog toy", "dog")
         if is_around or pattern_of(row, "setting") or not is_company:

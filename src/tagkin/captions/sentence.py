@@ -49,7 +49,7 @@ class Sentence:
         """The phrases that follow the subject."""
         texts = {s: self.get(s) for s in (_AFTER_BEING if is_being(self.row) else _AFTER_THING)}
         things = " and ".join(filter(None, (self.get("with"), self.get("and"))))
-        texts["with"] = things and f"with {things}"
+        texts["with"] = things if self.get("action") == "eating" else things and f"with {things}"
         return [*filter(None, texts.values())]
 
     def text(self, *, article: bool = True) -> str:
