@@ -1,11 +1,12 @@
 """Compile the outlines in `vocabulary/words` and encode them, so that no user has to wait.
 
-    python scripts/encode_builtin_words.py [LIBRARY...]
+    python scripts/encode_builtin_words.py [--all] [LIBRARY...]
 
+Only new words are encoded, unless --all is given, as it must be after a change to the text tower.
 The libraries give the mean vector of photos at large. Without any, the shipped mean is kept.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +25,20 @@ def mean_photo(folder: str) -> np.ndarray:
     return snapshot.vectors(snapshot.voter_ids).mean(axis=0)
 
 
-def main(libraries: list[str]) -> None:
+def main(libraries: list[str], everything: bool) -> None:
     encoder = WordEmbeddings(open_encoder())
     centre = np.mean([*map(mean_photo, libraries)], axis=0) if libraries else encoder.usual_centre
     taxonomy = read_outlines()
-    taxonomy.save(COMPILED)
     texts = [*(word.text for word in builtin_words()), *filter(None, taxonomy.phrases)]
     words = [*dict.fromkeys(map(identity, texts))]
-    vectors = encoder.encode_unshipped(words, ProgressDisplay())
+    vectors = (encoder.encode_unshipped if everything else encoder.packed)(words, ProgressDisplay())
     # Not compressed: the wheel is, and every `suggest` would spend a tenth of a second unpacking.
     np.savez(Path(str(SHIPPED)), words=as_bytes(words), vectors=vectors, centre=centre)
+    taxonomy.save(COMPILED)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("libraries", nargs="*", metavar="LIBRARY")
+    parser.add_argument("--all", action="store_true", dest="everything")
+    main(**vars(parser.parse_args()))

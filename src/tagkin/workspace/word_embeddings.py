@@ -70,13 +70,14 @@ class WordEmbeddings:
         """The taxonomy with its embeddings. Another model would take too long for the rare ones."""
         if self._senses is None:
             lowest_grade = 1 if self._shipped_rows else EVERYDAY
-            self._senses = Senses.of(taxonomy(), self._packed, lowest_grade)
+            self._senses = Senses.of(taxonomy(), self.packed, lowest_grade)
         return self._senses
 
     def encode(self, words: Sequence[str], progress: OnProgress = silent) -> Floats:
-        return unpack(self._packed(words, progress))
+        return unpack(self.packed(words, progress))
 
-    def _packed(self, words: Sequence[str], progress: OnProgress = silent) -> Packed:
+    def packed(self, words: Sequence[str], progress: OnProgress = silent) -> Packed:
+        """The words' vectors as they are stored."""
         packed = np.empty(len(words), self._row)
         row_of = self._shipped_rows.get  # most words are spelt as they ship, which saves time
         rows = np.array([row_of(word) or row_of(identity(word), -1) for word in words], np.int64)
