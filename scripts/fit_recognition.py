@@ -24,7 +24,7 @@ from tagkin.ranking.recognition.matching import Matches, match
 from tagkin.ranking.recognition.scoring import Recognition, leading
 from tagkin.ranking.recognition.signals import ABSOLUTE, own_signals
 from tagkin.ranking.recognition.ticks import Verdicts
-from tagkin.ranking.recognition.weights import SHIPPED, Weights, table, variant
+from tagkin.ranking.recognition.weights import POSITION, SHIPPED, Weights, table, variant
 from tagkin.ranking.senses import Senses
 from tagkin.records import Regions
 from tagkin.store.nearest import best
@@ -32,8 +32,8 @@ from tagkin.workspace.word_embeddings import WordEmbeddings
 
 LABELS = Path(__file__).with_name("recognition_labels.csv")
 MASK_WEIGHT = 0.5  # of a label from ade20k, whose masks call a house a building and not a house
-AXES = 32
-NETWORKS, UNITS, EPOCHS, BATCH, RATE, DECAY = 3, 32, 20, 256, 0.006, 1e-4
+AXES, MEANING_AXES, SCENE_AXES = 32, 96, 16
+NETWORKS, UNITS, EPOCHS, BATCH, RATE, DECAY = 3, 32, 12, 256, 0.006, 4e-4
 
 
 @dataclass(frozen=True)
@@ -110,16 +110,20 @@ def fit_first_pass(senses: Senses, photos: list[Labelled], is_measured: bool) ->
 def fit_second_pass(
     senses: Senses, photos: list[Labelled], weights: Weights, is_measured: bool
 ) -> dict:
-    inputs, targets, shares = [], [], []
+    inputs, targets, shares, masked = [], [], [], []
     for photo in photos:
         own = own_signals(senses, photo.matches)
-        places, signals = leading(senses, photo.matches, own, weights.first_pass(own), weights.axes)
+        places, signals = leading(senses, photo.matches, own, weights.first_pass(own), weights)
         names, leaders = usable([*signals], is_measured), photo.matches.senses[places]
         right, weight = photo.right[leaders], photo.weight[leaders]
         inputs.append(table(signals, names)[weight > 0])
         targets.append(np.c_[right, photo.subject[leaders]][weight > 0])
         shares.append(np.c_[weight, 2 * right * photo.subject.any()][weight > 0])
+        masked += [photo.weight.max() < 1] * len(inputs[-1])
     x, y, share = (np.vstack(rows, dtype=np.float32) for rows in (inputs, targets, shares))
+    # ade20k's classes must teach nothing about particular words, so they get no positions.
+    positions = np.char.startswith(names, POSITION)
+    x[np.ix_(masked, positions)] = x[np.ix_(np.logical_not(masked), positions)].mean(axis=0)
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 0.2
     networks = [train((x - mean) / deviation, y, share, seed) for seed in range(NETWORKS)]
 
@@ -184,11 +188,26 @@ def fit_ticks(senses: Senses, photos: list[Labelled], weights: Weights) -> dict:
     return {"tick_names": names, "ticks": ticks}
 
 
+def main_axes(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The directions along which the vectors vary the most, as columns, and their deviations."""
+    _, lengths, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    return axes[:count].T, lengths[:count] / np.float32(len(vectors) ** 0.5)
+
+
+def signal_axes(vectors: np.ndarray, count: int) -> np.ndarray:
+    """The main axes, so scaled that the vectors' positions have a deviation of about a half."""
+    axes, deviations = main_axes(vectors, count)
+    return axes / (2 * np.sqrt(np.square(deviations).sum() / max(count, 1)))
+
+
 def fit_weights(senses: Senses, centre: np.ndarray, photos: list[Photo], measured: bool) -> Weights:
     vectors = np.array([photo.vector for photo in photos])
-    _, lengths, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    axes = axes[: AXES * measured].T * lengths[: AXES * measured] / np.float32(len(vectors) ** 0.5)
-    weights = Weights(*[np.empty(0)] * 5, axes, *[np.empty(0)] * 2)
+    axes = (
+        np.multiply(*main_axes(vectors, AXES * measured)),
+        signal_axes(senses.everyday_vectors, MEANING_AXES * measured),
+        signal_axes(vectors, SCENE_AXES * measured),
+    )
+    weights = Weights(*[np.empty(0)] * 5, *axes, *[np.empty(0)] * 2)
     every = [labelled(senses, centre, photo) for photo in photos]
     complete = [photo for photo in every if photo.subject.any()]
     weights = replace(weights, **fit_first_pass(senses, every, measured))

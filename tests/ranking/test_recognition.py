@@ -7,6 +7,7 @@ from scenes import record, sample, vector, words
 
 from tagkin import Library
 from tagkin.ranking.recognition.hierarchy import consistent
+from tagkin.ranking.senses import FILLER
 from tagkin.vocabulary.taxonomy import taxonomy
 
 NAMES = ("chelsea", "coffee", "rocket", "astronaut", "camera")
@@ -67,7 +68,7 @@ def test_broader_words_score_no_less_and_opposites_never_meet(empty, real, name,
         return [p for p in texts if p[0] in found and all(len(known.find(t)) == 1 for t in p)]
 
     lower = [(a, b) for a, b in pairs(known.broader) if found.get(b, 1) < min(found[a], 0.98)]
-    assert [pair for pair in lower if pair[1] not in SETTINGS] == []
+    assert [pair for pair in lower if pair[1] not in (*SETTINGS, *FILLER)] == []
     assert [(a, b) for a, b in pairs(known.opposites) if b in found] == []
 
 
@@ -85,6 +86,12 @@ def test_the_subject_comes_before_the_broader_words_that_share_its_score(empty, 
     shown = words(empty.suggest(real["chelsea"]))
     assert shown.index("cat") < min(shown.index("mammal"), shown.index("animal"), 3)
     assert "feline" in shown
+
+
+def test_filler_ranks_behind_what_implies_it(empty, real):
+    found = scores(empty, real["coffee"])
+    assert 0.3 < found["tableware"] < 0.8 * found["cup"]
+    assert found["drink"] >= found["coffee"]
 
 
 def test_rivals_are_known_down_the_tree(empty):

@@ -15,6 +15,10 @@ from tagkin.vocabulary.taxonomy import Taxonomy
 
 EVERYDAY = 3  # the grade from which a sense is looked for in every photo
 _OWN_GRADE = 3  # what a word outside the taxonomy counts as
+FILLER = ("wall", "floor", "ceiling", "ground", "weather", "light", "shape", "texture", "seat",
+          "background", "container", "tableware", "headwear", "accessory", "lifestyle", "worker",
+          "health", "science", "photography", "event", "facial expression", "sports venue",
+          "place of worship")  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +94,15 @@ class Senses:
         return self._named("outdoors", "indoors", "interior", "urban")
 
     @cached_property
-    def backgrounds(self) -> Ints:
-        """What is in most photos, and is rarely worth a keyword."""
-        return self._named("wall", "floor", "ceiling", "ground")
+    def filler(self) -> Ints:
+        """What is true of many photos, and is rarely worth a keyword."""
+        return self._named(*FILLER)
 
     def _named(self, *texts: str) -> Ints:
         keys = {*map(word_key, texts)}
-        (rows,) = np.nonzero(self.taxonomy.grade >= EVERYDAY)
-        return self.taxonomy.main[[row for row in rows.tolist() if self.taxonomy.keys[row] in keys]]
+        (rows,) = np.nonzero(self.taxonomy.grade > 1)
+        named = [row for row in rows.tolist() if self.taxonomy.keys[row] in keys]
+        return np.unique(self.taxonomy.main[named])
 
     def has_vector(self, senses: Ints) -> Flags:
         return np.isin(senses, np.concatenate([self.everyday, self.others]), kind="table")

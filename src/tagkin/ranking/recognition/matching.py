@@ -21,6 +21,7 @@ class Matches:
     """A shortlist of senses, the everyday ones first. A match is `SCALE` times a cosine."""
 
     senses: Ints
+    vector: Floats  # the photo's
     regions: Regions
     whole: Floats  # each sense's match to the whole photo
     parts: Floats  # regions x senses
@@ -43,4 +44,4 @@ def match(
     asked = np.vstack([vector, usual_centre, regions.vectors], dtype=np.float32) * SCALE
     found = np.hstack([asked @ some.T for some in vectors])
     head_start = _HEAD_START[senses.grade[listed]]
-    return Matches(listed, regions, found[0], found[2:], found[1], head_start)
+    return Matches(listed, vector, regions, found[0], found[2:], found[1], head_start)

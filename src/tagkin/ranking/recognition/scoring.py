@@ -22,7 +22,7 @@ _BEHIND_LEADERS = 0.7  # log-odds that a sense loses for not being among them
 # under a lower ceiling: `outdoors` is surer than any subject, but nobody searches for it first.
 _SUBJECT_LEAD = 1.2
 _KNEE, _CEILING, _SUBJECT_CEILING = 0.73, 0.83, 0.99
-_BACKGROUND = 0.7  # the share of its chance that `wall` keeps, unless it is the subject
+_FILLER = (0.4, 1), (0.72, 1)  # from prominence to the share of its chance that `wall` keeps
 
 
 class Recognition:
@@ -35,7 +35,7 @@ class Recognition:
         own = own_signals(senses, matches)
         self.kept_signals = {name: own[name] for name in _KEPT}
         self.log_odds = weights.first_pass(own)  # of the shortlist
-        leaders, signals = leading(senses, matches, own, self.log_odds, weights.axes)
+        leaders, signals = leading(senses, matches, own, self.log_odds, weights)
         right, subject = weights.second_pass(signals)
         self.log_odds -= _BEHIND_LEADERS
         self.log_odds[leaders] = right
@@ -67,20 +67,21 @@ class Recognition:
         pressed = _KNEE + (raised - _KNEE) * (ceiling - _KNEE) / (1 - _KNEE)
         chance = np.zeros(len(self.senses), np.float32)
         chance[self.shortlist] = np.minimum(raised, pressed)
-        dull = self.senses.backgrounds
-        chance[dull] *= _BACKGROUND + (1 - _BACKGROUND) * self.prominence[dull]
         return chance
 
     def _consistent(self, own: Floats) -> Floats:
         chance, settings = consistent(self.senses, own), self.senses.settings
         chance[settings] = chance[settings].clip(max=np.maximum(own[settings].max(), _CEILING))
+        filler = self.senses.filler
+        chance[filler] *= np.interp(self.prominence[filler], *_FILLER)
         return chance.clip(max=_SUBJECT_CEILING)
 
 
 def leading(
-    senses: Senses, matches: Matches, own: Signals, log_odds: Floats, axes: Floats
+    senses: Senses, matches: Matches, own: Signals, log_odds: Floats, weights: Weights
 ) -> tuple[Ints, Signals]:
     """The leaders' places in the shortlist by the first pass's `log_odds`, and their signals."""
     places = best(log_odds, _LEADERS)
-    signals = leader_signals(senses, matches, places, log_odds[places], axes)
+    signals = leader_signals(senses, matches, places, log_odds[places], weights.axes)
+    signals |= weights.positions(senses.vectors(matches.senses[places]), matches.vector)
     return places, signals | {name: values[places] for name, values in own.items()}

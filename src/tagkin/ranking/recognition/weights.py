@@ -12,6 +12,7 @@ from tagkin.ranking.recognition.signals import Signals
 from tagkin.records import Floats
 
 SHIPPED = Path(__file__).with_name("weights.npz")
+POSITION = "position"
 
 
 def table(signals: Signals, names: np.ndarray) -> Floats:
@@ -29,12 +30,25 @@ class Weights:
     hidden: Floats  # signals x units, and a last row of biases
     output: Floats  # units x (is it right, is it the subject), likewise
     axes: Floats  # along which photos vary the most, each as long as its deviation
+    meaning_axes: Floats  # along which words vary the most
+    scene_axes: Floats  # the first of `axes`, scaled as signals
     tick_names: np.ndarray
     ticks: Floats
 
     def first_pass(self, signals: Signals) -> Floats:
         """The log-odds that each sense is right."""
         return table(signals, self.first_names) @ self.first
+
+    def positions(self, words: Floats, photo: Floats) -> Signals:
+        """Where these embeddings lie, so that the network can learn which meanings mislead.
+
+        `romantic` and `rain` match many photos that they do not fit, and `fur` too few.
+        """
+        if not self.meaning_axes.size:
+            return {}
+        scene = np.tile(photo @ self.scene_axes, (len(words), 1))
+        columns = np.hstack([words @ self.meaning_axes, scene]).T
+        return {f"{POSITION} {number}": column for number, column in enumerate(columns)}
 
     def second_pass(self, signals: Signals) -> Floats:
         """The log-odds that each sense is right, and that if so it names the subject."""
