@@ -47,7 +47,7 @@ def cat(tmp_path_factory):
         (f"{GOOD} next to a dog", GOOD),
         (f"{GOOD} on sofas", GOOD),
         (f"{GOOD} with an iphone", GOOD),
-        (f'{GOOD} under a sign that reads "hello"', f"{GOOD} under a sign"),
+        (f'{GOOD} and whiskers that spell "hello"', f"{GOOD} and whiskers"),
         (f"{GOOD} with anna", GOOD),
         (f"{GOOD}. " + "It is a cat and " * 5000, None),
         ({"title": "cat", "description": f"{GOOD}."}, GOOD),
