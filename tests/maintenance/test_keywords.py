@@ -245,7 +245,7 @@ def test_proposed_merges(library):
     used = {"ocean": 5, "ocan": 1, "forest": 3, "forst": 1, "nikon": 3, "^nikon": 1, "car": 2}
     used |= {"Cars": 1, "house": 9, "horse": 1, "glass": 4, "glasses": 1, "gate": 9, "gato": 1}
     used |= {"A|crane": 3, "B|cranes": 1, "People|Robert": 9, "People|Roberts": 1, "50mm": 9}
-    used |= {"60mm": 1}
+    used |= {"60mm": 1, "Birds": 1, "Birds|gull": 1, "bird": 4}
     listed = [word for word, count in used.items() for _ in range(count)]
     library.add(record(f"/{n}.jpg", direction(n), [word]) for n, word in enumerate(listed))
     merges = library.proposed_merges(private=True)
@@ -255,6 +255,42 @@ def test_proposed_merges(library):
         ("ocan", "ocean", "typing mistake"),
         ("Cars", "car", "spelling"),
     ]
+
+
+def test_all_proposed_merges_can_be_made_at_once(library):
+    chance = random.Random(0)
+    words = [
+        "car",
+        "Car",
+        "CAR",
+        "cars",
+        "Cars",
+        "A|car",
+        "A|Cars",
+        "B|car",
+        "a|cars",
+        "As|car",
+        "^car",
+        "ocean",
+        "Ocean",
+        "ocan",
+        "A|ocan",
+    ]
+    for start in range(0, 60, 20):
+        some = range(start, start + 20)
+        library.add(record(f"/{n}.jpg", direction(n), chance.sample(words, 2)) for n in some)
+        library.rename_keywords(dict(m.change for m in library.proposed_merges()), "merge")
+        assert not {"cars", "Cars", "^car"} & {*counts(library)}
+        assert library.search("car OR ocean OR ocan").total == start + 20
+
+
+def test_undo_follows_a_relocated_photo(library, put, tmp_path):
+    put(0, "ocan", listed=["ocan"])
+    put(1, listed=["ocan"])
+    library.rename_keywords({"ocan": "ocean"})
+    library.relocate(tmp_path / "photos", (tmp_path / "photos").rename(tmp_path / "moved"))
+    assert not any(isinstance(result, Failure) for result in library.undo())
+    assert (counts(library), library.check().found) == ({"ocan": 2}, [])
 
 
 def test_the_command_lists_previews_changes_and_writes_a_list(library, put, tagkin, tmp_path):

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from rapidfuzz.distance import OSA
 
 from tagkin.maintenance.keywords.listing import KeywordCount
+from tagkin.metadata.hierarchy import ancestors
+from tagkin.metadata.text import fold
 from tagkin.records import is_machine_guess
 from tagkin.vocabulary import identity, pool_variants, word_key
 from tagkin.vocabulary.keys import unaccented
@@ -37,7 +39,7 @@ class Merge:
 
 
 def proposed_merges(keywords: Sequence[KeywordCount], language: str) -> list[Merge]:
-    """`keywords` come commonest first. Two that are filed in different branches stay apart."""
+    """`keywords` come commonest first. Branches stay, as do keywords in different ones."""
     by_text: dict[str, list[KeywordCount]] = defaultdict(list)
     counts: Counter[str] = Counter()
     for keyword in keywords:
@@ -56,10 +58,10 @@ def proposed_merges(keywords: Sequence[KeywordCount], language: str) -> list[Mer
     rest = {text: counts[text] for text in by_text if text not in found and text not in names}
     found |= _typing_mistakes(rest, language)
 
-    merges = []
+    merges, branches = [], ancestors(keyword.path for keyword in keywords)
     for text, meant in found.items():
         meant = found.get(meant, meant)
-        for keyword in by_text[text] if meant not in found else ():
+        for keyword in by_text[text] if meant not in found and fold(text) not in branches else ():
             if into := next((k for k in by_text[meant] if _can_join(keyword, k)), None):
                 merges.append(Merge(keyword, into, _reason(text, meant)))
     return sorted(merges, key=lambda merge: (merge.reason == "spelling", merge.keyword.keyword))

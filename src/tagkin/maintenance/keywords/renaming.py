@@ -116,6 +116,10 @@ def resolve(workspace: Workspace, action: Action, changes: Mapping[str, str]) ->
                 paths[key] = (*above, new[-1])
             else:
                 paths[key] = new
+    # A target takes the case and the branch that the same batch gives it.
+    first = Renaming(paths, frozenset())
+    later = {key: first.path(new) for key, new in paths.items()}
+    paths = paths | {k: new for k, new in later.items() if fold(new[-1]) == fold(paths[k][-1])}
     renaming = Renaming(paths, frozenset(known))
     for new in paths.values():
         if renaming.path(new) != new:
