@@ -114,7 +114,7 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
         nothing = library.describe(vector("beach"))
         assert (nothing.title, "knows no words" in nothing.note) == ("", True)
         result = library.suggest(vector("beach"), accept=["beach", "dog", "running"], describe=True)
-    assert result.caption.description == "A dog running along the beach."
+    assert result.caption.description == "A dog is running along the beach."
 
 
 @pytest.mark.parametrize(
@@ -124,15 +124,15 @@ def test_without_a_model_the_accepted_words_make_the_draft(tmp_path):
         ("sheep, Scotland, Isle of Skye", "A sheep on the Isle of Skye, Scotland."),
         ("bench, river, Thames", "A bench by the Thames."),
         ("castle, Duart Castle, coast", "Duart Castle on the coast."),
-        ("couple, kissing, park", "A couple kissing in the park."),
-        ("woman, two people, walking, snow", "Two women walking through the snow."),
-        ("man, hat, guitar", "A man in a hat playing a guitar."),
+        ("couple, kissing, park", "A couple is kissing in the park."),
+        ("woman, two people, walking, snow", "Two women are walking through the snow."),
+        ("man, hat, guitar", "A man in a hat is playing a guitar."),
         ("utility room, door", "A utility room with a door."),
         ("house, sidewalk, city", "A house in the city."),
         ("gull, city, beach, outdoors, England", "A gull on the beach in England."),
         ("boat, misty", "A boat in the fog."),
         ("suv, road", "An SUV on a road."),
-        ("girl, eating, apple", "A girl eating an apple."),
+        ("girl, eating, apple", "A girl is eating an apple."),
         ("cake, plate", "A cake on a plate."),
         ("man, plate", "A man with a plate."),
     ],

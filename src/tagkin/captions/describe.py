@@ -129,23 +129,20 @@ def _composed(sentences: Iterable[Sentence], evidence: Evidence) -> Iterator[Cap
     """A title that has to be short keeps the description of the fuller sentence before it."""
     fuller = ""
     for sentence in sentences:
-        title, text = sentence.text(article=False), sentence.text()
+        title, text = sentence.text(article=False), sentence.statement()
         for place in evidence.places:
             if (phrase := sentence.get("place")) == located(place):
                 text = text.replace(phrase, ", ".join([phrase, *evidence.around(place)]))
         # Words that are harmless alone may spell a name or a rejected phrase together.
         if len(text) >= MAX_DESCRIPTION or evidence.bars(text):
             continue
-        fuller = fuller or _long_enough(text, evidence)
+        if len(text.split()) < FEWEST_WORDS:  # which Shutterstock would refuse
+            longer = f"a {evidence.shot} of {sentence.text().removeprefix('a view of ')}"
+            text = text if evidence.bars(longer) else longer
+        fuller = fuller or text
         if len(title) <= MAX_TITLE and len(sentence.after()) <= _MOST_PHRASES:
             yield Caption(_as_title(title), f"{capitalised(fuller)}.")
             fuller = ""
-
-
-def _long_enough(text: str, evidence: Evidence) -> str:
-    """Shutterstock refuses a description of a few words."""
-    longer = f"a {evidence.shot} of {text.removeprefix('a view of ')}"
-    return text if len(text.split()) >= FEWEST_WORDS or evidence.bars(longer) else longer
 
 
 def _of_look_alikes(

@@ -25,7 +25,7 @@ def people(evidence: Evidence, match: Match, row: int, is_settled: bool) -> Sent
     one = Sentence(word, row if is_settled else rows_of(word)[0])
     if one.is_several or not (number := _number(evidence, match)):
         return one
-    if row in evidence.sure or (is_settled and number == "two"):
+    if row in evidence.sure or (is_settled and number == "two" and not is_a(row, "bride", "groom")):
         return Sentence(word, one.row, number)
     # Several are seldom all men, or all girls.
     anyone = "child" if is_a(one.row, "child") else "person"

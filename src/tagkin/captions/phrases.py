@@ -83,7 +83,7 @@ def _phrase(slot: str, row: int, word: str, sentence: Sentence, stands_out: bool
             return None
         case "time" if is_a(subject, "times of day"):
             return None
-        case "side" if sentence.get("setting") or is_scene:
+        case "side" if sentence.get("setting") or sentence.get("view") or is_scene:
             return None
         case "side" if is_a(subject, "vehicle", "plant", "furniture", "building parts"):
             return None
@@ -131,6 +131,8 @@ def _setting(row: int, sentence: Sentence) -> str | None:
     if action in grammar("actions on the move") and (route := pattern_of(row, "route")):
         return route
     pattern = pattern_of(row, "setting")
+    if text_of(row) == "stairs" and not is_being(subject):
+        return None
     if text_of(row) == "tree" and not is_a(subject, "bird", "primate", "squirrel"):
         return None
     if pattern and pattern.startswith(("at a", "by a")) and not is_being(subject):

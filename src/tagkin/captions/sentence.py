@@ -6,7 +6,16 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tagkin.captions.english import filled, grammar, is_being, kind_of, named, plural, with_article
+from tagkin.captions.english import (
+    filled,
+    grammar,
+    is_being,
+    is_countable,
+    kind_of,
+    named,
+    plural,
+    with_article,
+)
 
 Match = Callable[[str], float]  # the log-odds that a text goes with the photo, plus a constant
 
@@ -51,6 +60,14 @@ class Sentence:
         things = " and ".join(filter(None, (self.get("with"), self.get("and"))))
         texts["with"] = things if self.get("action") == "eating" else things and f"with {things}"
         return [*filter(None, texts.values())]
+
+    def statement(self) -> str:
+        """The text, with "is" or "are" before an action."""
+        text, action = self.text(), self.get("action")
+        if not action or self.get("frame") or not action.split()[0].endswith("ing"):
+            return text
+        is_plural = self.number not in ("", "a group of") or not is_countable(self.noun)
+        return text.replace(f" {action}", f" {'are' if is_plural else 'is'} {action}", 1)
 
     def text(self, *, article: bool = True) -> str:
         """In lower case and without a full stop. A title has no `article` at its start."""

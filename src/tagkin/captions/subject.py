@@ -116,7 +116,9 @@ def _can_lead(evidence: Evidence, row: int) -> bool:
 def _is_anyone_seen(evidence: Evidence) -> bool:
     """A faucet brings up `plumber`, and so `person`, with nobody in the picture."""
     signs = (*_SOMEONE, "one person", "two people", "group")
-    return max(map(evidence.chance_of, signs)) > 0.5
+    sports = (row for row in evidence.likely if is_a(row, "sport"))
+    is_played = any(evidence.prominence[row] > _PROMINENT for row in sports)
+    return is_played or max(map(evidence.chance_of, signs)) > 0.5
 
 
 def _claim(evidence: Evidence, row: int, action: float = 0) -> float:
