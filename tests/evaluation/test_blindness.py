@@ -148,10 +148,10 @@ def test_a_query_that_is_in_the_library_does_not_vote_for_itself(vectors):
     assert [result.ranking["MRR"].value for result in report.methods.values()] == [0, 0, 0]
 
 
-def test_the_ranker_gets_the_vector_time_and_place_and_nothing_else(vectors):
+def test_the_ranker_gets_the_vector_time_place_and_photographer_and_nothing_else(vectors):
     vectors.add(scene_records())
-    facts = {"taken": 5.0, "place": (1.0, 2.0)}
-    asked = record("/beach.jpg", vector("beach"), ["sea"], title="sea", owner="Sea", **facts)
+    facts = {"taken": 5.0, "place": (1.0, 2.0), "owner": "Ida"}
+    asked = record("/beach.jpg", vector("beach"), ["sea"], title="sea", credit="Sea", **facts)
     with open_trial(vectors, [asked]) as trial:
         blind = trial.queries[0].blind
     assert blind.metadata == type(blind.metadata)(**facts)
