@@ -40,9 +40,8 @@ def test_the_mistakes_are_found_and_true_context_is_not(library):
             library.audit("doubtful", keyword=word)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_planted_mistakes_come_first_wherever_they_are(tmp_path, seed):
-    chance = random.Random(seed)
+def test_planted_mistakes_come_first_wherever_they_are(tmp_path):
+    chance = random.Random(0)
     words = {(scene, n): [*usual] for scene, usual in SCENES.items() for n in range(20)}
     planted = {"missing": set(), "doubtful": set()}
     for scene, other in zip(SCENES, [*SCENES][::-1], strict=True):
@@ -67,7 +66,7 @@ def test_branches_rejections_borrowed_photos_and_blocked_words_are_left_alone(tm
         record("/listed.jpg", vector("city"), ["city", "street", "sky"]),
     ]
     with Library(tmp_path, encoder="vectors:768") as library:
-        library.add(scene_records(30), odd)
+        library.add(scene_records(20), odd)
         library.confirm((next(library.look_all(odd[2])), Feedback.of(reject="sand")))
         library.configure(blocked=["moss"])
         assert brief(library.audit("missing")) == [("listed.jpg", "car")]

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 
 import pytest
 from scenes import record, vector
-from tagged_photos import exiftool
 from web_servers import TOKEN, jpeg, open_library, put_photo, serving, until
 
 from tagkin import Failure, TagkinError
@@ -72,7 +71,7 @@ def test_new_changed_and_renamed_photos_are_taken_in(quick, inbox):
         assert new.keywords[0].keyword == "cat"
         assert (inbox / "day/one/new.jpg").read_bytes() == before
 
-        exiftool().set(inbox / "old.jpg", "-XMP-dc:Subject=kitten")
+        put_photo(inbox.parent / "old.jpg", "chelsea", 2, ["kitten"]).replace(inbox / "old.jpg")
         assert brief(take()) == ("old.jpg", "changed")
         (inbox / "day").rename(inbox / "week")
         assert brief(take()) == ("new.jpg", "renamed")
@@ -152,12 +151,13 @@ def test_guesses_are_public_words_on_bare_photos_and_undo_takes_them_back(tmp_pa
             put_photo(inbox / "strange.jpg", "brick")
             unsure = take()
             assert (unsure.guessed, unsure.queued) == ((), True)
-        queued = library.search(review_queue(library))
-        assert [match.file for match in queued] == [str(inbox / "strange.jpg")]
-        assert len(library.undo()) == 1
-        with watching(library, inbox, precision=0.8) as take:
+            queued = library.search(review_queue(library))
+            assert [match.file for match in queued] == [str(inbox / "strange.jpg")]
+
+            assert len(library.undo()) == 1
             put_photo(inbox / "last.jpg", "grass")
-            assert brief(take()) == ("last.jpg", "new")
+            while (last := brief(take())) != ("last.jpg", "new"):
+                assert last == ("cat.jpg", "changed")  # if it is seen before the undo has ended
         assert cat.read_bytes() == before
 
 

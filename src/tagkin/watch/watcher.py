@@ -18,6 +18,7 @@ from tagkin.ingest.identify import Identifier
 from tagkin.library import Feedback, Library, Photo, Suggestion
 from tagkin.metadata import Edit
 from tagkin.privacy import PRIVATE_REASONS
+from tagkin.progress import silent
 from tagkin.records import Failure, Keyword, Origin, PathLike, Record
 from tagkin.sources import locate
 from tagkin.watch.changed_files import SETTLE, ChangedFiles
@@ -167,7 +168,7 @@ class Watcher:
             for record, photo in photos.items()
             if guesses[record]
         }
-        for record, written in zip(edits, library.write(edits), strict=True):
+        for record, written in zip(edits, library.write(edits, progress=silent), strict=True):
             arrival = results[record]
             assert isinstance(arrival, Arrival)
             if isinstance(written, Failure):
@@ -179,7 +180,7 @@ class Watcher:
         if here := [record for record in photos if os.path.exists(record.file)]:
             note_watched(library, self.folder)
             # With their vectors stored, `add` reads the files without encoding them again.
-            library.confirm(*((photos[record], Feedback()) for record in here))
+            library.confirm(*((photos[record], Feedback()) for record in here), progress=silent)
             failed = self._add([replace(r, stamp=locate(r.file)[1]) for r in here])
             results |= {record: failed[record.name] for record in here if record.name in failed}
         return results
@@ -192,7 +193,8 @@ class Watcher:
         return own, not any(withheld.get(keyword) in counted for keyword in keywords)
 
     def _add(self, records: list[Record]) -> dict[str, Failure]:
-        return {failure.file: failure for failure in self._library.add(records).failures}
+        report = self._library.add(records, progress=silent)
+        return {failure.file: failure for failure in report.failures}
 
     def _reported(
         self, files: ChangedFiles, results: dict[Record, Arrival | Failure]

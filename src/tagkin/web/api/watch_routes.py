@@ -73,29 +73,29 @@ class BackgroundWatch:
 
     def start(self, request: WatchRequest, watcher: Watcher) -> None:
         self.stop()
-        thread = threading.Thread(target=self._run, args=(watcher,), name="tagkin-watch")
+        thread = threading.Thread(None, self._run, "tagkin-watch", (watcher,), daemon=True)
         self.request, self._running = request, (watcher, thread)
         thread.start()
 
     def stop(self) -> None:
-        """The photos in hand are finished first."""
+        """The photos in hand are finished first, but a threshold being chosen is not waited for."""
         if running := self._running:
             running[0].stop()
-            running[1].join()
-        self._error = ""
+            if running[0].is_ready:
+                running[1].join()
+        self.request, self._running, self._error = None, None, ""
 
     def _run(self, watcher: Watcher) -> None:
-        self._error = ""
+        error = "Something went wrong. The terminal has the details."
         try:
             for result in watcher:
                 self.arrivals.appendleft(self._shown(result))
-        except TagkinError as error:
-            self._error = str(error)
-        except BaseException:
-            self._error = "Something went wrong. The terminal has the details."
-            raise
+            error = ""
+        except TagkinError as refusal:
+            error = str(refusal)
         finally:
-            self.request = self._running = None
+            if (running := self._running) and running[0] is watcher:
+                self.request, self._running, self._error = None, None, error
 
     def _shown(self, result: Arrival | Failure) -> Arrived:
         number = self.arrivals[0].number + 1 if self.arrivals else 1
