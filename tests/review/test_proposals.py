@@ -36,6 +36,8 @@ def test_a_proposal_counts_for_nothing_until_it_is_confirmed(seeing, folder):
         assert review.propose("a.jpg") == Proposal()
         (row,) = review.export("shutterstock").entries
         assert (row.keywords, row.description) == (cat.keywords, cat.description)
+        left_out = [p.file for p in review.export("adobe").problems if p.severity == "omitted"]
+        assert left_out == ["b.jpg"]  # it is done, so its absence would go unnoticed
         assert review.save().photos == 1
     saved = read_metadata(folder / "a.jpg")
     assert (saved.title, saved.guessed) == (cat.title, ())
@@ -47,8 +49,9 @@ def test_what_a_person_said_since_overrules_a_proposal(seeing, folder):
         cat, coffee = review.propose("a.jpg"), review.propose("b.jpg")
         review.edit("a.jpg", reject=["cat"])
         assert "cat" not in review.describe("a.jpg").title.lower().split()
-        sheet = review.edit("a.jpg", confirm=cat)
+        sheet = review.edit("a.jpg", confirm=cat, done=True)
         assert "cat" not in texts(review.photo("a.jpg")) and sheet.own and not sheet.title
+        assert not review.photo("a.jpg").done
 
         exiftool().set(folder / "b.jpg", "-XMP-dc:Title=Morning")
         assert review.edit("b.jpg", confirm=coffee).title == "Morning"
@@ -57,6 +60,30 @@ def test_what_a_person_said_since_overrules_a_proposal(seeing, folder):
         assert "coffee" not in review.propose("b.jpg").keywords
         with pytest.raises(TagkinError, match="one photo at a time"):
             review.edit(review.photos, confirm=cat)
+
+
+@pytest.mark.parametrize("way", ["remove", "undo", "discard"])
+def test_a_draft_loses_a_word_that_leaves_the_photo(seeing, folder, way):
+    with seeing.review(folder) as review:
+        review.edit("a.jpg", accept=["Places|Lisbon"])
+        assert "Lisbon" in (placed := review.propose("a.jpg")).description
+        if way == "undo":
+            review.undo_edit()
+        else:
+            review.edit("a.jpg", remove=["Lisbon"] * (way == "remove"), discard=way == "discard")
+        assert not review.edit("a.jpg", confirm=placed).description
+        fresh = review.propose("a.jpg")
+        assert "Lisbon" not in fresh.title + fresh.description
+        assert review.edit("a.jpg", confirm=fresh).title == fresh.title != ""
+
+
+def test_a_draft_loses_a_word_that_is_rejected_in_another_language(seeing, folder):
+    seeing.configure(language="de")
+    with seeing.review(folder) as review:
+        cat = review.propose("a.jpg")
+        assert "Katze" in cat.keywords and "cat" in cat.title.lower().split()
+        assert not review.edit("a.jpg", reject=["Katze"], confirm=cat).title
+        assert "cat" not in review.describe("a.jpg").title.lower().split()
 
 
 def test_no_place_is_chosen_for_the_user(seeing, folder):
@@ -155,7 +182,9 @@ def test_a_raw_file_and_its_jpeg_are_one_photo(library, folder):
         review.edit([jpeg, "b.jpg"], remove=["fur"])
         assert {*texts(jpeg)} == {*texts(raw)} == {"fur", "cat"}
         assert [row.name for row in review.export("adobe").entries] == ["a.jpg"]
-        assert not review.save().failures
+        for step in (review.save, review.undo_save, review.save):
+            report = step()
+            assert (report.photos, report.failures) == (1, [])
     saved = read_metadata(folder / "a.dng")
     assert ({k.text for k in saved.keywords}, saved.title) == ({"fur", "cat"}, "A cat")
     assert "cat" in exiftool().words(folder / "a.jpg", "XMP-dc:Subject")

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 from tagkin.captions.evidence import phrases_in
 from tagkin.query.suggest import Suggestion
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Caption
 from tagkin.review.change import Change
 from tagkin.review.draft import CAPTIONS, key_of
 from tagkin.review.photos import ReviewPhoto
 from tagkin.vocabulary import word_key
+from tagkin.vocabulary.taxonomy import taxonomy
 
 MOST_WORDS = 20  # with the photo's own and its rejected ones, so that pruning brings no new ones
 _LIKELY = 0.7  # the least score of a proposed word, once there are enough
@@ -77,12 +79,12 @@ def open_captions(photo: ReviewPhoto) -> list[str]:
     return [name for name in empty if name not in photo.declined_captions]
 
 
-def standing_caption(photo: ReviewPhoto) -> Caption | None:
-    """The last draft, or one in the photo's file, unless it names a word that is now rejected."""
+def standing_caption(photo: ReviewPhoto, lexicon: Lexicon) -> Caption | None:
+    """The last draft, or one in the photo's file, unless it names a word that is now unwanted."""
     saved = photo.saved.metadata
     guessed = {name: getattr(saved, name) for name in CAPTIONS if name in saved.guessed}
     caption = photo.drafted or (Caption(**guessed) if guessed else None)
-    if caption and not _is_contradicted(f"{caption.title}. {caption.description}", photo):
+    if caption and not _is_contradicted(f"{caption.title}. {caption.description}", photo, lexicon):
         return caption
     return None
 
@@ -96,8 +98,13 @@ def titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str
     return [*dict.fromkeys(filter(None, titles))]
 
 
-def with_confirmed(change: Change, proposal: Proposal, photo: ReviewPhoto) -> Change:
-    """The change with as much of the proposal as nobody has overruled since it was made."""
+def with_confirmed(
+    change: Change, proposal: Proposal, photo: ReviewPhoto, lexicon: Lexicon
+) -> Change:
+    """The change with as much of the proposal as nobody has overruled since it was made.
+
+    A photo that loses its whole draft that way is not done, since its next one is still unread.
+    """
     seen, _ = Change(
         proposal.keywords, title=proposal.title, description=proposal.description
     ).cleaned()
@@ -107,8 +114,11 @@ def with_confirmed(change: Change, proposal: Proposal, photo: ReviewPhoto) -> Ch
         name: text
         for name in CAPTIONS
         if (text := getattr(seen, name)) and getattr(change, name) is None
-        if not (getattr(photo, name) or _is_contradicted(text, photo, change.reject))
+        if not (getattr(photo, name) or _is_contradicted(text, photo, lexicon, change.reject))
     }
+    written = (getattr(one, name) for one in (photo, change) for name in CAPTIONS)
+    if (seen.title or seen.description) and not (texts or any(written)):
+        change = replace(change, done=None)
     words = [word for word in seen.accept if key_of(word) not in unwanted]
     return replace(change, accept=(*change.accept, *words), **texts)
 
@@ -127,6 +137,14 @@ def _without_shoot(entry: Suggestion) -> float:
     return 1 / (1 + math.exp(-sum(log_odds))) if log_odds else 0
 
 
-def _is_contradicted(text: str, photo: ReviewPhoto, also: Sequence[str] = ()) -> bool:
-    rejected = {*map(word_key, (*photo.draft.rejections(photo.saved), *also))}
-    return bool(rejected) and any(word_key(run) in rejected for *_, run in phrases_in(text))
+def _is_contradicted(
+    text: str, photo: ReviewPhoto, lexicon: Lexicon, also: Sequence[str] = ()
+) -> bool:
+    """Whether it names a word that is rejected, or that has left the photo since its draft."""
+    gone = photo.drafted_from - {keyword.text for keyword in photo.keywords}
+    words = [*photo.draft.rejections(photo.saved), *gone, *also]
+    if lexicon.language != "en":  # which a draft is in
+        known = (word for word in map(lexicon.find, words) if word is not None)
+        words += [taxonomy().texts[row] for word in known for row in lexicon.senses(word)]
+    unwanted = {*map(word_key, words)}
+    return bool(unwanted) and any(word_key(run) in unwanted for *_, run in phrases_in(text))

@@ -24,6 +24,7 @@ from tagkin.query.public import public_photos
 from tagkin.query.search.results import search
 from tagkin.query.suggest import Query, Suggestion
 from tagkin.query.suggestions import Reviewed, Suggestions, shoot_of
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.methods import Options
 from tagkin.records import Caption, Failure, Keyword, Origin, PathLike, Record
 from tagkin.review import proposals
@@ -196,7 +197,7 @@ class Review:
                     similarity,
                     [k.text for k in other.keywords if k not in withheld],
                 )
-        key = self._workspace.collection().lexicon.key
+        key = self._lexicon().key
         voters = [
             Voter(file, similarity, keywords, by_file.get(file), file in struck)
             for file, (similarity, keywords) in found.items()
@@ -228,22 +229,23 @@ class Review:
     def describe(self, photo: OnePhoto, *, again: bool = False) -> Caption:
         """A draft of each text that the photo lacks, unlike those of the photos around it.
 
-        It stays the same until one of its words is rejected, or it is asked for `again`. Only then
-        does a photo with a title get a description, or one whose draft was deleted a new one.
+        It stays the same until one of its words is rejected or removed, or it is asked for `again`.
+        Only then does a photo with a title get a description, or a deleted draft a successor.
         """
         photo = self.photo(photo)
         if again:
             photo.wants_drafts, photo.declined_captions = True, frozenset()
         if not proposals.open_captions(photo):
             return Caption()
-        if again or not (caption := proposals.standing_caption(photo)):
+        if again or not (caption := proposals.standing_caption(photo, self._lexicon())):
+            given = frozenset(keyword.text for keyword in photo.keywords)
             try:
                 server = named_server()
                 avoid = proposals.titles_around(photo, self._folder.photos)
                 caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
             except TagkinError as error:
                 caption = Caption(note=str(error))
-            photo.drafted = caption if caption.title else None
+            photo.drafted, photo.drafted_from = caption if caption.title else None, given
         wanted = proposals.open_captions(photo)  # a person may have typed meanwhile
         blank: dict[str, Any] = {name: "" for name in CAPTIONS if name not in wanted}
         return replace(caption, **blank)
@@ -267,7 +269,7 @@ class Review:
         """Change one photo or several, as one step. The arguments are the fields of `Change`.
 
         `confirm` makes a proposal one photo's own, less any word that is rejected and any text
-        that a person has written by now.
+        that a person has written by now. A photo whose whole draft is overruled is not `done`.
         """
         selection = self._selection(photos)
         if confirm and len(selection) > 1:
@@ -279,9 +281,10 @@ class Review:
                 if photo.stamp is not None:
                     editor.seen.setdefault(photo, photo.saved)
         self._drafts.refresh(_files(selection))
+        lexicon = self._lexicon() if confirm else None  # which may take too long for the lock
         with self._folder.lock:
-            if confirm:
-                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0])
+            if confirm and lexicon is not None:
+                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0], lexicon)
             editor.edit(selection, cleaned)
             if len(selection) == 1:
                 proposals.note_refusals(selection[0], cleaned)
@@ -415,13 +418,13 @@ class Review:
         )
 
     def _export(self, profile: Profile, photos: Sequence[ReviewPhoto], whole: bool) -> Export:
-        """Of the `whole` folder, the photos without keywords are passed over in silence."""
+        """Of the `whole` folder, photos that are neither keyworded nor done go unmentioned."""
         outgoing, failures = [], [*self.left_out] if whole else []
         for photo in photos:
             ticks = [replace(keyword, origin=Origin.TICK) for keyword in photo.keywords]
             if cause := photo.problem or photo.saved.damage:
                 failures.append(Failure(photo.name, cause))
-            elif ticks or not whole:
+            elif ticks or photo.done or not whole:
                 vector = photo.embedding.vector if photo.embedding else None
                 record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
                 typed = photo.draft.title, photo.draft.description
@@ -444,6 +447,9 @@ class Review:
         if not self._works_ahead:  # which reads them all while the user goes on
             self._drafts.read_all()
         return frozenset[Keyword]().union(*(photo.marked for photo in self._folder.photos))
+
+    def _lexicon(self) -> Lexicon:
+        return self._workspace.collection().lexicon
 
     def _policy(self) -> Policy:
         return self._workspace.policy().including(self._marked())

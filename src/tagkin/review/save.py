@@ -99,7 +99,7 @@ class Saver:
             self._keep_in_payload(batch.id, payload, [names[p] for p in names.keys() - {*undone}])
             failures = [result for result in results if isinstance(result, Failure)]
             notes = [Failure(r.file, r.note) for r in results if isinstance(r, Written) and r.note]
-            return SaveReport(len(undone), self._named(failures), self._named(notes))
+            return SaveReport(_counted(undone), self._named(failures), self._named(notes))
 
     def _save(
         self, photos: Sequence[ReviewPhoto], progress: OnProgress
@@ -138,7 +138,7 @@ class Saver:
             for name in photo.draft.conflicts(photo.saved)
         ]
         notes = [Failure(result.file, result.note) for result in written.values() if result.note]
-        report = SaveReport(len(written), self._named(failures), self._named(notes))
+        report = SaveReport(_counted(written), self._named(failures), self._named(notes))
         return report, {photo: drafts[photo] for photo in written if not photo.conflict}
 
     def _undo_files(
@@ -258,6 +258,11 @@ class Saver:
             yield
         finally:
             lock.release()
+
+
+def _counted(photos: Iterable[ReviewPhoto]) -> int:
+    """A RAW file and its JPEG are one."""
+    return len({photo.jpeg or photo for photo in photos})
 
 
 def _is_raw(photo: ReviewPhoto) -> bool:

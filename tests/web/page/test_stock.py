@@ -64,6 +64,11 @@ def test_a_draft_follows_rejections_and_gives_way_to_typing(page, review):
     expect(chips(page)).to_have_text(["lynx"])
     button(page, "Redraft").click()
     expect(title).to_have_value(re.compile("lynx", re.I))
+    type_keywords(page, "Lisbon")
+    button(page, "Redraft").click()
+    expect(page.get_by_label("Description")).to_have_value(re.compile("Lisbon"))
+    button(page, "Undo the last edit").click()
+    expect(page.get_by_label("Description")).not_to_have_value(re.compile("Lisbon"))
     press(page, "t")
     page.keyboard.type("Mine")
     page.get_by_label("Agency", exact=True).select_option("shutterstock")
@@ -73,6 +78,21 @@ def test_a_draft_follows_rejections_and_gives_way_to_typing(page, review):
     ready(page, "c.jpg")
     until(lambda: review.tiles()["a.jpg"]["done"])
     assert review.sheet("a.jpg")["title"] == "Mine"
+
+
+def test_done_before_the_draft_leaves_the_photo_to_do(page, review):
+    held = []
+    page.route(re.compile(r"/caption\b"), lambda route: held.append(route))
+    page.reload()
+    ready(page, "a.jpg")
+    expect(page.locator("#draft-status")).to_have_text("Drafting…")
+    press(page, "d")
+    expect(page.locator("#toast")).to_contain_text("a.jpg has no title yet. Its draft will be")
+    assert "cat" in review.keywords("a.jpg") and not review.tiles()["a.jpg"]["done"]
+
+    press(page, "ControlOrMeta+a", "d")
+    expect(page.locator("#toast")).to_contain_text("of these had no keywords")
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_many_words_are_ticked_at_once(page, review):

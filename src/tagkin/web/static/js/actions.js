@@ -1,6 +1,6 @@
 // Everything that a button or a key can do. The sheet of shortcuts is made from this list.
 
-import { shownDrafts } from "./captions.js";
+import { awaitsDraft, shownDrafts } from "./captions.js";
 import { copyKeywords, pasteKeywords } from "./clipboard.js";
 import { toggleEditorial } from "./details.js";
 import { openDiscard } from "./discarding.js";
@@ -20,24 +20,31 @@ import { fill, focusSuggestions, rejectRest, tickAll } from "./suggestions.js";
 import { switchTheme } from "./theme.js";
 import { focusTiles, isGrid, setView } from "./tiles.js";
 import { closeWhy } from "./why.js";
-import { written } from "./wording.js";
+import { counted, written } from "./wording.js";
 import { closeZoom, toggleZoom } from "./zoom.js";
 
-/** Confirms what is on screen, and nothing that has yet to arrive. */
+/** Confirms what is on screen, and nothing that has yet to arrive, for which the photo stays to do. */
 async function done() {
   settled();
   const [next] = toDo();
   const [{ name }, proposing] = [selection.current, isProposing()];
   const shown = { keywords: proposal.words.map(written), ...shownDrafts() };
-  const photos = [...selection.photos].filter((photo) => !photo.done);
-  const stored = edit({ done: true, confirm: selection.photos.size === 1 ? shown : null });
+  const [early, count] = [proposing && awaitsDraft(), selection.photos.size];
+  const photos = [...selection.photos].filter((photo) => !(photo.done || early));
+  const bare = photos.filter((photo) => !photo.keywords);
+  const stored = edit({ done: early ? null : true, confirm: count === 1 ? shown : null });
   // Marked before the server says so, or a quick second press would come back to them.
   for (const photo of photos) photo.done = true;
   if (next) show(next);
   else toast(`Every photo${shoot.order.length < shoot.photos.length ? " shown" : ""} is done.`);
   const sheet = await stored;
   if (!sheet) for (const photo of photos) photo.done = false;
-  else if (proposing && !(sheet.title || sheet.description)) toast(`${name} has no title yet.`);
+  else if (count > 1 && !sheet.keywords.some((entry) => entry.photos === count) && bare.length)
+    toast(`${counted(bare.length, "photo")} of these had no keywords, and got none.`);
+  else if (proposing && !(sheet.title || sheet.description)) {
+    const comes = early || shown.title ? " Its draft will be there when you come back." : "";
+    toast(`${name} has no title yet.${comes}`);
+  }
 }
 
 function escape() {

@@ -23,12 +23,16 @@ let draftedWith = null; // the photo's keywords, when its draft was first shown
 export const shownDrafts = () =>
   Object.fromEntries(NAMES.filter(isDraft).map((name) => [name, byId(name).value]));
 
+/** Whether the photo on screen has no text so far, and a draft may still come. */
+export const awaitsDraft = () =>
+  (proposal.drafting || !proposal.caption) && NAMES.every((name) => !byId(name).value);
+
 function paintStatus() {
   const { caption, drafting } = proposal;
   const drafted = NAMES.some(isDraft);
   const words = JSON.stringify(editing.sheet?.keywords.map((entry) => entry.keyword));
   draftedWith = drafted ? (draftedWith ?? words) : null;
-  const said = drafted ? "A draft, yours after Done" : drafting ? "Drafting…" : "";
+  const said = drafting ? "Drafting…" : drafted ? "A draft, yours after Done" : "";
   const status = byId("draft-status");
   status.textContent = status.title = caption?.note ? sentence(caption.note) : said;
   const redraft = byId("redraft");

@@ -17,6 +17,8 @@ export const proposal = { words: [], caption: null, drafting: false };
 let enabled = preference("proposing") !== "no";
 let again = false;
 let draftedFor = ""; // what the last draft was asked with
+let given = []; // the photo's keywords
+let removals = 0; // how often one of them has gone
 const draftedAhead = new WeakSet();
 
 /** With several photos selected, nobody would see what is proposed for the others. */
@@ -104,12 +106,16 @@ on("ranking", ({ fresh, error }) => {
   setWords([...order].map((word) => likely.get(word)).filter(Boolean));
 });
 
-// The server keeps its draft, unless it names a word that has been rejected since.
+// The server keeps its draft, unless it names a word that has been rejected or removed since.
 on("sheet status", () => {
   if (!editing.sheet || !isProposing()) return;
   const { title, description, rejected, keywords } = editing.sheet;
   const stuck = !proposal.caption?.title && !title && keywords.length; // a tick may give it a subject
-  const facts = JSON.stringify([!title, !description, rejected, shoot.status.error, stuck]);
+  const own = keywords.map(key);
+  if (given.some((word) => !own.includes(word))) removals++;
+  given = own;
+  const { error } = shoot.status;
+  const facts = JSON.stringify([!title, !description, rejected, removals, error, stuck]);
   if (facts === draftedFor) return;
   draftedFor = facts;
   draft();
