@@ -76,7 +76,7 @@ def test_a_format_goes_by_content(plain, tmp_path):
     assert make_copies(result, tmp_path / "upload").made == ()
 
 
-def test_a_vector_file_has_the_words_of_its_jpeg(plain, tmp_path):
+def test_a_vector_file_has_the_words_of_its_jpeg(plain, tmp_path, caplog):
     folder = keyworded(tmp_path / "art/cat.jpg", [*SEVEN, "geo:lat=38.7"]).parent
     (folder / "cat.eps").write_bytes(EPS)
     (folder / "cat.svg").write_text('<?xml version="1.0"?>\n<svg xmlns="x"/>')
@@ -91,7 +91,10 @@ def test_a_vector_file_has_the_words_of_its_jpeg(plain, tmp_path):
     assert kinds == {"cat.jpg": "No", "cat.eps": "Yes"}
     assert [e.name for e in plain.export(folder / "cat.eps", agency="adobe").entries] == ["cat.eps"]
 
+    assert "skipped" not in caplog.text
     (folder / "alone.eps").write_bytes(EPS)
+    plain.export(folder, agency="adobe")
+    assert "skipped 1 file (1 .eps)" in caplog.text
     shutil.copy(folder / "cat.jpg", folder / "cat.ai")
     result = plain.export(folder / "alone.eps", folder / "cat.ai", agency="adobe")
     assert causes(result, "omitted") == [

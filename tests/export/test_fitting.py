@@ -111,6 +111,7 @@ def test_any_text_gives_one_row_within_the_limits_and_no_formula(name, words, ti
         (entry("=cmd.jpg"), "formula"),
         (entry("caf\udce9.jpg"), "cannot hold"),
         (entry(keywords=[]), "no saved or accepted keywords"),
+        (entry(keywords=[]), "tagkin confirm"),
     ],
 )
 def test_a_photo_that_can_have_no_row(photo, cause):

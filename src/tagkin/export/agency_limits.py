@@ -180,7 +180,8 @@ def _caption(field: str, own: str, other: str, profile: Profile, findings: list[
 def _shortcomings(entry: ExportRow, profile: Profile, brands: Phrases) -> Iterator[Finding]:
     agency, count = profile.title, len(entry.keywords)
     if not count:
-        yield "omitted", "it has no saved or accepted keywords; guesses and private words never go"
+        rule = "private words never go, nor guesses before `tagkin confirm`"
+        yield "omitted", f"it has no saved or accepted keywords; {rule}"
         return
     if count < profile.min_keywords:
         yield "refused", f"{agency} needs {profile.min_keywords} keywords, and it has {count}"

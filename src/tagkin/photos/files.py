@@ -29,6 +29,7 @@ _SKIPPED_PACKAGES = (".lrdata", ".lrcat-data", ".photoslibrary", ".aplibrary")
 _SIDECARS = ("xmp", "json")
 # Other programs' sidecars and the systems' own files, whose absence surprises nobody.
 _UNCOUNTED = frozenset({"aae", "pp3", "dop", "thm", "thumbs.db", "desktop.ini"})
+_DRAWINGS = ("ai", "eps", "svg")  # an export finds them by the JPEG of their name
 _ANDROID_HIDES_FOLDER = ".nomedia"
 
 
@@ -106,6 +107,7 @@ def walk(
 def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str]]]:
     """A folder's own files, and the subfolders to visit."""
     folder, photos, inner, hidden = FolderListing(path, relative), [], [], False
+    drawings = []
     with os.scandir(path) as entries:
         for entry in entries:
             name, suffix = entry.name, _suffix(entry.name)
@@ -121,8 +123,13 @@ def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str
                 folder.sidecars.append(name)
             elif suffix in VIDEO_SUFFIXES:
                 folder.skipped[LIVE_CLIP if is_live_clip(entry.path) else NEEDS_EXTRA] += 1
+            elif suffix in _DRAWINGS:
+                drawings.append(name)
             elif suffix not in _UNCOUNTED and name.lower() not in _UNCOUNTED:
                 folder.skipped[f".{suffix}" if suffix else "without a suffix"] += 1
+    if drawings:
+        jpegs = {PurePath(name).stem for name in photos if _suffix(name) in ("jpg", "jpeg")}
+        folder.skipped.update(f".{_suffix(n)}" for n in drawings if PurePath(n).stem not in jpegs)
     folder.sidecars.sort()
     takeout = {name for name in folder.sidecars if name.endswith(".json")}
     for name in sorted(photos):
