@@ -14,7 +14,7 @@ import hashlib
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate, product
@@ -27,7 +27,8 @@ from tagkin.metadata.containers import Blocks, open_container
 from tagkin.metadata.containers.picture_data import picture_data
 from tagkin.metadata.content import Content, open_content, pieces
 from tagkin.metadata.fields import FileMetadata
-from tagkin.photos import load_photo, walk
+from tagkin.photos import load_photo
+from tagkin.photos.files import photos_below
 from tagkin.records import Fingerprint, Floats, PathLike
 
 if TYPE_CHECKING:
@@ -115,9 +116,9 @@ def find_photos(
 
     copies = defaultdict(list)
     if lost:
-        for file in sorted(
-            {*(_near(file for file, _ in lost) if files is None else files)} - taken
-        ):
+        if files is None:
+            files = photos_below({os.path.dirname(file) for file, _ in lost})
+        for file in sorted({*files} - taken):
             copies[now(file).digest].append(file)
     for file, was in lost:
         if (file, was.digest) not in places and (free := copies[was.digest]):
@@ -143,12 +144,6 @@ def fingerprint_if_readable(file: str) -> Fingerprint:
     with suppress(PhotoError):
         return fingerprint(file)
     return Fingerprint()
-
-
-def _near(files: Iterable[str]) -> Iterator[str]:
-    for top in {*map(os.path.dirname, files)}:
-        for folder in walk(top):
-            yield from (os.path.join(folder.path, name) for name in folder.photos)
 
 
 def _digest(content: Content) -> bytes:

@@ -20,14 +20,6 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_KEYWORDS = 1000  # on one photo; agencies take 50
 MAX_KEYWORD_LENGTH = 500  # characters, ancestors included
-RAW_SUFFIXES = frozenset({
-    "3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "fff", "iiq", "k25", "kdc", "mef",
-    "mos", "mrw", "nef", "nrw", "orf", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
-    "x3f",
-})  # fmt: skip
-VIDEO_SUFFIXES = frozenset({
-    "3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "webm", "wmv",
-})  # fmt: skip
 # These endings are never keywords themselves, so the comma before one is part of a name.
 LIST_COMMA = re.compile(r"[,，、](?!\s*(?:D\.C\.|Jr\.|Sr\.|Inc\.)\s*(?:[,|]|$))")
 _LIST_SEMICOLON = re.compile(r"(?<!&amp)(?<!&quot)(?<!&apos)(?<!&#39)[;；]")  # not `R&amp;B`

@@ -10,8 +10,8 @@ from statistics import fmean
 
 from tagkin.errors import TagkinError
 from tagkin.library import KeywordedPhotos, Library, Photo
-from tagkin.privacy import PRIVATE_REASONS
-from tagkin.records import Metadata, Origin
+from tagkin.privacy import PRIVATE_OR_NAME
+from tagkin.records import Metadata
 from tagkin.vocabulary import identity
 
 RELEVANT = 0.5  # the lowest grade that counts as right
@@ -32,14 +32,8 @@ class Query:
     def of(cls, photo: Photo, library: KeywordedPhotos) -> Query:
         """Names and private words are left out: they are never suggested, nor put in a report."""
         known = photo.metadata
-        verdicts = library.policy.screen(known)
-        texts = (
-            keyword.text
-            for keyword in known.keywords
-            # Camera and award tags do count, since a raw method may offer them.
-            if keyword.origin != Origin.GUESS
-            and verdicts.get(keyword) not in (*PRIVATE_REASONS, "possible name")
-        )
+        # Camera and award tags do count, since a raw method may offer them.
+        texts = (keyword.text for keyword in library.policy.public(known, PRIVATE_OR_NAME))
         facts = Metadata(
             taken=known.taken,
             place=known.place,

@@ -126,13 +126,11 @@ def same_photos(
     """
     found, identifier = [], Identifier(workspace)
     if photo.file:
-        stem = os.path.splitext(photo.file)[0]
         direction = snapshot.centred(photo.vector)
         found += [
             other
-            for other in reader.photos_from(f"{stem}.", limit=20)
-            if os.path.splitext(other.file)[0] == stem
-            and is_raw(other.file) != is_raw(photo.file)
+            for other in reader.photos_with_stem(photo.file)
+            if is_raw(other.file) != is_raw(photo.file)
             and snapshot.centred(reader.vector(other.id)) @ direction > SAME_SHOT
             and not (os.path.exists(other.file) and identifier.has_left(reader, other))
         ]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tagkin.metadata.markup import BLANK
-from tagkin.metadata.sidecars import JPEG, MEDIA, Naming, extension
-from tagkin.records import RAW_SUFFIXES
+from tagkin.metadata.sidecars import MEDIA, Naming, extension
+from tagkin.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES
 
 LIGHTROOM, DIGIKAM, DARKTABLE = "lightroom", "digikam", "darktable"
 
@@ -19,7 +19,7 @@ _SIGNS = {
     b"Adobe XMP Core": LIGHTROOM,
     b"-Exiv2": DIGIKAM,
 }
-_READ_INSIDE = JPEG | {"tif", "tiff", "png", "psd", "psb", "dng"}  # by Lightroom
+_READ_INSIDE = JPEG_SUFFIXES | {"tif", "tiff", "png", "psd", "psb", "dng"}  # by Lightroom
 _SAMPLED, _HEAD_BYTES = 25, 4096
 
 

@@ -109,10 +109,8 @@ def _plan(
         edit = edit if is_undo else edit.sparing(before)
         edit.check(before.keywords)
         change = resolve(edit, before, listed, [*held.values(), embedded])
-        is_usual = extension(photo) in EMBEDDING or (extension(photo), manager.name) == (
-            "dng",
-            LIGHTROOM,
-        )
+        suffix = extension(photo)
+        is_usual = suffix in EMBEDDING or (suffix == "dng" and manager.name == LIGHTROOM)
         embeds = placement == "embed" or (placement == "auto" and is_usual)
         if embeds:
             try:

@@ -10,15 +10,12 @@ from tagkin.errors import PhotoError
 from tagkin.metadata.containers import XmpFile
 from tagkin.metadata.content import open_content
 from tagkin.metadata.fields import OWNER, FileMetadata
-from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
+from tagkin.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES
 from tagkin.takeout import json_names
 
-JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
-EMBEDDING = JPEG | {"tif", "tiff", "png", "webp"}
-PICTURES = EMBEDDING | RAW_SUFFIXES | {
-    "heic", "heif", "hif", "avif", "gif", "bmp", "psd", "psb", "jxl", "btf", "tf8",
-}  # fmt: skip
-MEDIA = PICTURES | VIDEO_SUFFIXES
+EMBEDDING = JPEG_SUFFIXES | {"tif", "tiff", "png", "webp"}
+MEDIA = SUFFIXES | {"bmp"}  # which is not decoded, but may have a sidecar
+PICTURES = MEDIA - VIDEO_SUFFIXES
 _NATIVE_RAW = RAW_SUFFIXES - {"dng"}  # all that Lightroom keeps sidecars for
 _MOST_DUPLICATES = 99
 
@@ -64,7 +61,7 @@ def new_sidecar(photo: Path, naming: Naming) -> Path:
     shared, others = photo.with_suffix(""), _same_stem(photo)
     if extension(photo) in _NATIVE_RAW:
         others &= _NATIVE_RAW
-    alone = not others or (extension(photo) == "dng" and others <= JPEG)
+    alone = not others or (extension(photo) == "dng" and others <= JPEG_SUFFIXES)
     plain = naming == "lightroom" and alone and not _existing(shared)
     # `a.jpg.heic` must not take the sidecar of `a.jpg`.
     return Path(f"{shared if plain and extension(shared) not in MEDIA else photo}.xmp")
@@ -124,4 +121,6 @@ def _belongs(shared: Path, photo: Path) -> bool:
     everyone = others | {mine}
     candidates = ({named}, _NATIVE_RAW, RAW_SUFFIXES, PICTURES - EMBEDDING)
     owners = next(filter(None, (everyone & kinds for kinds in candidates)), set())
-    return len(owners) == 1 and (mine in owners or (mine in JPEG and owners <= RAW_SUFFIXES))
+    return len(owners) == 1 and (
+        mine in owners or (mine in JPEG_SUFFIXES and owners <= RAW_SUFFIXES)
+    )

@@ -25,7 +25,7 @@ from tagkin.metadata.read import caption, creators, read_files
 from tagkin.metadata.replace import replace_file
 from tagkin.metadata.sidecars import extension
 from tagkin.metadata.xmp import Xmp
-from tagkin.records import RAW_SUFFIXES
+from tagkin.photos.formats import RAW_SUFFIXES
 
 _CREDIT = TextField("photoshop:Credit", iptc.CREDIT, "")
 _RIGHTS = (

@@ -2,17 +2,17 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import PurePath
 
 from tagkin.errors import PhotoError
-from tagkin.photos.formats import SUFFIXES
+from tagkin.photos.formats import RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES
 from tagkin.photos.live import is_live_clip
-from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
 from tagkin.takeout import read_takeout
 
 # Why a walk skips a file, where its suffix is not the reason.
@@ -102,6 +102,13 @@ def walk(
             if enter is None or enter(real):
                 (inner if real == entry.path else linked).append((real, way))
         pending.extend(reversed(inner))
+
+
+def photos_below(tops: Iterable[str], most_folders: int | None = None) -> Iterator[str]:
+    """The photos' paths in and under each folder, as far as `most_folders` for each."""
+    for top in tops:
+        for folder in islice(walk(top), most_folders):
+            yield from (os.path.join(folder.path, name) for name in folder.photos)
 
 
 def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str]]]:

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from tagkin.records import RAW_SUFFIXES, VIDEO_SUFFIXES
-
 
 @dataclass(frozen=True, slots=True)
 class Format:
@@ -15,6 +13,15 @@ class Format:
     reader: str  # "module:function" in this package, imported when it is first needed
 
 
+RAW_SUFFIXES = frozenset({
+    "3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "fff", "iiq", "k25", "kdc", "mef",
+    "mos", "mrw", "nef", "nrw", "orf", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw",
+    "x3f",
+})  # fmt: skip
+VIDEO_SUFFIXES = frozenset({
+    "3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "webm", "wmv",
+})  # fmt: skip
+JPEG_SUFFIXES = frozenset({"jpg", "jpeg", "jpe", "jfif", "mpo"})
 _BRANDS = rb"....ftyp(....){0,12}?"
 _VIDEO = (
     rb"....(ftyp(?!crx)|moov|mdat|wide|free)|\x1aE\xdf\xa3|RIFF....AVI |\0\0\x01\xba"
@@ -22,7 +29,7 @@ _VIDEO = (
 )
 # The first whose signature matches reads the file.
 FORMATS = (
-    Format("JPEG", "jpg jpeg jpe jfif mpo", rb"\xff\xd8\xff", "jpeg:read_jpeg"),
+    Format("JPEG", " ".join(JPEG_SUFFIXES), rb"\xff\xd8\xff", "jpeg:read_jpeg"),
     Format("PNG", "png", rb"\x89PNG", "bitmaps:read_png"),
     Format("TIFF", "tif tiff btf tf8", rb"II[*+]\0|MM\0[*+]", "bitmaps:read_tiff_or_raw"),
     Format("WebP", "webp", rb"RIFF....WEBP", "bitmaps:read_webp"),

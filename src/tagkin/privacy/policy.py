@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from tagkin.privacy.junk import PRIVATE_DETAILS, why_junk
 from tagkin.privacy.marked_names import MarkedNames
 from tagkin.privacy.possible_names import possible_names
-from tagkin.privacy.rules import PRIVATE_REASONS, clutter_branches, why_withheld
+from tagkin.privacy.rules import PRIVATE_OR_NAME, PRIVATE_REASONS, clutter_branches, why_withheld
 from tagkin.privacy.tokens import Token, is_everyday, is_place, phrases_around, tokenise
-from tagkin.records import Keyword, Metadata
+from tagkin.records import Keyword, Metadata, Origin
 from tagkin.vocabulary.context import is_under_places
 from tagkin.vocabulary.keys import identity, list_key
 
@@ -120,6 +120,11 @@ class Policy:
 
         return {keyword: why for keyword in photo.keywords if (why := reason_for(keyword))}
 
+    def public(self, photo: Metadata, reasons: Container[str] | None = None) -> list[Keyword]:
+        """A photo's keywords less its guesses and the withheld ones, or those with `reasons`."""
+        hidden = {k for k, why in self.screen(photo).items() if reasons is None or why in reasons}
+        return [k for k in photo.keywords if k.origin != Origin.GUESS and k not in hidden]
+
     def names_in(self, text: str, photo: Metadata | None = None) -> list[str]:
         """The private names, addresses and positions in a title, a sentence or a file name.
 
@@ -144,8 +149,7 @@ class Policy:
     def public_path(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """The path, or its last level alone if an ancestor names someone: `Anna|toys|ball`."""
         above = (self.why(path[:depth]) for depth in range(1, len(path)))
-        named = any(reason in PRIVATE_REASONS or reason == "possible name" for reason in above)
-        return path[-1:] if named else path
+        return path if PRIVATE_OR_NAME.isdisjoint(above) else path[-1:]
 
     def _judge(self, keyword: Keyword) -> str | None:
         text = _composed(keyword.text)

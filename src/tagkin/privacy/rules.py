@@ -26,6 +26,7 @@ EXPLANATIONS = {
 }
 # The reasons that keep a secret. The others keep out clutter, or are a guess.
 PRIVATE_REASONS = frozenset({"person", "private", "position", "holds a name"})
+PRIVATE_OR_NAME = PRIVATE_REASONS | {"possible name"}  # for what reaches other photos or people
 
 _LEVEL_MARKS = re.compile(r"[/>\\|]|:(?! )")
 

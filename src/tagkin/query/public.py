@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tagkin.ranking.papers.statistics import uses
-from tagkin.records import Origin
 from tagkin.workspace.workspace import Workspace
 
 _LONGEST_PHRASE = 5
@@ -48,9 +47,8 @@ def public_photos(
     asked = {*map(key, _phrases(query))}
     found = []
     for photo in (photos[file] for file in files if file in photos):
-        keywords, withheld = photo.metadata.keywords, policy.screen(photo.metadata)
-        public = [k.text for k in keywords if k not in withheld and k.origin != Origin.GUESS]
-        if asked.isdisjoint(key(k.text) for k in keywords if k.text not in public):
+        public = [keyword.text for keyword in policy.public(photo.metadata)]
+        if asked.isdisjoint(key(k.text) for k in photo.metadata.keywords if k.text not in public):
             name = policy.masked(name_of(photo.file), photo.metadata)
             found.append(PublicPhoto(photo.id, photo.file, name, [*dict.fromkeys(public)]))
     return found

@@ -12,7 +12,7 @@ import numpy as np
 
 from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.ingest.photo import Photo, look
-from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_REASONS, Policy, marked_on
+from tagkin.privacy import EXPLANATIONS, MASK, PRIVATE_OR_NAME, PRIVATE_REASONS, Policy, marked_on
 from tagkin.query.suggest import (
     Query,
     Result,
@@ -26,7 +26,6 @@ from tagkin.ranking.lexicon import REASONS
 from tagkin.records import Caption, Keyword
 from tagkin.workspace.workspace import Workspace
 
-_NAMING = {*PRIVATE_REASONS, "possible name"}
 _SHOWN_NEIGHBOURS = 10
 _MOST_WITHHELD = 30
 
@@ -103,7 +102,7 @@ class Suggestions:
             word: self.result.allowed.why_not(word, self.result.policy)
             for word in found.carried().tolist()
         }
-        names = {word for word, reason in reasons.items() if reason in _NAMING}
+        names = {word for word, reason in reasons.items() if reason in PRIVATE_OR_NAME}
         starts, words = found.words.indptr.tolist(), found.words.indices.tolist()
         rows = zip(found.photos.files, found.similarity.tolist(), starts, starts[1:], strict=False)
         return [

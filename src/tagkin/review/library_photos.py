@@ -68,9 +68,8 @@ class LibraryPhotos(Folder):
                 other.file
                 for file in files
                 if file not in self.by_file
-                for stem in os.path.splitext(file)[:1]
-                for other in reader.photos_from(f"{stem}.", limit=9)
-                if os.path.splitext(other.file)[0] == stem and is_raw(other.file) != is_raw(file)
+                for other in reader.photos_with_stem(file)
+                if is_raw(other.file) != is_raw(file)
             ]
 
     def _listing(self) -> tuple[list[str], list[Failure]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from tagkin.errors import missing_extra
-from tagkin.photos import walk
+from tagkin.photos import FolderListing, walk
 from tagkin.photos.files import NEEDS_EXTRA
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Directory, locate
@@ -53,9 +53,7 @@ class FolderSource:
             if folder.error:
                 yield Failure(shown, f"the folder cannot be read: {folder.error}")
             skipped.update(folder.skipped)
-            directory = Directory(folder.path, folder.sidecars)
-            for name in folder.photos:
-                yield Record(directory.prefix + name, shown + name, directory.stamp(name))
+            yield from records_in(folder, shown)
         if skipped != self.skipped:
             self.skipped.clear()
             self.skipped.update(skipped)
@@ -76,6 +74,13 @@ class PhotoSource:
 
     def count(self) -> int:
         return 1
+
+
+def records_in(folder: FolderListing, shown: str) -> Iterator[Record]:
+    """A record for each photo of one folder. Its name for output starts with `shown`."""
+    directory = Directory(folder.path, folder.sidecars)
+    for name in folder.photos:
+        yield Record(directory.prefix + name, shown + name, directory.stamp(name))
 
 
 def _tally(skipped: Counter[str]) -> str:

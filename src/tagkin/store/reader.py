@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -95,6 +96,12 @@ class Reader:
         query = "SELECT * FROM photos WHERE file >= ? AND file < ? ORDER BY file LIMIT ?"
         bounds = (start, file_key(prefix) + b"\xff", limit)
         return self._photos(self.database.execute(query, bounds).fetchall())
+
+    def photos_with_stem(self, file: str) -> list[StoredPhoto]:
+        """Those whose names differ from this one in the suffix at most, such as a JPEG's RAW."""
+        stem = os.path.splitext(file)[0]
+        found = self.photos_from(f"{stem}.", limit=20)
+        return [photo for photo in found if os.path.splitext(photo.file)[0] == stem]
 
     def ids_from(self, prefix: str) -> Ints:
         """Of all the photos whose names start with `prefix`."""

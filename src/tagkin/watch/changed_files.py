@@ -20,7 +20,8 @@ from watchdog.observers.api import BaseObserver
 
 from tagkin.photos import walk
 from tagkin.records import Record
-from tagkin.sources.files import Directory, Locator
+from tagkin.sources.base import records_in
+from tagkin.sources.files import Locator
 from tagkin.store import Store
 
 SETTLE = 1.0  # seconds that a file must stay unchanged
@@ -137,11 +138,7 @@ class ChangedFiles(events.FileSystemEventHandler):
                 log.warning("%s: the folder cannot be read: %s", shown, folder.error)
                 self._unreadable.add(shown)
             if folder.photos and is_due(folder.path):
-                directory = Directory(folder.path, folder.sidecars)
-                for record in self._unknown(
-                    Record(directory.prefix + name, shown + name, directory.stamp(name))
-                    for name in folder.photos
-                ):
+                for record in self._unknown(records_in(folder, shown)):
                     self._wait_for(record)
 
     def _unknown(self, records: Iterable[Record]) -> list[Record]:

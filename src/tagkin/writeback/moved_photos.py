@@ -2,10 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from tagkin.errors import PhotoError
@@ -14,7 +13,7 @@ from tagkin.metadata import read_metadata
 from tagkin.metadata.changes import is_as_before, is_as_written
 from tagkin.metadata.edits import inverse
 from tagkin.metadata.sidecars import extension
-from tagkin.photos import walk
+from tagkin.photos.files import photos_below
 from tagkin.records import Metadata
 from tagkin.writeback.undo_entry import UndoEntry
 
@@ -49,8 +48,8 @@ def find_moved(
     `taken` are other entries'.
     """
     folders = {str(entry.photo.parent) for entry in lost.values()}
-    neighbours = _photos_below({*map(os.path.dirname, folders)})
-    files = {*_photos_below(folders), *hints} - taken
+    neighbours = photos_below({*map(os.path.dirname, folders)}, _MOST_FOLDERS)
+    files = {*photos_below(folders, _MOST_FOLDERS), *hints} - taken
     found = _by_fingerprint(lost, files) | _by_checksum(lost, files)
     if rest := {n: entry for n, entry in lost.items() if n not in found and entry.fingerprint}:
         found |= _by_fingerprint(rest, {f for f in neighbours if inode_of(f) in inodes} - files)
@@ -131,9 +130,3 @@ def _holds(test: Callable[[UndoEntry], bool], entry: UndoEntry) -> bool:
 def _words(metadata: Metadata) -> set[object]:
     texts = filter(None, (metadata.title, metadata.description))
     return {*(keyword.path for keyword in metadata.keywords), *texts}
-
-
-def _photos_below(tops: Iterable[str]) -> Iterator[str]:
-    for top in tops:
-        for folder in islice(walk(top), _MOST_FOLDERS):
-            yield from (os.path.join(folder.path, name) for name in folder.photos)

@@ -16,8 +16,8 @@ from tagkin.errors import PhotoError
 from tagkin.library import Feedback, Library, Photo, Review, Suggestions
 from tagkin.metadata import read_metadata
 from tagkin.photos import load_photo
-from tagkin.privacy import MASK, PRIVATE_REASONS
-from tagkin.records import MAX_KEYWORDS, Origin, levels
+from tagkin.privacy import MASK, PRIVATE_OR_NAME
+from tagkin.records import MAX_KEYWORDS, levels
 from tagkin.review import Voter
 from tagkin.web import limits
 from tagkin.web.api import schemas
@@ -106,8 +106,9 @@ class Service:
             struck = [self._shown(voter) for voter in found if voter.struck]
         else:
             photo = self.upload(photo_id)
-            if not question.ignore_existing:
-                feedback = self._own_keywords(photo).then(feedback)
+            if not question.ignore_existing:  # its keywords count as accepted, but not its names
+                own = self.library.policy().allowing(()).public(photo.metadata, PRIVATE_OR_NAME)
+                feedback = Feedback({keyword.text: 1.0 for keyword in own}).then(feedback)
             # The library would add the keywords of its own copy of the photo, private ones too.
             suggestions = self.library.suggest(
                 photo, feedback=feedback, ignore_existing=True, **arguments
@@ -135,13 +136,6 @@ class Service:
             answer.title, answer.description = caption.title, caption.description
             answer.proposed, answer.note = [*caption.keywords], caption.note
         return answer
-
-    def _own_keywords(self, upload: Photo) -> Feedback:
-        """An upload's keywords count as accepted, but its names do not come back."""
-        verdicts = self.library.policy().allowing(()).screen(upload.metadata)
-        hidden = (*PRIVATE_REASONS, "possible name")
-        sure = (k for k in upload.metadata.keywords if k.origin != Origin.GUESS)
-        return Feedback({k.text: 1.0 for k in sure if verdicts.get(k) not in hidden})
 
     def matches(self, scores: Mapping[str, float], query: str = "") -> list[Match]:
         """The library's photos with these files, without their folders and private keywords."""
