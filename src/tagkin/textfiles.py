@@ -6,10 +6,12 @@ import json
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 from tagkin.errors import TagkinError
@@ -113,27 +115,24 @@ def _say_guessed(name: str, encoding: str, words: str) -> None:
     logging.getLogger(__name__).warning(message, name, encoding, words)
 
 
-def read_lines(
-    path: str | os.PathLike[str],
-    lines: Iterable[str | bytes],
-    parse: Callable[[object], T],
-    advice: str,
-) -> list[T]:
-    """What `parse` makes of each line of JSON Lines. One bad line refuses the whole file.
+def read_lines(path: str | Path, parse: Callable[[dict[str, Any]], T], advice: str) -> list[T]:
+    """What `parse` makes of each line's fields in JSON Lines. One bad line refuses them all.
 
-    `advice` is shown for a file that is not JSON Lines at all.
+    The text "-" stands for standard input. `advice` is shown for what is not JSON Lines at all.
     """
     parsed = []
-    for number, line in enumerate(lines, 1):
-        try:
-            text = line if isinstance(line, str) else line.decode()
-            if text := text.lstrip("\ufeff").strip():  # files joined end to end keep their BOMs
-                parsed.append(parse(json.loads(text)))
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-            problem = f"this is not JSON Lines ({getattr(error, 'msg', error)}); {advice}"
-            raise TagkinError(f"{path}, line {number}: {problem}") from None
-        except (ValueError, TagkinError) as error:
-            raise TagkinError(f"{path}, line {number}: {error}") from None
+    # Standard input is read as bytes, since JSON is UTF-8 whatever the terminal's encoding is.
+    with nullcontext(sys.stdin.buffer) if path == "-" else open_text(path) as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                text = line if isinstance(line, str) else line.decode()
+                if text := text.lstrip("\ufeff").strip():  # files joined end to end keep their BOMs
+                    parsed.append(parse(fields_of(json.loads(text))))
+            except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+                problem = f"this is not JSON Lines ({getattr(error, 'msg', error)}); {advice}"
+                raise TagkinError(f"{path}, line {number}: {problem}") from None
+            except (ValueError, TagkinError) as error:
+                raise TagkinError(f"{path}, line {number}: {error}") from None
     return parsed
 
 

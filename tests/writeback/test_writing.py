@@ -52,7 +52,7 @@ def test_a_tagged_batch_keeps_its_payload_until_that_is_forgotten(library, shoot
     file = photo(shoot / "a.jpg")
 
     def tagged(edits, payload):
-        return write(library.workspace, edits, "auto", False, False, "mine", payload, silent)
+        return write(library.workspace, edits, silent, tag="mine", payload=payload)
 
     def last():
         return last_batch(library.path, "mine")

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from tagkin.audit.findings import Finding
 from tagkin.errors import TagkinError
@@ -17,7 +15,7 @@ from tagkin.progress import OnProgress
 from tagkin.ranking.methods import Options
 from tagkin.records import Failure, Fingerprint, Keyword, PathLike, levels
 from tagkin.store import StoredPhoto
-from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
+from tagkin.textfiles import is_file_name, read_lines
 from tagkin.vocabulary import identity
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.results import Batch
@@ -42,7 +40,7 @@ def resolve(
     if verdict == "accept":
         file_of = Identifier(workspace).file_of
         edits = [(file_of(p), _edit(workspace, p, found)) for p, found in by_photo.items()]
-        batch = write(workspace, edits, "auto", False, False, None, None, progress)
+        batch = write(workspace, edits, progress)
     elif by_photo:
         with workspace.writing() as transaction:
             for photo, found in by_photo.items():
@@ -55,8 +53,7 @@ def resolve(
 def read_findings(path: PathLike) -> list[Finding]:
     """The lines of `tagkin audit --format jsonl`. `path` may be "-" for standard input."""
 
-    def parse(written: object) -> Finding:
-        fields = fields_of(written)
+    def parse(fields: dict[str, Any]) -> Finding:
         file, keyword, kind = map(fields.get, ("file", "keyword", "kind"))
         named = is_file_name(file) and isinstance(keyword, str) and levels(keyword)
         if not named or kind not in ("missing", "doubtful"):
@@ -64,8 +61,7 @@ def read_findings(path: PathLike) -> list[Finding]:
         fingerprint = Fingerprint.fromhex(str(fields.get("fingerprint") or ""))
         return Finding(str(file), str(keyword), 0, kind, fingerprint=fingerprint or None)
 
-    with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
-        return read_lines(path, lines, parse, "make it with `tagkin audit --format jsonl`")
+    return read_lines(os.fspath(path), parse, "make it with `tagkin audit --format jsonl`")
 
 
 def _photo_of(workspace: Workspace, finding: Finding) -> StoredPhoto | None:

@@ -56,6 +56,10 @@ def flag(name: str, help: str, panel: str | None = None) -> object:
     return typer.Option(name, help=help, rich_help_panel=panel)
 
 
+DryRunOption = Annotated[bool, flag("--dry-run", "Only show the change.")]
+KeepMtimeOption = Annotated[bool, flag("--keep-mtime", "Keep each file's modification time.")]
+
+
 def with_piped(photos: list[str] | None) -> list[str]:
     """The photos, with `-` replaced by those that standard input names."""
     if not photos or "-" not in photos:

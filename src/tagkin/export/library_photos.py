@@ -84,12 +84,8 @@ def export(
         else:
             listed.append(located(record.file, record.name, locator))
             ticks.setdefault(listed[-1].file, []).extend(keywords)
-    stream = Stream(sources or listed)
-    for name in stream.keyword_lists:
-        raise TagkinError(f"{name} has keywords, but no column that names the photos' files.")
-
     photos: dict[str, Outgoing] = {}
-    for found in without_stale_rows(workspace, stream.records()):
+    for found in without_stale_rows(workspace, Stream(sources or listed).records()):
         if isinstance(found, Failure):
             failures.append(found)
         elif found.file in photos:  # named twice, or on several rows of a manifest

@@ -269,7 +269,7 @@ class Library:
         fails is left as it was, and the rest go on.
         """
         progress = progress or self.progress
-        return write(self.workspace, edits, placement, dry_run, keep_mtime, None, None, progress)
+        return write(self.workspace, edits, progress, placement, dry_run, keep_mtime)
 
     def confirm_guesses(self, *photos: PathLike, **options: Any) -> Batch:
         """Make the guessed keywords and drafted texts of photos and folders the owner's.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -44,13 +44,7 @@ def check(workspace: Workspace, progress: OnProgress) -> CheckReport:
         for photo in _photos(workspace, audit.harmed):
             report.fail(photo.file, f"a keyword or another field is lost or altered; {ADD_AGAIN}")
         if audit.without_vector:
-            _encode_again(
-                workspace,
-                _photos(workspace, audit.without_vector),
-                len(audit.without_vector),
-                report,
-                progress,
-            )
+            _encode_again(workspace, audit.without_vector, report, progress)
         if report.encoded or indexed or workspace.store.meta(REFRESHED) is None:
             refresh(workspace, progress)
         if indexed:  # a refresh leaves a small library without an index
@@ -101,12 +95,9 @@ def _photos(workspace: Workspace, ids: Iterable[int]) -> Iterator[StoredPhoto]:
 
 
 def _encode_again(
-    workspace: Workspace,
-    photos: Iterable[StoredPhoto],
-    total: int,
-    report: CheckReport,
-    progress: OnProgress,
+    workspace: Workspace, ids: Sequence[int], report: CheckReport, progress: OnProgress
 ) -> None:
+    photos, total = _photos(workspace, ids), len(ids)
     report.found.append(f"photos without a vector: {total:,}")
     if isinstance(workspace.encoder, GivenVectors):
         for photo in photos:

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
@@ -22,7 +22,7 @@ from tagkin.ranking.context import Shoot
 from tagkin.ranking.methods import Options
 from tagkin.records import Failure, Record
 from tagkin.sources.files import Locator
-from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
+from tagkin.textfiles import is_file_name, read_lines
 from tagkin.workspace.workspace import Workspace
 
 MAX_ROUNDS = 200  # for one photo; each is worked out on top of all before it
@@ -81,17 +81,15 @@ def suggest_all(
 
 def read_rounds(path: Path, raw: bool) -> Sequence[FeedbackLine]:
     """Read a feedback file. Several lines for one photo are rounds, in order."""
-    with open_text(path) as lines:
-        advice = "a feedback file has one JSON object on each line"
-        rounds = read_lines(path, lines, partial(_round, raw=raw), advice)
+    advice = "a feedback file has one JSON object on each line"
+    rounds = read_lines(path, partial(_round, raw=raw), advice)
     for name, count in Counter(line.file for line in rounds).most_common(1):
         if count > MAX_ROUNDS:
             raise TagkinError(f"{path}: {name} has over {MAX_ROUNDS} lines; join some of them.")
     return rounds
 
 
-def _round(written: object, raw: bool) -> FeedbackLine:
-    fields = fields_of(written)
+def _round(fields: dict[str, Any], raw: bool) -> FeedbackLine:
     for key in fields.keys() - {*_FIELDS}:  # other fields are the user's own business
         for meant in get_close_matches(key, _FIELDS[1:], 1, cutoff=0.75):
             raise TagkinError(f'unknown field "{key}": did you mean "{meant}"?')

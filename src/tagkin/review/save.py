@@ -114,8 +114,8 @@ class Saver:
                 "rejected": {p.file: p.saved.rejected for p in photos if p.saved.in_library},
             }
             edits = [(p.file, drafts[p].edit(p.saved, p.fingerprint)) for p in photos]
-        batch = write(workspace, edits, "auto", False, False, self._folder.path, payload, progress)
-        failures = [result for result in batch if isinstance(result, Failure)]
+        batch = write(workspace, edits, progress, tag=self._folder.path, payload=payload)
+        failures = batch.failures
         written = {p: r for p, r in zip(photos, batch, strict=True) if isinstance(r, Written)}
         if failures:
             self._keep_in_payload(batch.id, payload, [result.file for result in written.values()])

@@ -1,15 +1,13 @@
 """The JSON Lines of `tagkin suggest`, read back as the keywords to write."""
 
 import os
-import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tagkin.fingerprints import find_photos
 from tagkin.records import Failure, Fingerprint, Keyword, Metadata, Origin, Record, levels
-from tagkin.textfiles import fields_of, is_file_name, open_text, read_lines
+from tagkin.textfiles import fields_of, is_file_name, read_lines
 
 _SHAPE = 'expected {"file": ..., "keywords": [{"keyword": ..., "accepted": true}, ...]}'
 
@@ -27,14 +25,11 @@ def read_suggestions(
     taken, and that is not found, is a failure.
     """
 
-    def parse(written: object) -> tuple[Record, Fingerprint, list[Keyword]]:
-        fields = fields_of(written)
+    def parse(fields: dict[str, Any]) -> tuple[Record, Fingerprint, list[Keyword]]:
         record = _record(fields, Path(path).parent)
         return record, _fingerprint(fields), _keywords(fields, min_score, top)
 
-    # Standard input is read as bytes, since JSON is UTF-8 whatever the terminal's encoding is.
-    with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else open_text(path) as lines:
-        rows = read_lines(path, lines, parse, "make it with `tagkin suggest --format jsonl`")
+    rows = read_lines(os.fspath(path), parse, "make it with `tagkin suggest --format jsonl`")
     known = {n: (os.path.abspath(row[0].file), row[1]) for n, row in enumerate(rows) if row[1]}
     files = find_photos(known)
     photos: list[Record | Failure] = [record for record, _, _ in rows]

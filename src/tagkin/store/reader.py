@@ -82,20 +82,17 @@ class Reader:
         return found | {photo.stable_id: photo for photo in self._photos(rows)}
 
     def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
-        query = "SELECT * FROM photos WHERE pixels = ? LIMIT ?"
-        return self._photos(self.database.execute(query, (digest, limit)).fetchall())
+        return self._photos_where("pixels = ? LIMIT ?", digest, limit)
 
     def photos_with_fingerprint(self, fingerprint: Fingerprint) -> list[StoredPhoto]:
         same = "fingerprint IS NOT NULL AND substr(fingerprint, 1, 16) = ?"
-        query = f"SELECT * FROM photos WHERE {same} LIMIT 100"
-        return self._photos(self.database.execute(query, (fingerprint.digest,)).fetchall())
+        return self._photos_where(f"{same} LIMIT 100", fingerprint.digest)
 
     def photos_from(self, prefix: str, after: str = "", limit: int = 2000) -> list[StoredPhoto]:
         """One page of the photos whose names start with `prefix`, in the order of their names."""
         start = max(file_key(prefix), file_key(after) + b"\0" * bool(after))
-        query = "SELECT * FROM photos WHERE file >= ? AND file < ? ORDER BY file LIMIT ?"
-        bounds = (start, file_key(prefix) + b"\xff", limit)
-        return self._photos(self.database.execute(query, bounds).fetchall())
+        end = file_key(prefix) + b"\xff"
+        return self._photos_where("file >= ? AND file < ? ORDER BY file LIMIT ?", start, end, limit)
 
     def photos_with_stem(self, file: str) -> list[StoredPhoto]:
         """Those whose names differ from this one in the suffix at most, such as a JPEG's RAW."""
@@ -111,8 +108,7 @@ class Reader:
 
     def photos_after(self, photo_id: int, limit: int = 2000) -> list[StoredPhoto]:
         """One page of all the photos, in the order of their ids."""
-        query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT ?"
-        return self._photos(self.database.execute(query, (photo_id, limit)).fetchall())
+        return self._photos_where("id > ? ORDER BY id LIMIT ?", photo_id, limit)
 
     def overruled_claims(self, start: str) -> list[tuple[int, str]]:
         """Each entry of a photo's `overruled` that starts so, with the photo's id."""
@@ -198,6 +194,10 @@ class Reader:
         found = self.database.execute(query, (name,)).fetchone()
         with decoding(f"its {name}"):
             return dict(np.load(io.BytesIO(found[0]))) if found else None
+
+    def _photos_where(self, condition: str, *values: object) -> list[StoredPhoto]:
+        query = f"SELECT * FROM photos WHERE {condition}"
+        return self._photos(self.database.execute(query, values).fetchall())
 
     def _photos(self, rows: list[Any]) -> list[StoredPhoto]:
         with decoding("a photo's record"):

@@ -137,6 +137,9 @@ class Transaction(Reader):
     def put_meta(self, name: str, value: object) -> None:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
+    def increase(self, name: str, amount: int) -> None:
+        self.put_meta(name, self.meta(name, 0) + amount)
+
     def delete_meta(self, *names: str) -> None:
         self.database.executemany("DELETE FROM facts WHERE name = ?", zip(names))
 
@@ -148,17 +151,17 @@ class Transaction(Reader):
                 appended = thread.submit(self._append_vectors, self.vector_file)
                 self._count_keywords()
             appended.result()
-            self._increase("rows", len(self._new_vectors))
+            self.increase("rows", len(self._new_vectors))
         else:
             self._count_keywords()
         if moved := {photo_id: sign for photo_id, sign in self._voters.items() if sign}:
             ids, signs = np.array([*moved]), np.array([*moved.values()], np.float32)
             change = weighted_sum(self.packed_vectors(), ids, signs)
             self.put_meta("voter_sum", (self.meta("voter_sum", 0.0) + change).tolist())
-            self._increase("voters", sum(moved.values()))
-        self._increase("photos", sum(sign * len(some) for (sign, _), some in self._links.items()))
-        self._increase("changes", sum(map(len, self._links.values())))
-        self._increase("generation", 1)
+            self.increase("voters", sum(moved.values()))
+        self.increase("photos", sum(sign * len(some) for (sign, _), some in self._links.items()))
+        self.increase("changes", sum(map(len, self._links.values())))
+        self.increase("generation", 1)
         if self.meta("segments") is not None:  # the library has an index, or is getting one
             generation = self.meta("generation")
             edits = [(photo_id, generation) for photo_id in sorted(self._edited)]
@@ -210,9 +213,6 @@ class Transaction(Reader):
                 )
             ],
         )
-
-    def _increase(self, name: str, amount: int) -> None:
-        self.put_meta(name, self.meta(name, 0) + amount)
 
 
 def _list_digest(source: str, number: int) -> bytes:

@@ -38,16 +38,14 @@ class CollectionCache:
 
     def collection(self, raw: bool) -> Collection:
         with self._lock:
-            with self._store.reading() as reader:
-                generation = reader.meta("generation", 0)
+            generation = self._store.meta("generation", 0)
             if self._snapshot is None or self._snapshot.generation != generation:
                 check_encoder(self._store, self._encoder)
                 self._snapshot = Snapshot(self._store, self._words.usual_centre)
                 self._collections = {}
             if raw not in self._collections:
-                lexicon = self._lexicons.of(self._snapshot, raw).with_taxonomy(
-                    self.settings().language
-                )
+                language = self.settings().language
+                lexicon = self._lexicons.of(self._snapshot, raw).with_taxonomy(language)
                 self._collections[raw] = self.collect(self._snapshot, lexicon, [])
             return self._collections[raw]
 

@@ -20,7 +20,7 @@ def rejudge(transaction: Transaction) -> None:
         return
     database.executemany("UPDATE terms SET withheld = ? WHERE id = ?", changed)
     transaction.delete_meta(LEXICONS, REFRESHED)
-    transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
+    transaction.increase(KEYWORD_EDITION, 1)
     transaction.codec = KeywordCodec(database)  # the old one remembers the old reasons
     voting = np.array([not why for why in reasons], np.float32)
     for page in transaction.pages("photos", "keywords, votes"):

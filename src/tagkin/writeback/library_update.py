@@ -2,12 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from tagkin.batches import in_batches
-from tagkin.errors import PhotoError, TagkinError
-from tagkin.fingerprints import fingerprint
+from tagkin.errors import TagkinError
+from tagkin.fingerprints import fingerprint_if_readable
 from tagkin.ingest.add import AddJob
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import with_ticks, with_write, without_write
@@ -43,10 +42,8 @@ class LibraryUpdate:
     def fingerprint(self, file: str) -> Fingerprint:
         """Empty for an XMP file, which has no picture, and for one that cannot be read."""
         if file not in self._fingerprints:
-            self._fingerprints[file] = Fingerprint()
-            if extension(Path(file)) != "xmp":
-                with suppress(PhotoError):
-                    self._fingerprints[file] = fingerprint(file)
+            is_xmp = extension(Path(file)) == "xmp"
+            self._fingerprints[file] = Fingerprint() if is_xmp else fingerprint_if_readable(file)
         return self._fingerprints[file]
 
     def catch_up(self) -> None:
@@ -99,9 +96,8 @@ class LibraryUpdate:
                 photos, has_any = reader.photos(files), reader.meta("photos", 0)
                 for file in files if has_any else ():
                     if photo := photos.get(file):
-                        current[file] = photo.stamp == locator.locate(file)[1] or self._is_same(
-                            photo
-                        )
+                        is_unchanged = photo.stamp == locator.locate(file)[1]
+                        current[file] = is_unchanged or self._is_same(photo)
                     elif picture := self.fingerprint(file):
                         copies = reader.photos_with_fingerprint(picture)
                         renamed += [file] * any(identifier.has_left(reader, one) for one in copies)
@@ -126,7 +122,7 @@ class LibraryUpdate:
         locator = Locator()
         for file, current in self._current.items():
             with self._workspace.store.reading() as reader:
-                photo = reader.photos([file]).get(file)
+                photo = reader.photo(file)
                 vector = reader.vector(photo.id) if photo and current else None
             if vector is not None and not vector.any():  # it is lost
                 vector = None

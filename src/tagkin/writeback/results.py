@@ -48,6 +48,15 @@ class Batch(list[Written | Failure]):
     id: int | None = None  # never used again in its library; None if nothing was logged
     notes: Sequence[str] = ()  # on what changed apart from photos
 
+    @property
+    def failures(self) -> list[Failure]:
+        return [result for result in self if isinstance(result, Failure)]
+
+    @property
+    def written(self) -> list[Written]:
+        """The other results, changed or not."""
+        return [result for result in self if isinstance(result, Written)]
+
 
 def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) -> Iterator[list[T]]:
     """Runs of items that can be written at once: no two share a file or could share a sidecar."""

@@ -45,12 +45,13 @@ class _Planned(NamedTuple):
 def write(
     workspace: Workspace,
     edits: Mapping[Any, Edit] | Iterable[tuple[Target, Edit]],
-    placement: Placement,
-    dry_run: bool,
-    keep_mtime: bool,
-    tag: str | None,
-    payload: Any,
     progress: OnProgress,
+    placement: Placement = "auto",
+    dry_run: bool = False,
+    keep_mtime: bool = False,
+    *,
+    tag: str | None = None,
+    payload: Any = None,
     batch: int | None = None,
 ) -> Batch:
     """Make each photo's edit, and return what became of each, in order.

@@ -7,7 +7,6 @@ from tagkin.cli.commands.write import print_changes
 from tagkin.cli.common import FormatOption, LibraryOption, flag, opened, option
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
-from tagkin.records import Failure
 
 
 def audit(
@@ -51,7 +50,7 @@ def audit(
     if accept:
         print_changes(results, "Changed")
     else:
-        name_failures(result for result in results if isinstance(result, Failure))
+        name_failures(results.failures)
         done = len(findings) - len(results)
         say(f"{'Dismissed' if dismiss else 'Reopened'} {counted(done, 'finding')}.")
         finish(done, len(results))

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tagkin.cli.commands.write import print_changes
-from tagkin.cli.common import LibraryOption, argument, flag, opened, option
+from tagkin.cli.common import (
+    DryRunOption,
+    KeepMtimeOption,
+    LibraryOption,
+    argument,
+    flag,
+    opened,
+    option,
+)
 from tagkin.cli.console import counted, name_failures, say, warn
 from tagkin.errors import TagkinError
 
@@ -36,10 +44,8 @@ def keywords(
     proposed: Annotated[bool, flag("--proposed", "merge: make all the proposed merges.")] = False,
     under: Annotated[str | None, option("WORD", "move: the new parent.")] = None,
     top: Annotated[bool, flag("--top", "move: out of any parent.")] = False,
-    dry_run: Annotated[bool, flag("--dry-run", "Only show the change.")] = False,
-    keep_mtime: Annotated[
-        bool, flag("--keep-mtime", "Keep each file's modification time.")
-    ] = False,
+    dry_run: DryRunOption = False,
+    keep_mtime: KeepMtimeOption = False,
     public: Annotated[bool, flag("--public", "Let a private keyword stop being so.")] = False,
     private: Annotated[bool, flag("--private", "List private keywords too.")] = False,
     n: Annotated[

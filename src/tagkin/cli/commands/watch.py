@@ -1,8 +1,6 @@
 import json
 from typing import Annotated
 
-import typer
-
 from tagkin.cli.common import FormatOption, LibraryOption, argument, opened, option
 from tagkin.cli.console import name_failures, say, warn
 from tagkin.records import Failure
@@ -21,9 +19,7 @@ def watch(
             "open|library|FILE", "As for suggest. Default: library with --precision, else open."
         ),
     ] = None,
-    settle: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long a file must stay unchanged.")
-    ] = 1.0,
+    settle: Annotated[float, option("SECONDS", "How long a file must stay unchanged.")] = 1.0,
     format: FormatOption = "table",
     library: LibraryOption = None,
 ) -> None:

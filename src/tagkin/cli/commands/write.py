@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagkin.cli.common import LibraryOption, argument, flag, opened, option, with_piped, word_option
+from tagkin.cli.common import (
+    DryRunOption,
+    KeepMtimeOption,
+    LibraryOption,
+    argument,
+    flag,
+    opened,
+    option,
+    with_piped,
+    word_option,
+)
 from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Origin, Record
@@ -46,10 +56,8 @@ def write(
     ] = None,
     embed: Annotated[bool, flag("--embed", "In the photo itself, or fail.")] = False,
     sidecar: Annotated[bool, flag("--sidecar", "Never in the photo itself.")] = False,
-    keep_mtime: Annotated[
-        bool, flag("--keep-mtime", "Keep each file's modification time.")
-    ] = False,
-    dry_run: Annotated[bool, flag("--dry-run", "Only show the change.")] = False,
+    keep_mtime: KeepMtimeOption = False,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Save keywords in photos or their sidecars. `tagkin undo` takes them back.
@@ -116,10 +124,8 @@ def _drafted(edit: Edit, photo: Record | Failure) -> Edit:
 
 def confirm(
     photos: Annotated[list[str], argument("PHOTO", "Photos or folders; - reads names.")],
-    keep_mtime: Annotated[
-        bool, flag("--keep-mtime", "Keep each file's modification time.")
-    ] = False,
-    dry_run: Annotated[bool, flag("--dry-run", "Only show the change.")] = False,
+    keep_mtime: KeepMtimeOption = False,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Make guessed keywords and drafted titles your own. `tagkin undo` takes it back.
@@ -150,15 +156,14 @@ def undo(
         results = photos.undo(give_up=give_up)
     if not (results or results.notes):
         raise TagkinError("There is nothing to undo.")
-    if not give_up and any(isinstance(result, Failure) for result in results):
+    if not give_up and results.failures:
         warn("Photos that fail are kept for a later undo, until you --give-up.")
     print_changes(results, "Restored")
 
 
 def print_changes(results: Batch, verb: str) -> None:
     """Print each change and a tally, and exit as the failures demand."""
-    failures = [result for result in results if isinstance(result, Failure)]
-    done = [result for result in results if not isinstance(result, Failure)]
+    done, failures = results.written, results.failures
     changed = [result for result in done if result.changed or result.in_library]
     for result in changed:
         files = ", ".join(path.name for path in result.changed)

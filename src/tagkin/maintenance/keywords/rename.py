@@ -24,7 +24,7 @@ from tagkin.metadata.text import fold
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
 from tagkin.query.search.index import search_index
-from tagkin.records import Failure, Keyword, Origin
+from tagkin.records import Keyword, Origin
 from tagkin.sources.files import Locator
 from tagkin.store import UNREAD, StoredPhoto
 from tagkin.workspace.purge import note_retraction
@@ -71,12 +71,12 @@ def rename(
             batch = earlier.id if earlier and not earlier.superseded else log.new_batch()
             log.tag(batch, UNFINISHED, payload)
             record_changes.make(workspace, log, batch, plan.records, settings, plan.flagged)
-    results = write(workspace, plan.edits, "auto", dry_run, keep_mtime, None, None, progress, batch)
+    results = write(workspace, plan.edits, progress, "auto", dry_run, keep_mtime, batch=batch)
     if not dry_run:
         if public:
             with workspace.writing() as transaction:
                 note_retraction(transaction, plan.given_up)
-        if not any(isinstance(result, Failure) for result in results):
+        if not results.failures:
             set_payload(workspace.path, batch, None)
         if earlier and earlier.id != batch:
             set_payload(workspace.path, earlier.id, None)

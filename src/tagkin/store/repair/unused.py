@@ -33,7 +33,7 @@ def erase_keywords(transaction: Transaction, ids: Iterable[int]) -> None:
         "REPLACE INTO terms (id, keyword, withheld, checksum) VALUES (?, ?, 'machine', ?)",
         ((n, text, crc32(text.encode())) for n, text in stand_ins.items()),
     )
-    transaction.put_meta(KEYWORD_EDITION, transaction.meta(KEYWORD_EDITION, 0) + 1)
+    transaction.increase(KEYWORD_EDITION, 1)
 
 
 def erase_vectors(writer: Reader, file: Path, kind: np.dtype[np.void]) -> None:

@@ -1,14 +1,14 @@
 """Missing and doubtful keywords, and the verdicts on them."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from tagkin.library import Finding
-from tagkin.records import MAX_KEYWORD_LENGTH, Failure
+from tagkin.audit import Kind, Verdict
+from tagkin.library import Batch, Finding
+from tagkin.records import MAX_KEYWORD_LENGTH
 from tagkin.web.api.schemas import (
     MAX_LIBRARY_ID,
     LeftOut,
@@ -23,7 +23,6 @@ from tagkin.web.api.service import Service
 from tagkin.web.names import shown_name
 
 MOST_FINDINGS = 1000
-Kind = Literal["missing", "doubtful"]
 
 
 class Audited(ResponseBody):
@@ -42,7 +41,7 @@ class Judged(RequestBody):
 
 
 class AuditVerdict(RequestBody):
-    verdict: Literal["accept", "dismiss", "reopen"]
+    verdict: Verdict
     findings: list[Judged] = Field(max_length=MOST_FINDINGS)
 
 
@@ -58,9 +57,9 @@ def audit_routes(service: Service, may_write: bool) -> APIRouter:
     router = APIRouter(prefix="/library/audit", tags=["Audit"])
     library, writes = service.library, set[int]()
 
-    def left_out(batch: Sequence[object]) -> list[LeftOut]:
-        masked, failures = library.policy().masked, (r for r in batch if isinstance(r, Failure))
-        return [LeftOut(name=masked(shown_name(f.file)), cause=f.cause) for f in failures]
+    def left_out(batch: Batch) -> list[LeftOut]:
+        masked = library.policy().masked
+        return [LeftOut(name=masked(shown_name(f.file)), cause=f.cause) for f in batch.failures]
 
     @router.get("")
     async def audit(
@@ -95,7 +94,7 @@ def audit_routes(service: Service, may_write: bool) -> APIRouter:
             ]
             batch = library.resolve(findings, request.verdict)
             writes.update(filter(None, [batch.id]))
-            files = {result.file for result in batch if isinstance(result, Failure)}
+            files = {failure.file for failure in batch.failures}
             failed = [p.id for p in photos.values() if files & {p.file, library.file_of(p)}]
             return Resolved(failed=failed, failures=left_out(batch), write=batch.id)
 

@@ -103,9 +103,8 @@ def keyword_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
     async def preview_renaming(asked: Renaming) -> Preview:
         """What a rename, merge or move would change."""
         batch = await service.long_jobs.run(lambda: rename(asked, dry_run=True))
-        done = [one for one in batch if not isinstance(one, Failure)]
+        done, report = batch.written, _report(batch)
         new = ("|".join(k.path) + " (private)" * k.private for one in done for k in one.added)
-        report = _report(batch)
         return Preview(
             photos=report.photos,
             files=sum(bool(one.changed) for one in done),
@@ -144,9 +143,6 @@ def keyword_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
 
 
 def _report(batch: Batch) -> SaveReport:
-    done = [one for one in batch if not isinstance(one, Failure)]
-    return SaveReport(
-        sum(bool(one.changed or one.in_library) for one in done),
-        [one for one in batch if isinstance(one, Failure)],
-        [Failure(one.file, one.note) for one in done if one.note],
-    )
+    changed = sum(bool(one.changed or one.in_library) for one in batch.written)
+    notes = [Failure(one.file, one.note) for one in batch.written if one.note]
+    return SaveReport(changed, batch.failures, notes)
