@@ -14,8 +14,7 @@ import numpy as np
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.errors import TagkinError
 from tagkin.evaluation.truth import Query
-from tagkin.ingest.streams import Locations
-from tagkin.library import Library, Photo, Progress
+from tagkin.library import Library, Locations, Photo, Progress
 from tagkin.records import Failure, Ints, Record
 
 MOST_HELD = 0.2  # of the photos, at any one time

@@ -104,7 +104,7 @@ class AddJob:
 
     @gc_paused()
     def _add_batch(self, scans: Iterator[ScanResult | Failure], stream: Stream) -> bool:
-        """Whether there may be more."""
+        """Store one commit's worth of scans, and return whether there may be more."""
         pending = []
         most = min(_COMMIT_NUMBERS // self._workspace.encoder.dimensions, COMMIT_PHOTOS)
         due = time.monotonic() + _COMMIT_SECONDS

@@ -106,14 +106,14 @@ def without_write(
 
 
 def leaving(photo: StoredPhoto, name: str) -> StoredPhoto:
-    """Let a rename overrule the name under which the photo was listed."""
+    """Record that the photo no longer has the `name` that its listing knows it by."""
     if not is_listed(photo) or was_renamed(photo):
         return photo
     return replace(photo, overruled=(*photo.overruled, _claim("file", name)))
 
 
 def was_renamed(photo: StoredPhoto) -> bool:
-    """Since it was last listed."""
+    """Whether the photo has been renamed since a manifest or catalogue last listed it."""
     return any(claim.startswith(LISTED_AS) for claim in photo.overruled)
 
 

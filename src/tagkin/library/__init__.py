@@ -1,24 +1,30 @@
 """The public face of tagkin, which joins all its parts."""
 
 from tagkin.audit import Finding
-from tagkin.captions.server import CaptionServer
+from tagkin.audit.resolve import read_findings
+from tagkin.captions.server import CaptionServer, named_server
 from tagkin.feedback import Feedback
 from tagkin.ingest.add import AddReport
 from tagkin.ingest.photo import Photo
+from tagkin.ingest.streams import Locations
 from tagkin.library.library import Library
-from tagkin.maintenance.check_files import CheckReport
+from tagkin.maintenance.check import CheckReport
 from tagkin.maintenance.dump import DumpReport
 from tagkin.maintenance.keywords.listing import KeywordCount, lightroom_list
 from tagkin.maintenance.reencode import ReencodeReport
 from tagkin.maintenance.relocate import RelocateReport
+from tagkin.maintenance.report import JobReport
 from tagkin.progress import Progress
 from tagkin.query.keyworded import KeywordedPhotos
+from tagkin.query.search.results import Match
 from tagkin.query.suggest import Suggestion
 from tagkin.query.suggestions import Neighbour, Suggestions
 from tagkin.ranking.methods import Options
 from tagkin.records import Caption
 from tagkin.review import Proposal, Review, ReviewPhoto, SaveReport, Sheet
-from tagkin.writeback.results import Batch
+from tagkin.sources.saved_suggestions import read_suggestions
+from tagkin.writeback.results import Batch, Written
+from tagkin.writeback.write import Target
 
 __all__ = [
     "AddReport",
@@ -29,9 +35,12 @@ __all__ = [
     "DumpReport",
     "Feedback",
     "Finding",
+    "JobReport",
     "KeywordCount",
     "KeywordedPhotos",
     "Library",
+    "Locations",
+    "Match",
     "Neighbour",
     "Options",
     "Photo",
@@ -45,5 +54,10 @@ __all__ = [
     "Sheet",
     "Suggestion",
     "Suggestions",
+    "Target",
+    "Written",
     "lightroom_list",
+    "named_server",
+    "read_findings",
+    "read_suggestions",
 ]

@@ -26,8 +26,7 @@ from tagkin.ingest.confirm import confirm
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.photo import Photo, Picture, look, look_all
 from tagkin.ingest.streams import Approve, Locations, Stream
-from tagkin.maintenance.check import check
-from tagkin.maintenance.check_files import CheckReport
+from tagkin.maintenance.check import CheckReport, check
 from tagkin.maintenance.dump import DumpReport, dump
 from tagkin.maintenance.keywords.listing import KeywordCount, list_keywords
 from tagkin.maintenance.keywords.merges import MOST_COMPARED, Merge, proposed_merges
@@ -465,14 +464,17 @@ class Library:
 
     @property
     def encoder(self) -> Encoder:
+        """The model that made the library's vectors."""
         return self.workspace.encoder
 
     @property
     def store(self) -> Store:
+        """The library's files on disk."""
         return self.workspace.store
 
     @property
     def settings(self) -> Settings:
+        """The choices that `configure` has stored."""
         return self.workspace.settings
 
     def configure(self, **changes: Any) -> None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import unicodedata
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain
@@ -19,7 +21,7 @@ from tagkin.records import PathLike
 from tagkin.review.draft_store import REVIEWS, DraftStore
 from tagkin.sources.files import Locator
 from tagkin.store import Transaction
-from tagkin.store.repair.moves import Moves
+from tagkin.store.photos import file_key, file_name
 from tagkin.workspace.refresh import refresh
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import UNDO_LOG, open_undo_log
@@ -30,6 +32,26 @@ class RelocateReport(JobReport):
     moved: int = 0
     merged: int = 0  # with their copies, which the library had at the new place already
     pending: int = 0  # entries of the undo journal, unsaved reviews and past saves
+
+
+class _PlannedMoves:
+    """New names for many photos, kept on disk until they can all be given at once."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")  # a temporary file
+        self._database.execute("CREATE TABLE moves (old BLOB, new BLOB)")
+
+    def add(self, old: str, new: str) -> None:
+        self._database.execute("INSERT INTO moves VALUES (?, ?)", (file_key(old), file_key(new)))
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        """Where one folder is inside the other, a name is given up before it is wanted."""
+        order = "CASE WHEN length(new) > length(old) THEN -1 ELSE 1 END * length(old), rowid"
+        for old, new in self._database.execute(f"SELECT old, new FROM moves ORDER BY {order}"):
+            yield file_name(old), file_name(new)
+
+    def close(self) -> None:
+        self._database.close()
 
 
 class _Move:
@@ -75,7 +97,7 @@ def relocate(
     workspace.require_stored(UNDO_LOG, REVIEWS)
     move, report = _Move(old, new), RelocateReport()
     with (
-        closing(Moves()) as moves,
+        closing(_PlannedMoves()) as moves,
         closing(DraftStore(workspace.path)) as drafts,
         workspace.store.explained("relocate"),
     ):
@@ -106,7 +128,11 @@ def relocate(
 
 
 def _plan(
-    workspace: Workspace, move: _Move, moves: Moves, report: RelocateReport, progress: OnProgress
+    workspace: Workspace,
+    move: _Move,
+    moves: _PlannedMoves,
+    report: RelocateReport,
+    progress: OnProgress,
 ) -> tuple[set[str], int]:
     """The drives that the photos are on now, and how many photos were at the old place."""
     drives, mounts, concerned = Drives(()), set(), 0

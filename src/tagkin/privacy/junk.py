@@ -1,12 +1,15 @@
 """Keywords whose text alone shows that they are not about what a photo shows."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from tagkin.privacy.branches import is_marked
-from tagkin.privacy.headings import is_heading
 from tagkin.vocabulary.keys import key_of_words, listed, unaccented, words_of
+from tagkin.vocabulary.taxonomy import taxonomy
 from tagkin.vocabulary.wordlists import sections
+
+_LONGEST_HEADING = 4  # words
 
 LONGEST_MATCHED = 100  # characters; this bounds the patterns' work on a pasted paragraph
 
@@ -70,7 +73,7 @@ def why_junk(text: str) -> str | None:
     words = words_of(text)
     if reason := _listed_reasons().get(unaccented(key_of_words(words))):
         return reason
-    if is_heading(words):
+    if _is_heading(words):
         return "heading"
     match = None
     if not text.isalpha():
@@ -93,3 +96,23 @@ def _joined() -> re.Pattern[str]:
         for section, entries in sections("lists/cameras").items()
     }
     return re.compile(_JOINED.format(**names), re.VERBOSE)
+
+
+def _is_heading(words: Sequence[str]) -> bool:
+    """Whether a keyword's words name a class of keywords, and so nothing in a photo.
+
+    Either its last word does, as in `scene descriptors`, or all its words are about filing, as in
+    `subject matter` and `02 where`. Whatever tagkin can recognise in a photo is no heading.
+    """
+    if words[-1] not in _list("classes") and words[-1] not in _list("filing"):
+        return False
+    named = [word for word in words if not word.isdigit() and word not in _list("joining")]
+    is_filing = _list("filing").issuperset(named)
+    if len(words) > _LONGEST_HEADING or not (is_filing or words[-1] in _list("classes")):
+        return False
+    return not taxonomy().find(key_of_words(words)) and [*words] not in (["matter"], ["type"])
+
+
+@cache
+def _list(section: str) -> frozenset[str]:
+    return frozenset(entry.casefold() for entry in sections("lists/filing")[section])

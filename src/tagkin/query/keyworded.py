@@ -21,6 +21,7 @@ class KeywordedPhotos:
 
     @property
     def ids(self) -> Ints:
+        """Of all the photos, ascending."""
         return self._snapshot.voter_ids
 
     def photos(self, ids: Ints) -> list[StoredPhoto]:
@@ -29,6 +30,7 @@ class KeywordedPhotos:
         return [photo for _, photo in sorted(found.items())]
 
     def vectors(self, ids: Ints) -> Floats:
+        """A row for each of these photos."""
         return self._snapshot.vectors(ids)
 
     def centred(self, vectors: Floats) -> Floats:

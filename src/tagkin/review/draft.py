@@ -216,7 +216,7 @@ class Draft:
         return Draft(**self._lasting(), done=self.done, touched=bool(fields), **fields)
 
     def at_rest(self) -> Draft:
-        """For a draft that leaves nothing to write: what the file does next is not its concern."""
+        """What stays of a draft with nothing to write, so that it never undoes a later change."""
         return Draft(**self._lasting(), rejected=self.rejected, done=self.done, touched=True)
 
     def then(self, later: Draft) -> Draft:

@@ -28,7 +28,7 @@ def audit(
     Example: tagkin audit --missing --keyword dog --format jsonl > dogs.jsonl
     Example: tagkin audit --accept dogs.jsonl
     """
-    from tagkin.audit.resolve import read_findings
+    from tagkin.library import read_findings
 
     files = {"accept": accept, "dismiss": dismiss, "reopen": reopen}
     if missing + doubtful + sum(map(bool, files.values())) != 1:

@@ -14,7 +14,7 @@ from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
-    from tagkin.query.search.results import Match
+    from tagkin.library import Match
 
 _UNQUOTED = re.compile(r"(-?(?:(?!date|rating|near|has|no|only)[a-z]+:)?)(.*)", re.DOTALL)
 _SYNTAX = re.compile(r'"|^[\s(]|\s[-(]|\b(OR|AND|NOT)\b|\b[a-z]+:\S')

@@ -10,7 +10,7 @@ from tagkin.cli.console import counted, finish, name_failures, say, warn
 from tagkin.errors import TagkinError
 
 if TYPE_CHECKING:
-    from tagkin.maintenance.report import JobReport
+    from tagkin.library import JobReport
 
 
 def remove(

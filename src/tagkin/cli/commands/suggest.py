@@ -129,8 +129,8 @@ def suggest(
     Example: tagkin suggest shoot/ --accept beach --reject snow --explain
     Example: tagkin suggest shoot/ --describe --format jsonl > words.jsonl
     """
-    from tagkin.captions.server import named_server
     from tagkin.cli.formats import PRINTERS
+    from tagkin.library import named_server
 
     # Every parameter but these is an option of `suggest_all`, under the same name.
     own = ("photos", "format", "explain", "library", "caption_server", "caption_model")

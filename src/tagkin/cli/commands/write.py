@@ -24,8 +24,8 @@ from tagkin.errors import TagkinError
 from tagkin.records import Failure, Keyword, Origin, Record
 
 if TYPE_CHECKING:
+    from tagkin.library import Batch, Written
     from tagkin.metadata import Edit
-    from tagkin.writeback.results import Batch, Written
 
 
 def write(
@@ -66,9 +66,8 @@ def write(
     Example: tagkin write a.jpg --remove snow --title "Low tide" --dry-run
     Example: tagkin write --from words.jsonl --min-score 0.8
     """
+    from tagkin.library import Target, read_suggestions
     from tagkin.metadata import Edit, Placement
-    from tagkin.sources.saved_suggestions import read_suggestions
-    from tagkin.writeback.write import Target
 
     edit = Edit(keyword or (), remove or (), whole_list, title, description)
     if embed and sidecar:

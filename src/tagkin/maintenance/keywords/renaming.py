@@ -161,7 +161,7 @@ def _places(workspace: Workspace, text: str) -> dict[KeywordPath, _Place]:
 
 
 def _only_one(text: str, places: dict[KeywordPath, _Place]) -> dict[KeywordPath, _Place]:
-    """A flat word is taken for the filed one, unless one is a flower and the other a girl."""
+    """The places, if they are one keyword. `Rose` and `People|Rose` are two, as one is private."""
     own = [place for key, place in places.items() if not is_machine_guess(key)]
     if sum(len(place.path) > 1 for place in own) > 1 or len({p.is_private for p in own}) > 1:
         spelt: Sequence[str] = sorted("|" * (len(p.path) == 1) + "|".join(p.path) for p in own)

@@ -124,7 +124,7 @@ class Builder:
                 self._delete_unnamed()
 
     def _commit(self, segment: Segment, planned_on: list[Segment]) -> None:
-        """Nothing comes of it if the index is forgotten meanwhile."""
+        """Write a segment and record it, unless `forget_index` is called meanwhile."""
         with self._store.writing() as transaction:
             if read_segments(transaction) != planned_on:
                 return

@@ -83,7 +83,7 @@ def _unless_corrupt() -> Iterator[None]:
 
 
 def _restore_schema_page(blank: Path, damaged: Path) -> None:
-    """It holds only the schema, and every library's tables start on the same pages."""
+    """Copy a blank library's first page, which holds only the schema, over the damaged one's."""
     with blank.open("rb") as file:
         page = bytearray(file.read(_PAGE))
     page[28:32] = bytes(4)  # the count of pages, which SQLite then takes from the file's size

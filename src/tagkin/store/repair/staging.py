@@ -94,7 +94,7 @@ def finish_switch(store: Store) -> bool:
 
 
 def _scales(reader: Reader, ids: Ints) -> np.ndarray:
-    """As bits. Old vectors that are lost are no reason not to make new ones."""
+    """The scale of each photo's present vector, as bits. It is 0 where the vector is lost."""
     encoder = reader.encoder()
     kind = row_type(encoder.dimensions if encoder else 1)
     return read_rows(reader.vector_file, kind, ids)["scale"].copy().view("<u4")

@@ -19,7 +19,7 @@ from tagkin.store.vectors import are_sound, blank_rows, lengthen, read_rows, row
 _HAD_VECTOR = f"pixels IS NOT NULL OR stamp NOT IN ('', '{UNREAD}')"
 
 
-class Audit:
+class ConsistencyCheck:
     """It writes nothing to a sound library. `run` tells `advance` how many photos are done."""
 
     def __init__(self, transaction: Transaction, dimensions: int) -> None:
