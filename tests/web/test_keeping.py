@@ -79,7 +79,7 @@ def test_a_save_does_not_wait_for_the_librarys_upkeep(library, folder, monkeypat
     library.add(folder / "a.jpg")
     released, runs = threading.Event(), []
     monkeypatch.setattr(
-        "tagkin.workspace.refresh._refresh", lambda *_: runs.append(released.wait(60))
+        "tagkin.workspace.refresh.erase_removed", lambda *_: runs.append(released.wait(60))
     )
     with reviewing(library, folder) as review:
         for name in ("a.jpg", "b.jpg"):
