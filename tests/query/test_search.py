@@ -64,6 +64,17 @@ def names(matches):
     {
         "nepal": NEPAL,
         "nepal -annapurna": "stupa",
+        "nepal –annapurna": "stupa",
+        "nepal\u00a0−annapurna": "stupa",
+        "nepal —'annapurna circuit'": "peak stupa lake",
+        "keyword:‘old town’": "quay",
+        "«old town»": "quay",
+        "annapurna’s café": "lake",
+        "People|Anna Kowalski": "anna",
+        "People|Anna Kowalski home": "anna",
+        "has:title -keyword:Anna Kowalski": "stupa lake",
+        "keyword:old town": "tower",
+        "near:48.86, 2.35, 5km old": "tower",
         "nepal AND NOT (annapurna OR dusk)": "",
         "the mountain of Nepal": "peak",
         "dog": "guessed both",
@@ -138,6 +149,8 @@ def test_order_totals_and_what_is_said_of_a_match(archive):
         "dog OR": "'OR' needs a word or a filter after it",
         "OR dog": "'OR' needs a word or a filter before it",
         "a - b": "'-' needs something right after it",
+        "a --b": "'--' should be one minus sign",
+        "a !b": "-b to leave the word out",
         '"old town': "lacks its closing quotation mark",
         "titel:x": "did you mean title:",
         "title: x": "'title:' needs something right after it",
@@ -169,7 +182,7 @@ def test_any_nesting_agrees_with_set_algebra(archive):
             return (leaf := chance.choice(leaves)), sets[leaf]
         (a, one), (b, other) = made_up(depth - 1), made_up(chance.randrange(depth))
         choices = (f"({a} {b})", one & other), (f"({a} OR {b})", one | other)
-        return chance.choice([*choices, (f"-{a}", PHOTOS.keys() - one)])
+        return chance.choice([*choices, (f"-({a})", PHOTOS.keys() - one)])
 
     for query, expected in (made_up(3) for _ in range(60)):
         assert {*names(archive.search(query))} == expected, query
@@ -243,3 +256,20 @@ def test_results_pipe_into_write_confirm_and_export(tagkin, shoot, monkeypatch):
     assert "--exact for the option" in tagkin("search", "cat", "-exact")[2]
     _, out, errors = tagkin("search", "has:keywords", "-n1", "--format", "jsonl")
     assert "first 1 of 4" in errors and json.loads(out)["by_looks"] is False
+
+
+def test_saved_results_follow_their_pictures(tagkin, shoot, monkeypatch):
+    found = tagkin("search", "keyword:night", "--format", "jsonl")[1]
+
+    def write(word):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(found.encode())))
+        return tagkin("write", "-", "--keyword", word)
+
+    (shoot / "night.jpg").rename(shoot / "launch.jpg")
+    (shoot / "bare.jpg").rename(shoot / "night.jpg")
+    assert write("rocket")[0] == 0
+    assert keywords(shoot / "launch.jpg") == ["night", "rocket"]
+    (shoot / "launch.jpg").unlink()
+    status, _, errors = write("smoke")
+    assert (status, "another picture has this name" in errors) == (2, True)
+    assert keywords(shoot / "night.jpg") == []

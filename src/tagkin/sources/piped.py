@@ -6,27 +6,38 @@ import re
 import sys
 
 from tagkin.errors import TagkinError
+from tagkin.records import Failure, Fingerprint, Record
+from tagkin.sources.saved_suggestions import fingerprint_of, followed
 
 _TABLE_ROW = re.compile(r" ?-?\d\.\d\d  ")
 
 
 def piped_files() -> list[str]:
-    """Each line is a file's name, or JSON with a "file". One bad line refuses them all."""
+    """Each line is a file's name, or JSON with a "file". One bad line refuses them all.
+
+    A line with a "fingerprint" follows its picture, which may have been renamed since.
+    """
     if sys.stdin.isatty():
         raise TagkinError("- stands for photos that another command names, and none is piped in.")
-    files = []
+    rows = []
     for number, raw in enumerate(sys.stdin.buffer, 1):
-        line = os.fsdecode(raw).removeprefix("\ufeff").rstrip("\r\n")
+        line, picture = os.fsdecode(raw).removeprefix("\ufeff").rstrip("\r\n"), Fingerprint()
         if line.startswith("{") and not os.path.lexists(line):
             try:
                 fields = json.loads(line)
                 line = os.fspath(fields.get("location") or fields["file"])
+                picture = fingerprint_of(fields)
             except (ValueError, KeyError, TypeError):
-                raise TagkinError(f'Line {number} of standard input has no "file".') from None
+                problem = 'has no "file", or is damaged'
+                raise TagkinError(f"Line {number} of standard input {problem}.") from None
         elif _TABLE_ROW.match(line) and not os.path.lexists(line):
             raise TagkinError("That is a table for reading. Give `search` --format paths.")
         if line.strip():
-            files.append(line)
-    if not files:
+            rows.append((Record(line, line), picture))
+    if not rows:
         raise TagkinError("Standard input names no photos, so nothing was done.")
-    return [*dict.fromkeys(files)]
+    photos = followed(rows)
+    for photo in photos:
+        if isinstance(photo, Failure):
+            raise TagkinError(f"{photo.file}: {photo.cause}. Nothing was done: search again.")
+    return [*dict.fromkeys(photo.file for photo in photos)]

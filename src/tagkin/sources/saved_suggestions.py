@@ -1,6 +1,7 @@
 """The JSON Lines of `tagkin suggest`, read back as the keywords to write."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,26 +28,32 @@ def read_suggestions(
 
     def parse(fields: dict[str, Any]) -> tuple[Record, Fingerprint, list[Keyword]]:
         record = _record(fields, Path(path).parent)
-        return record, _fingerprint(fields), _keywords(fields, min_score, top)
+        return record, fingerprint_of(fields), _keywords(fields, min_score, top)
 
     rows = read_lines(os.fspath(path), parse, "make it with `tagkin suggest --format jsonl`")
+    photos = followed([row[:2] for row in rows])
+    return [(photo, row[2]) for photo, row in zip(photos, rows, strict=True)]
+
+
+def followed(rows: Sequence[tuple[Record, Fingerprint]]) -> list[Record | Failure]:
+    """Each photo under the name that its picture has now. An empty fingerprint goes by name."""
     known = {n: (os.path.abspath(row[0].file), row[1]) for n, row in enumerate(rows) if row[1]}
     files = find_photos(known)
-    photos: list[Record | Failure] = [record for record, _, _ in rows]
+    photos: list[Record | Failure] = [record for record, _ in rows]
     for n, (file, _) in known.items():
         if files.get(n, file) != file:
             photos[n] = replace(rows[n][0], file=files[n], name=files[n])
         elif n not in files and os.path.exists(file):
             cause = "another picture has this name now, and the one that was meant is not found"
             photos[n] = Failure(rows[n][0].name, cause)
-    return [(photo, row[2]) for photo, row in zip(photos, rows, strict=True)]
+    return photos
 
 
-def _fingerprint(fields: dict[str, Any]) -> Fingerprint:
+def fingerprint_of(fields: dict[str, Any]) -> Fingerprint:
     try:
         return Fingerprint.fromhex(fields.get("fingerprint") or "")
     except (TypeError, ValueError):
-        raise ValueError('"fingerprint" is not as `tagkin suggest` wrote it') from None
+        raise ValueError('"fingerprint" is not as tagkin wrote it') from None
 
 
 def _record(fields: dict[str, Any], folder: Path) -> Record:

@@ -15,7 +15,7 @@ from tagkin.privacy.tokens import is_place
 from tagkin.query.search import values
 from tagkin.query.search.index import SearchIndex
 from tagkin.query.search.looks import Looks
-from tagkin.query.search.syntax import All, Either, Filter, Node, Not, Words
+from tagkin.query.search.syntax import All, Either, Filter, Node, Not, QueryError, Words
 from tagkin.ranking.cache import cached
 from tagkin.records import Flags, Ints, levels
 from tagkin.textfiles import is_file_name
@@ -56,6 +56,12 @@ class Matcher:
                 return looks.like(text, among)
             case _:
                 return among & self._filter(node)
+
+    def finds(self, asked: Filter) -> bool:
+        try:
+            return bool(self._filter(asked).any())
+        except QueryError:
+            return False
 
     def terms(self, text: str) -> list[str]:
         """The library's keywords in a text, the longest first, and its other telling words."""

@@ -28,6 +28,7 @@ class Match:
     title: str = ""  # with a mask for each private name
     by_looks: bool = False  # nothing that is written of it would have matched
     id: int = field(default=-1, compare=False, repr=False)  # in the library
+    fingerprint: str = field(default="", compare=False, repr=False)  # to know it after a rename
 
 
 class Matches(list[Match]):
@@ -49,16 +50,16 @@ def search(
     """The arguments are those of `Library.search`, with `like` as a vector."""
     if cutoff is not None and not 0 <= cutoff <= 1:
         raise TagkinError(f"The cut-off must be from 0 to 1, not {cutoff:g}.")
-    tree = parse(query, FILTERS.keys() - {""})
-    wanted = [*wanted_looks(tree)]
     collection, policy = workspace.collection(), workspace.policy()
+    index = search_index(collection, workspace.store)
+    matcher = Matcher(index, policy.allowing(()) if public else None)
+    tree = parse(query, FILTERS.keys() - {""}, matcher.finds)
+    wanted = [*wanted_looks(tree)]
     for part in wanted if not collection.encode_words else ():
         if not isinstance(part, Words):
             raise part.mistake(
                 f"needs an encoder that reads words, unlike {workspace.encoder.name}"
             )
-    index = search_index(collection, workspace.store)
-    matcher = Matcher(index, policy.allowing(()) if public else None)
     looks = Looks(collection, policy, cutoff, n)
     found = written = matcher.photos(tree, index.present, None)
 
@@ -146,5 +147,6 @@ def _matches(workspace: Workspace, ids: Ints, scores: Floats, written: Flags) ->
             sure = dict.fromkeys(k.text for k in shown if k.origin != Origin.GUESS)
             guesses = dict.fromkeys(k.text for k in shown if k.text not in sure)
             said = (*sure,), (*guesses,), policy.masked(known.title, known), not written[photo_id]
-            matches.append(Match(identifier.file_of(photo), score, *said, photo.id))
+            picture = (photo.fingerprint or b"").hex()
+            matches.append(Match(identifier.file_of(photo), score, *said, photo.id, picture))
     return matches
