@@ -10,16 +10,19 @@ from scenes import sample
 
 from tagkin.cli.program import COMMANDS as NAMES
 
-NEEDS_A_SOCKET = {"review", "serve"}  # tests/web shows that they stay on loopback
+NEVER_END = {"review", "serve", "watch"}  # tests/web shows that the servers stay on loopback
 COMMANDS = [
     ["add", "list.csv"],
-    ["suggest", "cup.jpg", "--accept", "ein neues Wort", "--explain"],
+    ["suggest", "cup.jpg", "--accept", "ein neues Wort", "--explain", "--describe"],
     ["search", "a sleepy tabby"],
     ["related", "cat"],
     ["snippets", "--corpus", "list.csv"],
     ["evaluate", "queries.csv"],
     ["write", "cup.jpg", "--keyword", "cup"],
     ["export", "cup.jpg", "--agency", "vecteezy", "-o", "out.csv"],
+    ["confirm", "cup.jpg"],
+    ["keywords", "list"],
+    ["audit", "--missing"],
     ["undo"],
     ["settings"],
     ["info"],
@@ -47,7 +50,7 @@ for arguments in {COMMANDS}:
 
 
 def test_every_command_is_covered():
-    assert {*NAMES} == {arguments[0] for arguments in COMMANDS} | NEEDS_A_SOCKET
+    assert {*NAMES} == {arguments[0] for arguments in COMMANDS} | NEVER_END
 
 
 def test_no_command_touches_the_network(library, tmp_path):

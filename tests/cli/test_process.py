@@ -101,7 +101,7 @@ def importing(name):
     sys.addaudithook(lambda event, of: event == "import" and of[0] == name and interrupt())
 def working(work):
     import tagkin.cli.commands.settings
-    tagkin.cli.commands.settings.settings = lambda: work()
+    tagkin.cli.commands.settings.info = lambda: work()
 def tidily():
     try: interrupt()
     finally: print("tidied", flush=True)

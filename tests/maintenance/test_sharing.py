@@ -14,6 +14,10 @@ from tagkin.cli.program import COMMANDS
 from tagkin.writeback.undo_log import open_undo_log
 
 ARGUMENTS = {
+    "audit": ["--missing"],
+    "confirm": ["a.jpg"],
+    "keywords": ["list"],
+    "watch": ["."],
     "add": ["a.jpg"],
     "dump": ["backup.jsonl"],
     "export": ["a.jpg", "--agency", "adobe", "-o", "out.csv"],
