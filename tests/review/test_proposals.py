@@ -105,6 +105,19 @@ def test_no_place_is_chosen_for_the_user(seeing, folder):
         assert len(review.export("adobe").entries[0].keywords) == 49 == len(filling) + 1
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_persons_name_is_not_taken_for_the_word_that_it_spells(seeing, folder, saved):
+    with seeing.review(folder) as review:
+        review.edit("a.jpg", accept=["People|Rose"])
+        if saved:
+            review.save()
+        proposal = review.propose("a.jpg")
+    listed = seeing.suggest(folder / "a.jpg", accept=["People|Rose"] * (not saved))
+    assert "Rose" in [entry.keyword.title() for entry in listed if entry.accepted]
+    said = {*proposal.keywords, *proposal.title.lower().split(), *(e.keyword for e in listed)}
+    assert "cat" in said and "flower" not in said
+
+
 def test_look_alikes_get_different_titles(seeing, folder):
     put_photo(folder / "c.jpg", "chelsea", 4)
     with seeing.review(folder) as review:

@@ -19,6 +19,7 @@ from tagkin.privacy import MASK, Policy, marked_on
 from tagkin.ranking.allowed_words import AllowedWords
 from tagkin.ranking.collection import Neighbours
 from tagkin.ranking.context import Fact, QueryPhoto, RankingContext, Scores, Shoot
+from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.methods import METHODS, REFINERS, Options
 from tagkin.ranking.time_place_filter import TimePlaceFilter
 from tagkin.records import Keyword, Metadata, Origin
@@ -54,6 +55,7 @@ class Result:
     keywords: list[Suggestion]  # the accepted words, then the others from the best down
     neighbours: Neighbours
     context: RankingContext
+    feedback: Feedback  # the context's, and the names that ranking is not told
     allowed: AllowedWords
     policy: Policy  # with the names that this photo and its shoot bring
     barred: list[tuple[str, str, float]]  # the text, reason and score of each word passed over
@@ -76,7 +78,8 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
     photo = replace(photo, metadata=replace(photo.metadata, **_captions(ticked, policy)))
     carried, known = ([], Feedback()) if options.ignore_existing else _known(query.photo, copies)
     feedback = known.then(query.feedback, collection.lexicon.key)
-    context = RankingContext(collection, photo, options, feedback, query.shoot)
+    steering = _without_names(feedback, ticked, policy, collection.lexicon)
+    context = RankingContext(collection, photo, options, steering, query.shoot)
     if earlier and _is_same_search(earlier.context, context):
         context = replace(context, cache=earlier.context.cache)
 
@@ -88,7 +91,7 @@ def suggest(workspace: Workspace, query: Query, earlier: Result | None = None) -
 
     # List the accepted words, then the best of those that may be offered.
     result = Result(
-        [], neighbours, context, allowed, policy, [], TimePlaceFilter(context, neighbours)
+        [], neighbours, context, feedback, allowed, policy, [], TimePlaceFilter(context, neighbours)
     )
     offered: Iterator[Suggestion] = merge(
         _unranked(result, scores),
@@ -135,6 +138,21 @@ def _known(photo: Photo, copies: Sequence[StoredPhoto]) -> tuple[list[Keyword], 
     return carried, Feedback({keyword.text: 1.0 for keyword in carried} | rejected)
 
 
+def _without_names(
+    feedback: Feedback, photo: Metadata, policy: Policy, lexicon: Lexicon
+) -> Feedback:
+    """A person called Rose is no flower. A name that only the library knows still says much."""
+    if lexicon.raw or not marked_on(photo):
+        return feedback
+    names = {identity(k.text) for k, reason in policy.screen(photo).items() if reason == "person"}
+
+    def misleads(text: str) -> bool:
+        word = lexicon.find(text)
+        return identity(text) in names and (word is None or len(lexicon.senses(word)) > 0)
+
+    return replace(feedback, grades={t: g for t, g in feedback.grades.items() if not misleads(t)})
+
+
 def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
     return (
         one.collection is other.collection
@@ -147,7 +165,7 @@ def _is_same_search(one: RankingContext, other: RankingContext) -> bool:
 
 def _accepted(result: Result, carried: Sequence[Keyword]) -> list[Suggestion]:
     """A word keeps the place that it has on the photo, else the one given, else the library's."""
-    lexicon, feedback = result.context.collection.lexicon, result.context.feedback
+    lexicon, feedback = result.context.collection.lexicon, result.feedback
     allowed = result.allowed
     own_paths = {identity(keyword.text): keyword.path for keyword in reversed(carried)}
     entries: dict[str, Suggestion] = {}
@@ -180,7 +198,7 @@ def _unless_vouched(reason: str | None, fact: Fact | None) -> str | None:
 def _unranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
     """The texts that only a fact or another photo of the shoot speaks for, the best first."""
     lexicon, allowed = result.context.collection.lexicon, result.allowed
-    judged = {*map(lexicon.key, result.context.feedback.grades)} if scores.typed else set()
+    judged = {*map(lexicon.key, result.feedback.grades)} if scores.typed else set()
     for text, score in sorted(scores.typed.items(), key=lambda pair: -pair[1]):
         word, fact = lexicon.find(text), scores.facts.get(key := lexicon.key(text))
         if key in judged or not allowed.could_offer(word):
@@ -206,8 +224,8 @@ def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
             return reason
         return "time or place" if result.time_and_place.rule_out(word, facts.get(word)) else None
 
-    unranked = context.collection.lexicon.find_all(scores.typed)
-    shown = {*map(allowed.path, [*context.judged[0].tolist(), *unranked[unranked >= 0].tolist()])}
+    elsewhere = context.collection.lexicon.find_all([*result.feedback.grades, *scores.typed])
+    shown = {*map(allowed.path, elsewhere[elsewhere >= 0].tolist())}
     offered = allowed.offered[scores.words]
     offered[scores.ticked] = [*map(allowed.could_offer, scores.words[scores.ticked].tolist())]
     (candidates,) = np.nonzero(offered)
