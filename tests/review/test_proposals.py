@@ -118,6 +118,16 @@ def test_a_persons_name_is_not_taken_for_the_word_that_it_spells(seeing, folder,
     assert "cat" in said and "flower" not in said
 
 
+def test_rejecting_other_words_leaves_the_proposed_ones_and_pruning_brings_none(seeing, folder):
+    with seeing.review(folder) as review:
+        words = [entry.keyword for entry in review.likely("a.jpg")]
+        assert len(words) > 15
+        review.edit("a.jpg", reject=[entry.keyword for entry in review.suggest("a.jpg", 60)][-12:])
+        assert len(review.likely("a.jpg")) >= len(words) - 2
+        review.edit("a.jpg", reject=words[-6:])
+        assert len(review.likely("a.jpg")) <= 14
+
+
 def test_look_alikes_get_different_titles(seeing, folder):
     put_photo(folder / "c.jpg", "chelsea", 4)
     with seeing.review(folder) as review:

@@ -43,6 +43,7 @@ class ReviewPhoto:
     drafted: Caption | None = field(default=None, repr=False)
     drafted_from: frozenset[str] = field(default=frozenset(), repr=False)  # its keywords then
     wants_drafts: bool = field(default=False, repr=False)  # the user has asked for them
+    proposed: frozenset[str] = field(default=frozenset(), repr=False)  # words, at any time
     declined: frozenset[str] = field(default=frozenset(), repr=False)  # words, by `key_of`
     declined_captions: frozenset[str] = field(default=frozenset(), repr=False)
 

@@ -14,7 +14,7 @@ from tagkin.review.photos import ReviewPhoto
 from tagkin.vocabulary import word_key
 from tagkin.vocabulary.taxonomy import taxonomy
 
-MOST_WORDS = 20  # with the photo's own and its rejected ones, so that pruning brings no new ones
+MOST_WORDS = 20  # with the photo's own and those pruned, so that pruning brings no new ones
 _LIKELY = 0.7  # the least score of a proposed word, once there are enough
 _ENOUGH = 10  # for any agency, with a few to prune
 _PLAUSIBLE = 0.2  # the least score of a word that makes up enough
@@ -59,12 +59,15 @@ def likely_words(photo: ReviewPhoto, words: Sequence[Suggestion]) -> list[Sugges
     own = photo.keyword_count
     if photo.done and own:
         return []
-    room = max(MOST_WORDS - len(photo.draft.rejections(photo.saved)), _ENOUGH) - own
-    return [
+    pruned = photo.proposed.intersection(map(key_of, photo.draft.rejections(photo.saved)))
+    room = max(MOST_WORDS - len(pruned), _ENOUGH) - own
+    likely = [
         entry
         for count, entry in enumerate(words[: max(room, 0)], own)
         if entry.score >= (_PLAUSIBLE if count < _ENOUGH else _LIKELY)
     ]
+    photo.proposed |= {key_of(entry.keyword) for entry in likely}
+    return likely
 
 
 def spelt(entry: Suggestion) -> str:
