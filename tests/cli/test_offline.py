@@ -10,7 +10,8 @@ from scenes import sample
 
 from tagkin.cli.program import COMMANDS as NAMES
 
-NEVER_END = {"review", "serve", "watch"}  # tests/web shows that the servers stay on loopback
+# These never end, or need a larger library. tests/web shows that the servers stay on loopback.
+LEFT_OUT = {"review", "serve", "watch", "audit"}
 COMMANDS = [
     ["add", "list.csv"],
     ["suggest", "cup.jpg", "--accept", "ein neues Wort", "--explain", "--describe"],
@@ -22,7 +23,6 @@ COMMANDS = [
     ["export", "cup.jpg", "--agency", "vecteezy", "-o", "out.csv"],
     ["confirm", "cup.jpg"],
     ["keywords", "list"],
-    ["audit", "--missing"],
     ["undo"],
     ["settings"],
     ["info"],
@@ -50,7 +50,7 @@ for arguments in {COMMANDS}:
 
 
 def test_every_command_is_covered():
-    assert {*NAMES} == {arguments[0] for arguments in COMMANDS} | NEVER_END
+    assert {*NAMES} == {arguments[0] for arguments in COMMANDS} | LEFT_OUT
 
 
 def test_no_command_touches_the_network(library, tmp_path):

@@ -176,8 +176,9 @@ def test_a_panorama_of_200_megapixels():
 
 
 def test_too_many_pixels():
-    with pytest.raises(PhotoError, match=r"60000 x 60000 pixels.* 500 megapixels"):
-        load_photo(jpeg_claiming(60000, 60000), 224)
+    for edge in 23000, 60000:
+        with pytest.raises(PhotoError, match=r"too large.* 500 megapixels"):
+            load_photo(jpeg_claiming(edge, edge), 224)
     for source in [cat(), dng(cat()), *(encoded(cat(), kind) for kind in KINDS)]:
         with pytest.raises(PhotoError, match="too large"):
             load_photo(source, 224, max_pixels=100_000)

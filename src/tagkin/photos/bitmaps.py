@@ -1,8 +1,6 @@
 """PNG, TIFF, WebP, AVIF, HEIF and GIF, which Pillow decodes whole.
 
-Each is opened through its plug-in's class. `Image.open` would apply Pillow's process-wide pixel
-limit, which is below a 200 MP frame. The bytes reserved for a pixel are the decoders' measured
-peaks, rounded up.
+The bytes reserved for a pixel are the decoders' measured peaks, rounded up.
 """
 
 from contextlib import suppress
@@ -87,9 +85,6 @@ def _read_tiff(stream: BinaryIO, request: DecodeRequest) -> Decoded:
         return read_deep_tiff(stream, request)
     request.admit(image.size)
     request.reserve(12 * image.width * image.height + length(stream))
-    # Pillow applies its own limit again, unless the memory is there already.
-    stored = (image.tag_v2[Tag.ImageWidth], image.tag_v2[Tag.ImageLength])
-    image.im = Image.new(image.mode, stored, None).im
     return as_decoded(image)
 
 

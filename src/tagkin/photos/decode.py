@@ -9,13 +9,35 @@ from PIL import Image
 
 from tagkin.errors import PhotoError
 from tagkin.photos.formats import FORMATS, format_of
-from tagkin.photos.limits import DecodeRequest
+from tagkin.photos.limits import MAX_PIXELS, DecodeRequest
 from tagkin.photos.picture import Decoded, as_decoded
 from tagkin.photos.quiet import quietly
+from tagkin.process_setting import ProcessSetting
 
 # glibc keeps blocks of Pillow's usual 16 MB for the thread that freed them, so each thread would
 # hold on to its largest photo. Blocks of over 32 MB go back to the system.
 Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
+
+# Pillow's own limit is below a 200 MP frame. It refuses twice this, and an AVIF at half of it,
+# which is as far as that decoder goes anyway.
+_PILLOW_LIMIT = 2 * 16384**2
+
+
+@ProcessSetting
+@contextmanager
+def _wide_pixel_limit() -> Iterator[None]:
+    programs_own, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, _PILLOW_LIMIT
+    try:
+        yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = programs_own
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Pillow as every use of a decoder needs it: without warnings, and with tagkin's limits."""
+    with quietly(), _wide_pixel_limit():
+        yield
 
 
 def decode(stream: BinaryIO, request: DecodeRequest) -> list[Image.Image]:
@@ -47,10 +69,12 @@ def _read(stream: BinaryIO, request: DecodeRequest) -> Decoded:
 @contextmanager
 def _as_photo_error() -> Iterator[None]:
     try:
-        with quietly():
+        with decoding():
             yield
     except PhotoError:
         raise
+    except Image.DecompressionBombError as error:
+        raise PhotoError(f"too large: the limit is {MAX_PIXELS // 10**6} megapixels") from error
     except MemoryError as error:
         raise PhotoError("too large for this machine's memory") from error
     except Exception as error:  # decoders meet damage with a dozen kinds of exception

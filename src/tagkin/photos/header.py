@@ -3,18 +3,12 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import Any
 
 from tagkin.photos.formats import Format, format_of
 from tagkin.photos.load import open_photo, photo_size
 
-# `Image.open` would apply Pillow's own limit on pixels.
-_OPENERS = {
-    "JPEG": "PIL.JpegImagePlugin:JpegImageFile",
-    "PNG": "PIL.PngImagePlugin:PngImageFile",
-    "TIFF": "PIL.TiffImagePlugin:TiffImageFile",
-}
+_WITH_COLOURS = ("JPEG", "PNG", "TIFF")
 
 
 @dataclass(frozen=True)
@@ -27,14 +21,16 @@ class Header:
 
 def read_header(path: str) -> Header:
     """Raises PhotoError as `load_photo` does. No pixels are decoded."""
-    from tagkin.photos.quiet import quietly
+    from PIL import Image
+
+    from tagkin.photos.decode import decoding
 
     width, height = photo_size(path)  # first, since it refuses a header that is past all limits
     with open_photo(path) as stream:
         kind, colours = format_of(stream), ""
-        if kind.name in _OPENERS:
-            with suppress(Exception), quietly():  # damaged metadata fails in many ways
-                colours = _colours(resolve_name(_OPENERS[kind.name])(stream))
+        if kind.name in _WITH_COLOURS:
+            with suppress(Exception), decoding():  # damaged metadata fails in many ways
+                colours = _colours(Image.open(stream, formats=[kind.name]))
         return Header(kind, width * height / 1e6, os.fstat(stream.fileno()).st_size / 1e6, colours)
 
 

@@ -8,7 +8,6 @@ from typing import Literal
 from tagkin.vocabulary.builtin import builtin_by_key
 from tagkin.vocabulary.keys import branch_key, list_key, listed, words_of
 from tagkin.vocabulary.place_names import place_named
-from tagkin.vocabulary.taxonomy import KINDS, taxonomy
 
 _DATE = re.compile(
     r"""(?<!\d)(?<!\dx)(?:18[4-9]|19\d|20\d)\d  # a year, but no decade, size or distance
@@ -79,6 +78,8 @@ def _names_a_site(text: str) -> bool:
     words, sites = words_of(text), listed("places", "sites")
     if len(words) < 2 or sites.isdisjoint((list_key(words[0]), list_key(words[-1]))):
         return False
+    from tagkin.vocabulary.taxonomy import taxonomy  # NumPy is slow to import
+
     rest = [key for word in words if len(word) > 2 and (key := list_key(word)) not in sites]
     rest = [key for key in rest if key not in listed("captions", "small words")]
     rest = [key for key in rest if not key.endswith(("ed", "ing"))]  # "deserted beach"
@@ -88,6 +89,8 @@ def _names_a_site(text: str) -> bool:
 @cache
 def _common_words() -> frozenset[str]:
     """The words that the built-in keywords are made of, names aside."""
+    from tagkin.vocabulary.taxonomy import KINDS, taxonomy
+
     known = taxonomy()
     (rows,) = (known.kind < KINDS.index("landmark")).nonzero()
     words = " ".join(known.texts[row] + " " + known.phrases[row] for row in rows.tolist()).split()
