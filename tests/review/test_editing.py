@@ -101,7 +101,7 @@ def test_reordering_a_jpeg_keeps_the_words_of_its_raw(library, folder):
     with library.review(folder) as review:
         review.edit("b.dng", accept=["raw"])
         review.edit("b.jpg", order=["spoon", "cup"])
-        assert review.save().photos == 2
+        assert review.save().photos == 1  # a pair counts once
     assert "raw" in exiftool().words(folder / "b.xmp")
     assert exiftool().words(folder / "b.jpg")[:2] == ["spoon", "cup"]
 

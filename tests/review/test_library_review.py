@@ -26,9 +26,9 @@ def test_edits_outlast_searches_and_restarts_and_stay_off_copies(tmp_path):
             review.edit(found.photos, accept=["gull"])
         with library.review() as review:
             assert not any(photo.unsaved for photo in review.search("file:copy OR sand").photos)
-            assert review.save().photos == 2
+            assert review.save().photos == 1  # a pair counts once
         assert {*keywords(first)} == {"sea", "gull"} and "gull" in keywords(raw)
         assert keywords(copy) == ["sea"]
         with library.review() as review:
-            assert review.undo_save().photos == 2
+            assert review.undo_save().photos == 1
         assert keywords(first) == ["sea"]
