@@ -6,6 +6,7 @@ import random
 import re
 
 import pytest
+from photo_samples import dng
 from PIL import Image
 from scenes import vector
 from tagged_photos import exiftool
@@ -40,6 +41,25 @@ def test_names_come_from_accepted_words_alone(library, tmp_path):
     ticked = library.suggest(file, accept=["Maine Coon", "Portugal", "Lisbon"], describe=True)
     assert re.search("Maine [Cc]oon.* in Lisbon$", ticked.caption.title)
     assert ticked.caption.description.endswith("in Lisbon, Portugal.")
+
+
+def test_an_accepted_country_follows_a_range_that_spans_several(library):
+    ticked = library.suggest(jpeg("chelsea"), accept=["Himalayas", "Nepal"], describe=True)
+    assert "Nepal" in ticked.caption.description
+
+
+def test_a_word_of_the_users_own_can_be_the_subject(library):
+    own = "rocket launch complex at dusk"
+    assert own in said(library.suggest(jpeg("rocket"), accept=[own], describe=True).caption)
+
+
+def test_a_raw_file_does_not_use_up_its_jpegs_title(library, tmp_path):
+    (folder := tmp_path / "shoot").mkdir()
+    picture = Image.open(put_photo(folder / "a.jpg", "chelsea"))
+    (folder / "a.dng").write_bytes(dng(picture))
+    put_photo(folder / "b.jpg", "chelsea")
+    _, twin, other = (one.caption.title for one in library.suggest_all(folder, describe=True))
+    assert library.describe(folder / "a.jpg").title == twin != other
 
 
 def test_a_place_may_come_from_a_persons_text_but_not_from_a_draft(library, tmp_path):

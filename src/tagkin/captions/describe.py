@@ -18,7 +18,7 @@ from tagkin.captions.sentence import Match, Sentence
 from tagkin.captions.server import PICTURE_SIDE, CaptionServer
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
-from tagkin.photos import load_photo
+from tagkin.photos import is_raw, load_photo
 from tagkin.query.suggestions import Suggestions
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection
@@ -57,12 +57,20 @@ def describe(
 def describe_all(
     workspace: Workspace, results: Iterable[Suggestions | Failure], server: CaptionServer | None
 ) -> Iterator[Suggestions | Failure]:
-    """Give each result its `caption`, with a title that no earlier photo has."""
+    """Give each result its `caption`, with a title that no earlier photo has.
+
+    A RAW file and its JPEG are one photo.
+    """
     taken: set[str] = set()
+    titles: dict[tuple[str, bool], str] = {}  # by a file's stem, and whether it is RAW
     for result in results:
         if isinstance(result, Suggestions):
+            stem, raw = os.path.splitext(result.photo.file)[0], is_raw(result.photo.file)
+            shared = {titles.get((stem, not raw), "")} & taken
+            taken -= shared
             result.caption = _describe(workspace, result, taken, server, None)
-            taken.add(identity(result.caption.title))
+            titles[stem, raw] = identity(result.caption.title)
+            taken |= {titles[stem, raw], *shared}
         yield result
 
 

@@ -36,6 +36,11 @@ def phrases_in(text: str) -> Iterator[tuple[int, int, str]]:
             yield first, last, text[token.start : tokens[last].end]
 
 
+def _is_country(text: str) -> bool:
+    parents = (int(taxonomy().parent[row]) for row in rows_of(text) if kind_of(row) == "place")
+    return any(text_of(parent) in grammar("continents") for parent in parents)
+
+
 class Evidence:
     """`chance` and `prominence` have a number from 0 to 1 for each row of the taxonomy."""
 
@@ -185,6 +190,8 @@ class Evidence:
         """The next larger of the photo's places, if one is known to hold this one."""
         above = {text for row in taxonomy().find(place) for text in implied(taxonomy().main[row])}
         above.update(level for k in self.accepted if k.text == place for level in k.path)
+        if above.isdisjoint(countries := {*filter(_is_country, self.places)}):
+            above |= countries if len(countries) == 1 else set()  # the Himalayas span several
         above -= {place, *grammar("continents")}
         return [text for text in self.places if text in above][:1]
 

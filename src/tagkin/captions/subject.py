@@ -131,13 +131,17 @@ def _claim(evidence: Evidence, row: int, action: float = 0) -> float:
 
 
 def _own_subject(evidence: Evidence, match: Match, rivals: list[int]) -> Sentence | None:
-    """An accepted word that the taxonomy lacks, if it fits the photo better than the `rivals`."""
-    words = [k.text for k in evidence.accepted if evidence.sense_of(k.text) is None]
+    """An accepted word that the taxonomy lacks, if it fits the photo better than the `rivals`.
+
+    Without rivals a shape will do too, such as `heart`.
+    """
+    senses = {k.text: evidence.sense_of(k.text) for k in evidence.accepted}
+    words = [w for w, row in senses.items() if row is None or (not rivals and is_a(row, "shape"))]
     # Beside a scene, such a word is mostly a place or a remark, as in `night shot`.
     if not evidence.is_english or any(kind_of(row) in ("scene", "landmark") for row in rivals):
         return None
     words = [word for word in words if word not in evidence.places and len(word) <= 40]
-    words = [word for word in words if not (rivals and evidence.brands.within(word))]
+    words = [word for word in words if not (rivals and any(evidence.brands.within(word)))]
     if not (best := max(words[:_TRIES], key=match, default=None)):
         return None
     is_best = all(match(best) > match(with_article(text_of(row))) + 1 for row in rivals)
