@@ -18,7 +18,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -78,7 +78,7 @@ class Feature:
 
 
 def flags(**options):
-    listed = {name: [it] if isinstance(it, str) else it for name, it in options.items()}
+    listed = {name: it if isinstance(it, list) else [it] for name, it in options.items()}
     return [f"--{name}={value}" for name, values in listed.items() for value in values]
 
 
@@ -109,6 +109,14 @@ def suggesting(library, api):
         lambda shot: library.suggest(shot.photo).as_dict(explain=True),
         lambda shot: ["suggest", shot.file, "--explain"],
         lambda shot: ask(shot, why=shot.words[0]),
+    )
+    many = asked_with("Suggest from 2,000 neighbours", lambda shot: {"neighbours": 2000})
+    yield replace(many, http=None)
+    yield Feature(
+        "Suggest with --describe",
+        lambda shot: library.suggest(shot.photo, describe=True),
+        lambda shot: ["suggest", shot.file, "--describe"],
+        lambda shot: ask(shot, describe=True),
     )
     yield Feature(
         "Feedback, the next round",
@@ -201,8 +209,11 @@ def lengthy(library, scratch, queries):
         once=True,
     )
     yield Feature("Fit the blend", refit, once=True)
+    yield Feature("List keywords", cli=lambda _: ["keywords", "list"])
+    yield Feature("Audit for missing words", cli=lambda _: ["audit", "--missing"])
     yield Feature("Check", cli=lambda _: ["check"])
-    yield Feature("Dump", cli=lambda _: ["dump", scratch / "dump.parquet"])
+    for suffix in "parquet", "jsonl":
+        yield Feature(f"Dump to .{suffix}", cli=lambda _, s=suffix: ["dump", scratch / f"dump.{s}"])
 
 
 def upload(api, shot):

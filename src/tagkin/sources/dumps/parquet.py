@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -42,9 +44,15 @@ def is_dump(file: BinaryIO) -> bool:
 
 
 def write(file: BinaryIO, rows: Iterable[Row]) -> None:
-    with pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer:
+    with (
+        pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer,
+        ThreadPoolExecutor(1) as pool,  # compresses one group while the next is read
+    ):
+        written = pool.submit(bool)
         for group in in_batches(map(_batch, in_batches(rows, _BATCH)), _BATCHES_A_GROUP):
-            writer.write_table(pa.Table.from_batches(group))
+            written.result()
+            written = pool.submit(writer.write_table, pa.Table.from_batches(group))
+        written.result()
 
 
 def read(file: BinaryIO) -> Iterator[Row | None]:
@@ -67,9 +75,33 @@ def read(file: BinaryIO) -> Iterator[Row | None]:
 def _batch(rows: list[Row]) -> Any:
     rows = [row if row.keys() <= _COLUMNS else _as_json(row) for row in rows]
     try:
-        return pa.RecordBatch.from_pylist(rows, _SCHEMA)
+        return pa.record_batch(_columns(rows, _SCHEMA), _SCHEMA)
     except UnicodeEncodeError:
-        return pa.RecordBatch.from_pylist([*map(_in_unicode, rows)], _SCHEMA)
+        return pa.record_batch(_columns([*map(_in_unicode, rows)], _SCHEMA), _SCHEMA)
+
+
+def _columns(rows: list[Row], fields: Any) -> list[Any]:
+    """Arrow would look up every field in every row, and convert vectors number by number."""
+    used = set[str]().union(*rows)
+    return [
+        _column([row.get(field.name) for row in rows], field)
+        if field.name in used
+        else pa.nulls(len(rows), field.type)
+        for field in fields
+    ]
+
+
+def _column(cells: list[Any], field: Any) -> Any:
+    filled = [cell for cell in cells if cell is not None]
+    if filled and field.name == "vector":
+        values = pa.array(np.concatenate(filled), field.type.value_type)
+    elif field.name == "keywords":
+        parts = _columns([*chain.from_iterable(filled)], _KEYWORD)
+        values = pa.StructArray.from_arrays(parts, fields=_KEYWORD)
+    else:
+        return pa.array(cells, field.type)
+    ends = np.cumsum([0, *(0 if cell is None else len(cell) for cell in cells)], dtype=np.int32)
+    return pa.ListArray.from_arrays(ends, values, mask=pa.array([cell is None for cell in cells]))
 
 
 def _in_unicode(row: Row) -> Row:
