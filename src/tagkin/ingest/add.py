@@ -224,11 +224,14 @@ class AddJob:
                 self.report.failures.append(Failure(row.name, STALE))
 
     def _drop_replaced(self) -> None:
-        """Of the photos that have not turned up again, keep those that alone have some words."""
+        """Of the photos that have not turned up again, keep those that alone have some words,
+        and those that have only changed names with a file that this job was not given."""
+        file_of = Identifier(self._workspace).file_of
         for ids in in_batches(self._set_aside):
             with self._workspace.writing() as transaction:
                 for photo in transaction.photos_by_id(ids).values():
-                    if is_set_aside(photo.file) and _hand_over(transaction, photo):
+                    is_lost = is_set_aside(photo.file) and is_set_aside(file_of(photo, transaction))
+                    if is_lost and _hand_over(transaction, photo):
                         transaction.delete(photo.id)
 
 
