@@ -218,6 +218,32 @@ def test_files_that_changed_moved_or_are_away(library, put, tmp_path):
     assert keywords(away) == held(library, away) == ["ocean"]
 
 
+def test_a_photo_that_has_swapped_names_with_a_changed_one_stays_in_the_library(tmp_path):
+    one, other = (put_picture(tmp_path / f"photos/{n}.jpg", n) for n in range(2))
+    save(one, "ocan")
+    save(other, "forst")
+    with Library(tmp_path / "library", encoder="classic") as library:
+        library.add(one, other)
+        spare = one.rename(one.with_name("spare"))
+        other.rename(one)
+        spare.rename(other)
+        library.rename_keywords({"ocan": "ocean"})
+        assert [match.file for match in library.search("forst")] == [str(one)]
+        library.rename_keywords({"forst": "forest"})
+        assert (keywords(one), keywords(other)) == (["forest"], ["ocean"])
+        assert (held(library, one), held(library, other)) == (["forest"], ["ocean"])
+        assert library.search("has:keywords").total == 2
+
+
+def test_a_write_that_removes_a_manifests_word_says_so(library, put, tagkin):
+    file = put(0, "sky", listed=["dog"])
+    said = f"{file} -> the library\n  - dog\nChanged 1 photo.\n"
+    assert tagkin("write", file, "--remove", "dog", "--library", library.path)[1] == said
+    assert held(library, file) == ["sky"]
+    said = f"{file} -> the library\n  + dog\nRestored 1 photo.\n"
+    assert tagkin("undo", "--library", library.path)[1] == said
+
+
 def test_any_changes_agree_with_a_model_and_undo_byte_for_byte(library, put, tmp_path):
     chance = random.Random(1)
     words = ["A|ant", "A|B|bee", "A|B|cow", "C|doe", "elk", "fox"]

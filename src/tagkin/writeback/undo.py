@@ -151,7 +151,9 @@ def _undo_entry(settings: Settings, token: str, entry: UndoEntry) -> Written:
         if is_partial or _words(plan.after) != _words(after):
             after = make(plan.changes)
     note = "another program has changed it since, and its changes stay" if edited else ""
-    return Written(str(photo), now, after, tuple(dict.fromkeys(changed)), note)
+    after = after if entry.files else entry.overruled.restored_to(after)
+    result = Written(str(photo), now, after, tuple(dict.fromkeys(changed)), note)
+    return replace(result, in_library=not changed and bool(result.added))
 
 
 def _result(name: str, outcome: Written | PhotoError | str) -> Written | Failure:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from tagkin.metadata.changes import Reversal
 from tagkin.metadata.content import Splice
+from tagkin.metadata.hierarchy import merge_keywords
 from tagkin.records import Fingerprint, Keyword, Metadata, Origin
 from tagkin.store.damage import decoding
 
@@ -21,6 +22,12 @@ class Overruled(NamedTuple):
     rejected: Sequence[str] = ()
     listed: Sequence[Sequence[str]] = ()  # paths from a catalogue or manifest
     texts: Sequence[str] = ()  # "title" and "description", where those came from one
+
+    def restored_to(self, metadata: Metadata) -> Metadata:
+        """What a file says, with the ticked and listed keywords that the write has ended."""
+        paths = [(p, Origin.TICK) for p in self.ticks] + [(p, Origin.LISTING) for p in self.listed]
+        ended = (Keyword(tuple(path), origin) for path, origin in paths)
+        return replace(metadata, keywords=tuple(merge_keywords([*metadata.keywords, *ended])))
 
 
 @dataclass(frozen=True)

@@ -199,4 +199,6 @@ def _result(job: _Job, planned: _Planned | PhotoError) -> Written | Failure:
         return Failure(name, str(planned))
     plan = planned.plan
     changed = tuple(change.path for change in plan.changes)
-    return Written(name, plan.before, plan.after, changed, plan.note, plan.conflicts)
+    before = plan.before if changed else planned.entry.overruled.restored_to(plan.before)
+    result = Written(name, before, plan.after, changed, plan.note, plan.conflicts)
+    return replace(result, in_library=not changed and bool(result.removed))
