@@ -84,6 +84,15 @@ def test_accepting_merges_with_the_file_and_can_be_undone(library, tmp_path):
     assert brief(library.audit("doubtful", 1)) == [("forest-0.jpg", "Cars")]
 
 
+@pytest.mark.parametrize("new", ["dune", "People|sand", "Sand"])
+def test_a_finding_never_brings_back_a_word_that_was_renamed_since(library, tmp_path, new):
+    findings, file = library.audit("missing"), tmp_path / "photos/beach-0.jpg"
+    library.rename_keywords({"sand": new})
+    before = words_in(file)
+    failures = library.resolve(findings, "accept").failures
+    assert (words_in(file) - before, len(failures)) == (({new}, 0) if new == "Sand" else (set(), 1))
+
+
 def test_a_finding_never_changes_another_picture(library, tmp_path):
     findings, photos = library.audit("missing"), tmp_path / "photos"
     (photos / "beach-0.jpg").rename(photos / "renamed.jpg")

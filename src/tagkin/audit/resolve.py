@@ -33,7 +33,10 @@ def resolve(
     by_photo: dict[StoredPhoto, list[Finding]] = {}
     batch, failures = Batch(), []
     for finding in findings:
-        if photo := _photo_of(workspace, finding):
+        if verdict == "accept" and finding.kind == "missing" and not _path(workspace, finding):
+            cause = f"{finding.keyword!r} is not one of your public keywords now: audit again"
+            failures.append(Failure(finding.file, cause))
+        elif photo := _photo_of(workspace, finding):
             by_photo.setdefault(photo, []).append(finding)
         else:
             failures.append(Failure(finding.file, "the library does not have this photo"))
@@ -74,14 +77,20 @@ def _photo_of(workspace: Workspace, finding: Finding) -> StoredPhoto | None:
     return copies[0] if len(copies) == 1 else None
 
 
+def _path(workspace: Workspace, finding: Finding) -> tuple[str, ...]:
+    """Where the library files the word. Since the audit it may have been renamed or hidden."""
+    collection, allowed = workspace.collections.for_options(Options())
+    lexicon = collection.lexicon
+    word = lexicon.find(finding.keyword)
+    if word is None or not lexicon.counts[word] or lexicon.withheld[word]:
+        return ()
+    return allowed.policy.public_path(allowed.path(word))
+
+
 def _edit(workspace: Workspace, photo: StoredPhoto, findings: list[Finding]) -> Edit:
     """A word is added where the library files it, and removed in all its spellings."""
-    collection, allowed = workspace.collections.for_options(Options())
-    lexicon, added = collection.lexicon, []
-    for text in (finding.keyword for finding in findings if finding.kind == "missing"):
-        word = lexicon.find(text)
-        path = levels(text) if word is None else (*allowed.path(word)[:-1], text)
-        added.append(Keyword(allowed.policy.public_path(path)))
+    lexicon = workspace.collections.for_options(Options())[0].lexicon
+    added = [Keyword(_path(workspace, one)) for one in findings if one.kind == "missing"]
     wrong = {lexicon.key(finding.keyword) for finding in findings if finding.kind == "doubtful"}
     removed = [k.text for k in photo.metadata.keywords if lexicon.key(k.text) in wrong]
     return Edit(added, removed, fingerprint=photo.fingerprint)
