@@ -76,6 +76,12 @@ def test_keywords_are_merged_and_moved_after_a_preview_and_restored(page, archiv
     page.locator("#renaming-target").fill("Pets")
     press(page, "Enter")
     expect(page.locator("#renaming-status")).to_contain_text("Pets|Anna (private)")
+    page.get_by_label("It was only misfiled").check()
+    expect(page.locator("#renaming-status")).to_have_text(
+        "1 photo would change. They lose: People|Anna They get: Pets|Anna"
+    )
+    page.locator("#renaming-target").fill("Cats")
+    expect(page.locator("#renaming-public")).not_to_be_checked()
     button(page, "Close").click()
     with page.expect_download() as saved:
         button(page, "List for Lightroom").click()

@@ -47,6 +47,8 @@ class Renaming(RequestBody):
     action: Literal["rename", "merge", "move"]
     changes: dict[Name, Name] = Field(min_length=1)
     """Each keyword's new name, the keyword that it joins, or its new parent ("" for none)."""
+    public: bool = False
+    """Lets a private keyword stop being so."""
 
 
 class Preview(ResponseBody):
@@ -55,6 +57,8 @@ class Preview(ResponseBody):
     """Of those photos, the ones whose files change. The others change in the library alone."""
     keywords: list[Shown]
     """The new ones. A private one is followed by " (private)"."""
+    removed: list[Shown]
+    """The keywords that go, with flat ones that only repeated their branches."""
     notes: list[Shown]
     failures: list[LeftOut]
 
@@ -68,7 +72,7 @@ def keyword_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
         if any(photo.unsaved for photo in review.photos):
             raise TagkinError("Save or discard your edits first, or they would keep the old words.")
         return library.rename_keywords(
-            asked.changes, asked.action, dry_run=dry_run, progress=progress
+            asked.changes, asked.action, dry_run=dry_run, public=asked.public, progress=progress
         )
 
     @router.get("/keywords")
@@ -109,6 +113,7 @@ def keyword_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
             photos=report.photos,
             files=sum(bool(one.changed) for one in done),
             keywords=sorted({*new})[:100],
+            removed=sorted({"|".join(k.path) for one in done for k in one.removed})[:100],
             notes=[*batch.notes],
             failures=LeftOut.all_of(report.failures),
         )

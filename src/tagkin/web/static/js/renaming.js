@@ -14,6 +14,7 @@ const WORDING = {
 };
 const [dialog, source, target] = ["renaming", "renaming-source", "renaming-target"].map(byId);
 const apply = byId("renaming-apply");
+const [misfiled, isPublic] = ["renaming-misfiled", "renaming-public"].map(byId);
 let request = () => null;
 let previewed = null; // what Apply makes: only what the user has seen
 
@@ -34,12 +35,18 @@ export function openRenaming(action, keywords, changes) {
   request = () => {
     const to = action === "merge" ? spelt(target.value) : target.value;
     const words = source.readOnly ? keywords : [source.value];
-    return { action, changes: changes ?? Object.fromEntries(words.map((w) => [spelt(w), to])) };
+    const typed = Object.fromEntries(words.map((word) => [spelt(word), to]));
+    return { action, changes: changes ?? typed, public: isPublic.checked };
   };
-  say("");
+  startAfresh();
   dialog.showModal();
   (source.value ? target : source).select();
   if (changes) preview();
+}
+
+function startAfresh() {
+  [misfiled.hidden, isPublic.checked] = [true, false];
+  say("");
 }
 
 function say(text, findings = [], failed = false) {
@@ -54,7 +61,7 @@ async function preview() {
   const isCurrent = () => JSON.stringify(asked) === JSON.stringify(request());
   say("Looking at the photos…");
   try {
-    const { photos, files, keywords, notes, failures } = await call(
+    const { photos, files, keywords, removed, notes, failures } = await call(
       "POST",
       "/archive/previews",
       asked,
@@ -63,18 +70,21 @@ async function preview() {
     const alone = photos > files ? `, ${number(photos - files)} of them in the library alone` : "";
     const lines = [
       `${counted(photos, "photo")} would change${alone}.`,
+      removed.length && `They lose: ${removed.join(", ")}`,
       keywords.length && `They get: ${keywords.join(", ")}`,
       ...notes,
       failures.length && `${counted(failures.length, "photo")} cannot be changed:`,
     ];
     say(lines.filter(Boolean).join("\n"), findingsOf({ failures, notes: [] }));
+    misfiled.hidden = !asked.public && !keywords.some((word) => word.endsWith(" (private)"));
     [previewed, apply.disabled] = [asked, !photos];
   } catch (error) {
     if (isCurrent()) say(error.message, [], true);
   }
 }
 
-byId("renaming-form").addEventListener("input", () => say(""));
+byId("renaming-form").addEventListener("input", startAfresh);
+isPublic.addEventListener("change", preview);
 byId("renaming-form").addEventListener("submit", (event) => {
   event.preventDefault();
   preview();
