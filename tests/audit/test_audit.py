@@ -93,6 +93,14 @@ def test_a_finding_never_brings_back_a_word_that_was_renamed_since(library, tmp_
     assert (words_in(file) - before, len(failures)) == (({new}, 0) if new == "Sand" else (set(), 1))
 
 
+def test_a_dismissal_follows_a_rename_and_its_undo(library):
+    library.resolve(library.audit("missing") + library.audit("doubtful"), "dismiss")
+    library.rename_keywords({"sand": "dune", "Cars": "automobile", "car": "automobile"})
+    assert library.audit("missing") == library.audit("doubtful") == []
+    library.undo()
+    assert library.audit("missing") == library.audit("doubtful") == []
+
+
 def test_a_finding_never_changes_another_picture(library, tmp_path):
     findings, photos = library.audit("missing"), tmp_path / "photos"
     (photos / "beach-0.jpg").rename(photos / "renamed.jpg")

@@ -169,7 +169,8 @@ def test_no_change_lets_a_private_word_out(library, put, tmp_path, action, chang
 def test_a_misfiled_word_can_be_made_public_and_undo_leaves_no_word_private(library, put):
     file = put(0, "People|Skye Bridge")
     put(1, "Eilean Donan", "Private|castle job")
-    library.rename_keywords({"castle job": "Eilean Donan"}, "merge")
+    (note,) = library.rename_keywords({"castle job": "Eilean Donan"}, "merge").notes
+    assert note.startswith("Eilean Donan becomes private on all its photos")
     assert counts(library) == {}
     library.undo()
     assert counts(library) == {"Eilean Donan": 1}

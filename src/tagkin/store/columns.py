@@ -18,7 +18,8 @@ from tagkin.store.store import Store
 ABSENT, PRESENT, VOTING = range(3)
 _IN_DETAILS = {
     "description": "json_extract(details, '$.description')",
-    "rejected": "(SELECT group_concat(value) FROM json_each(details, '$.rejected'))",
+    "verdicts": "(SELECT group_concat(atom) FROM json_tree(json_extract("
+    "details, '$.rejected', '$.dismissed')))",
 }
 _NONE = 2**62
 _CHUNK = 32_768  # photos a read; a writer's commit waits for no more than that

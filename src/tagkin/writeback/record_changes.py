@@ -18,6 +18,7 @@ from tagkin.writeback.undo_entry import Overruled, UndoEntry
 from tagkin.writeback.undo_log import UndoLog
 
 SettingChange = tuple[str, str, str]  # "blocked" or "allowed", a word, and what takes its place
+_VERDICTS = ("rejected", "dismissed")
 _AT_ONCE = 5000  # photos in one entry of the log, and in one transaction
 
 
@@ -87,7 +88,7 @@ def _step(old: StoredPhoto, new: StoredPhoto) -> dict[str, Any]:
         "id": old.stable_id,
         "gone": [(at, astuple(k)) for at, k in enumerate(before) if k not in after],
         "new": [astuple(k) for k in after if k not in before],
-        "rejected": [old.rejected, new.rejected],
+        **{name: [getattr(old, name), getattr(new, name)] for name in _VERDICTS},
     }
 
 
@@ -101,13 +102,13 @@ def _stepped_back(photo: StoredPhoto, step: dict[str, Any]) -> StoredPhoto:
     keywords = [k for k in photo.metadata.keywords if k not in new]
     for at, keyword in back:
         keywords[at:at] = [keyword] * (keyword not in keywords)
-    was, became = step["rejected"]
-    rejected = (*was, *(word for word in photo.rejected if word not in became))
-    return replace(
-        restored,
-        metadata=replace(photo.metadata, keywords=tuple(keywords)),
-        rejected=tuple(dict.fromkeys(rejected)) if was != became else photo.rejected,
-    )
+    verdicts: dict[str, Any] = {}
+    for name in _VERDICTS:
+        was, became = step.get(name, ((), ()))
+        if was != became:
+            since = (word for word in getattr(photo, name) if word not in became)
+            verdicts[name] = tuple(dict.fromkeys((*was, *since)))
+    return replace(restored, metadata=replace(photo.metadata, keywords=tuple(keywords)), **verdicts)
 
 
 def _keyword(fields: Sequence[Any]) -> Keyword:

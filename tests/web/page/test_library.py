@@ -82,6 +82,7 @@ def test_keywords_are_merged_and_moved_after_a_preview_and_restored(page, archiv
     )
     page.locator("#renaming-target").fill("Cats")
     expect(page.locator("#renaming-public")).not_to_be_checked()
+    expect(page.locator("#renaming-public")).to_be_hidden()
     button(page, "Close").click()
     with page.expect_download() as saved:
         button(page, "List for Lightroom").click()

@@ -81,7 +81,11 @@ def rename(
         if earlier and earlier.id != batch:
             set_payload(workspace.path, earlier.id, None)
         refresh(workspace, progress)
-    results.id, results.notes = batch, record_changes.describe(settings)
+    hidden = sorted({k.text for k in plan.flagged if fold(k.text) in renaming.known})
+    notes = [
+        f"{word} becomes private on all its photos, as a private word joins it." for word in hidden
+    ]
+    results.id, results.notes = batch, [*record_changes.describe(settings), *notes]
     return record_changes.with_results(results, plan.results())
 
 
@@ -98,8 +102,8 @@ class _Plan:
         self._deletions = Deletions(workspace)
         index = search_index(workspace.collection(), workspace.store)
         keywords = keywords_of(workspace, renaming)
-        rejecting = index.texts("rejected").containing(renaming.words)
-        ids = np.flatnonzero(index.carriers(keywords) | index.guessers(keywords) | rejecting)
+        judged = index.texts("verdicts").containing(renaming.words)
+        ids = np.flatnonzero(index.carriers(keywords) | index.guessers(keywords) | judged)
         for some in in_batches(ids.tolist()):
             for _, photo in sorted(workspace.store.photos_by_id(some).items()):
                 self._take(photo)
@@ -176,6 +180,7 @@ def _renamed(
         with_write(photo, listed, ()),
         metadata=replace(photo.metadata, keywords=tuple(dict.fromkeys(kept))),
         rejected=tuple(dict.fromkeys(rejected)),
+        dismissed=tuple(dict.fromkeys(map(renaming.word, photo.dismissed))),
     )
 
 
