@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from tagkin.library import Match
 
 _UNQUOTED = re.compile(r"(-?(?:(?!date|rating|near|has|no|only)[a-z]+:)?)(.*)", re.DOTALL)
-_SYNTAX = re.compile(r'"|^[\s(]|\s[-(]|\s[‐‑‒–—−]\S|\b(OR|AND|NOT)\b|\b[a-z]+:\S')
+_SYNTAX = re.compile(
+    r'["“„]|^[\'‘‚«»].*[\'‘’«»]$|^[\s(]|\s[-(]|\s[‐‑‒–—−]\S|\b(OR|AND|NOT)\b|\b[a-z]+:\S'
+)
 
 
 def search(
