@@ -44,7 +44,8 @@ def blend(context: RankingContext, neighbours: Neighbours) -> Scores:
     verdicts = verdicts_of(context) if context.feedback.grades else None
     seen_now = seen if verdicts is None else seen_words(context, verdicts)
     evidence = library.evidence
-    words = np.union1d(evidence.words, seen_now.words)
+    unused = np.isin(seen_now.words, evidence.words, invert=True, kind="table")
+    words = np.sort(np.append(evidence.words, seen_now.words[unused]))  # `union1d` is slower
     places = np.searchsorted(words, evidence.words)
     used = np.zeros(len(words), bool)
     used[places] = evidence.counts > 0
