@@ -332,6 +332,7 @@ class Review:
 
     @property
     def can_undo_save(self) -> bool:
+        """Whether `undo_save` has a save of this review to take back."""
         return has_batch(self._workspace.path, self.folder)
 
     def export(self, agency: str | Profile, photos: Photos | None = None) -> Export:

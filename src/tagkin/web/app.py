@@ -73,6 +73,8 @@ def _app(service: Service, token: str, hosts: Sequence[str]) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load their scripts from other sites
         redoc_url=None,
         redirect_slashes=False,
+        # Variables meant for other programs could otherwise send out URLs, which hold keywords.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers=dict.fromkeys(EXPECTED, problem),
     )
