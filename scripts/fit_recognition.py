@@ -175,7 +175,7 @@ def fit_ticks(senses: Senses, photos: list[Labelled], weights: Weights) -> dict:
         for judged in shown, np.flatnonzero(photo.subject), good[:3], bad[:3]:
             grades = photo.right[judged].astype(np.float32)
             verdicts = Verdicts(judged, grades, senses.everyday_vectors[:0])
-            signals, factor = found.lesson(verdicts)
+            signals, factor = found.effects(verdicts)
             # The hierarchy decides what has been judged, and whatever that implies.
             implied = broad[np.isin(narrow, judged[grades > 0])]
             is_open = ~np.isin(found.shortlist, [*judged, *implied]) & (found.log_odds > -6)

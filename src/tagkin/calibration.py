@@ -17,7 +17,7 @@ class Calibration:
     visible: float  # the least cosine, for a word that is about level with the best built-in one
     word_margin: float  # "about level"
     name_margin: float  # the same for a name such as "Smith wedding"
-    glimpsed: float  # the least cosine for a word that trails further, as foreign ones do
+    faint: float  # the least cosine for a word that trails further, as foreign ones do
 
     # Between a photo and a text, as `query/search/looks.py` measures it
     found: float  # the cut-off of a search
@@ -37,7 +37,7 @@ SIGLIP_2 = Calibration(
     visible=0.09,
     word_margin=-0.02,
     name_margin=0.005,
-    glimpsed=0.06,
+    faint=0.06,
     found=0.05,
     found_keyword=0.035,
     found_part=0.025,

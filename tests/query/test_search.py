@@ -256,6 +256,7 @@ def test_results_pipe_into_write_confirm_and_export(tagkin, shoot, monkeypatch):
     for query in "keyword:'new york'", "keyword:“new york”", "has:keywords –night –coffee –pet":
         assert tagkin("search", query, *paths)[1] == f"{shoot / 'tagged.jpg'}\n"
     assert "--exact for the option" in tagkin("search", "cat", "-exact")[2]
+    assert "in capitals" in tagkin("search", "night", "not", "cat", "--exact")[2]
     _, out, errors = tagkin("search", "has:keywords", "-n1", "--format", "jsonl")
     assert "first 1 of 4" in errors and json.loads(out)["by_looks"] is False
 

@@ -62,6 +62,8 @@ def search(
         say(_LINES[format](match))
     if not matches:
         warn(f"Found no photos in the library in {photos.path}.")
+        if {"or", "not"} & {*" ".join(words or []).split()}:
+            warn("OR and NOT are written in capitals. Otherwise they are words to find.")
     elif len(matches) == n and not like and (matches.total > n or not matches.is_exact):
         total = f"{'at least ' * (not matches.is_exact)}{matches.total:,}"
         warn(f"These are the first {n:,} of {total}. --all lists every one.")

@@ -8,7 +8,7 @@ from tagkin.ranking.matrices import logistic
 from tagkin.ranking.recognition.hierarchy import consistent
 from tagkin.ranking.recognition.matching import Matches
 from tagkin.ranking.recognition.signals import Signals, leader_signals, own_signals
-from tagkin.ranking.recognition.ticks import Lesson, Verdicts, lesson_of
+from tagkin.ranking.recognition.ticks import VerdictEffects, Verdicts, effects_of
 from tagkin.ranking.recognition.weights import Weights, table
 from tagkin.ranking.senses import Senses
 from tagkin.records import Floats, Ints
@@ -45,13 +45,13 @@ class Recognition:
         self.own_chance = self._shown(self.log_odds)  # before narrower senses have had their say
         self.chance = self._consistent(self.own_chance)
 
-    def lesson(self, verdicts: Verdicts) -> Lesson:
+    def effects(self, verdicts: Verdicts) -> VerdictEffects:
         first = self.chance, self.prominence
-        return lesson_of(self.senses, self.shortlist, self._regions, first, verdicts)
+        return effects_of(self.senses, self.shortlist, self._regions, first, verdicts)
 
     def after(self, verdicts: Verdicts) -> Floats:
         """`chance`, given these verdicts."""
-        weights, (signals, factor) = self._weights, self.lesson(verdicts)
+        weights, (signals, factor) = self._weights, self.effects(verdicts)
         chance = self._shown(self.log_odds + table(signals, weights.tick_names) @ weights.ticks)
         chance[self.shortlist] *= factor
         chance[verdicts.senses] = verdicts.grades

@@ -29,20 +29,20 @@ class Verdicts(NamedTuple):
     typed: Floats  # the embeddings of accepted words that are no sense
 
 
-class Lesson(NamedTuple):
+class VerdictEffects(NamedTuple):
     """What verdicts say of each shortlisted sense."""
 
     signals: Signals  # for the fitted weights
     factor: Floats  # what its chance is multiplied by, for being a rival or under a rejected sense
 
 
-def lesson_of(
+def effects_of(
     senses: Senses,
     shortlist: Ints,
     regions: Regions,
     first: tuple[Floats, Floats],
     verdicts: Verdicts,
-) -> Lesson:
+) -> VerdictEffects:
     """`first` holds every sense's chance and prominence before the verdicts."""
     (chance, prominence), (judged, grades, typed) = first, verdicts
     narrow, broad = senses.taxonomy.broader.T
@@ -86,7 +86,7 @@ def lesson_of(
     settling = judged[grades > 0][-_MOST_SETTLING:]
     contested = _contested(senses, regions, commonest(chance, _MOST_CONTESTED), settling)
     factor = (1 - passed_on(wrong, broad, narrow)) * np.interp(contested, *_SETTLED)
-    return Lesson(signals, factor[shortlist].astype(np.float32))
+    return VerdictEffects(signals, factor[shortlist].astype(np.float32))
 
 
 def _likeness(senses: Senses, shortlist: Ints, vectors: Floats) -> Floats:
