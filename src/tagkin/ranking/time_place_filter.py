@@ -195,11 +195,7 @@ class TimePlaceFilter:
         margin = limits.name_margin if is_name else limits.word_margin
         if cosine >= max(self._built_in.max() + margin, limits.visible):
             return True
-        if (
-            is_name
-            or cosine < limits.faint
-            or (self._built_in > cosine).sum() >= _MOST_AHEAD
-        ):
+        if is_name or cosine < limits.faint or (self._built_in > cosine).sum() >= _MOST_AHEAD:
             return False
         return is_general(collection, int(row))
 
