@@ -54,6 +54,7 @@ def test_a_title_set_outside_is_shown_beside_the_users(page, review, folder):
     press(page, "z")
     button(page, "Keep mine").click()
     expect(page.locator("#conflict")).to_be_hidden()
+    expect(button(page, "Save 1 photo")).to_be_enabled()  # or the next wait could end at once
     press(page, "ControlOrMeta+s")
     expect(button(page, "Nothing to save")).to_be_visible()
     assert exiftool().words(folder / "a.jpg", "XMP-dc:Title") == ["My title"]
