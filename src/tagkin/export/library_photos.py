@@ -73,7 +73,7 @@ def export(
     `accepted` names JSON Lines from `suggest`, whose accepted words follow the saved ones. With no
     sources, that file's photos are exported. `details_of` looks up files' categories and the like.
     """
-    profile = find_profile(agency) if isinstance(agency, str) else agency
+    profile = find_profile(agency)
     locator = Locator()
     listed: list[Record] = []
     ticks: dict[str, list[Keyword]] = {}

@@ -162,8 +162,10 @@ def profiles() -> list[Profile]:
     return found
 
 
-def find_profile(name: str) -> Profile:
-    """The profile with this name, title or alias, or the one in this TOML file."""
+def find_profile(name: str | Profile) -> Profile:
+    """The profile with this name, title or alias, the one in this TOML file, or the one given."""
+    if not isinstance(name, str):
+        return name
     if name.lower().endswith(".toml"):
         return _read_profile(Path(os.path.expanduser(name)))
     if path := _files().get(_key(name)):

@@ -28,7 +28,7 @@ class Draft:
 
 def export_drafts(library: Library, drafts: Iterable[Draft], agency: str | Profile) -> Export:
     """Like `export` with the words given, which pass the same privacy filter."""
-    profile = find_profile(agency) if isinstance(agency, str) else agency
+    profile = find_profile(agency)
     locator = Locator()
     photos = {}
     for draft in drafts:

@@ -221,8 +221,6 @@ class Library:
         """
         if not words.strip() and like is None:
             raise TagkinError("Search by words or by a photo.")
-        if n is not None:
-            Options(n=n)
         vector = None if like is None else look(self.workspace, like).vector
         return search(self.workspace, words, vector, n, cutoff, exact, public)
 

@@ -125,7 +125,6 @@ class Review:
         """
         if not isinstance(self._folder, LibraryPhotos):
             raise TagkinError("Only a review without a folder can search the library.")
-        Options(n=n)
         vector = like.vector if like else None
         matches = search(self._workspace, words, vector, n, None, exact, public=False)
         with self._folder.lock:
@@ -221,7 +220,7 @@ class Review:
 
     def filling(self, photo: OnePhoto, agency: str | Profile) -> list[str]:
         """The best words that would bring the photo up to the agency's limit, and no place."""
-        photo, most = self.photo(photo), _profile(agency).max_keywords or Profile.max_keywords
+        photo, most = self.photo(photo), find_profile(agency).max_keywords or Profile.max_keywords
         own = sheet_of(self._policy(), [photo]).keywords
         room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
         return [*map(proposals.spelt, self._unasked(photo, self._ranked(photo, room))[:room])]
@@ -254,7 +253,7 @@ class Review:
         self, photo: OnePhoto, agency: str | Profile, proposed: Sequence[str] = ()
     ) -> list[str]:
         """The categories that an export gives it if the user chooses none, with these words too."""
-        photo, profile = self.photo(photo), _profile(agency)
+        photo, profile = self.photo(photo), find_profile(agency)
         if not profile.categories:
             return []
         words = [*(k.text for k in photo.keywords), *(w.rpartition("|")[2] for w in proposed)]
@@ -346,13 +345,13 @@ class Review:
             self._drafts.refresh(chosen)
         else:
             self._analysis.analyse(chosen)
-        return self._export(_profile(agency), chosen, photos is None)
+        return self._export(find_profile(agency), chosen, photos is None)
 
     def refused(self, agency: str | Profile) -> dict[ReviewPhoto, str]:
         """The photos with keywords that the agency would refuse or never get, each with why."""
         photos = [photo for photo in self.photos if photo.keywords and not photo.problem]
         self._drafts.refresh(photos)
-        export = self._export(replace(_profile(agency), categories=()), photos, False)
+        export = self._export(replace(find_profile(agency), categories=()), photos, False)
         by_name = {photo.name: photo for photo in photos}
         grave = (problem for problem in reversed(export.problems) if problem.severity != "note")
         return {
@@ -480,7 +479,3 @@ class Review:
 
 def _files(photos: Iterable[ReviewPhoto]) -> list[ReviewPhoto]:
     return [*dict.fromkeys(file for photo in photos for file in photo.files)]
-
-
-def _profile(agency: str | Profile) -> Profile:
-    return find_profile(agency) if isinstance(agency, str) else agency

@@ -13,6 +13,7 @@ from tagkin.query.search.index import SearchIndex, search_index
 from tagkin.query.search.looks import Looks
 from tagkin.query.search.matching import FILTERS, Matcher, wanted_looks
 from tagkin.query.search.syntax import Words, parse
+from tagkin.ranking.methods import Options
 from tagkin.records import Flags, Floats, Ints, Origin
 from tagkin.store.nearest import best
 from tagkin.store.vectors import unit
@@ -48,6 +49,8 @@ def search(
     public: bool,
 ) -> Matches:
     """The arguments are those of `Library.search`, with `like` as a vector."""
+    if n is not None:
+        Options(n=n)
     if cutoff is not None and not 0 <= cutoff <= 1:
         raise TagkinError(f"The cut-off must be from 0 to 1, not {cutoff:g}.")
     collection, policy = workspace.collection(), workspace.policy()
