@@ -5,16 +5,20 @@ A page is plain text, with the docstring's "Example:" lines at the end.
 
 from __future__ import annotations
 
+import gc
 import glob
 import os
 import re
 import sys
+from functools import cache
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from tagkin.errors import TagkinError
+from tagkin.gc_pause import gc_paused
 from tagkin.textfiles import ENCODING_VARIABLE, declared_encoding
 
 _EXAMPLE = re.compile(r"^\s*Example: (.*)$", re.MULTILINE)
@@ -96,6 +100,10 @@ class Command(TyperCommand):
                 ctx.params[param.name] = [m for p in ctx.params[param.name] for m in _matches(p)]
         return rest
 
+    def invoke(self, ctx: Any) -> Any:
+        _import_library()
+        return super().invoke(ctx)
+
     def _with_negations(self, args: list[str]) -> list[str]:
         """`-night` is part of a query, and not `-n ight`. A space before it tells the parser so."""
         options = {name for param in self.params for name in param.opts if name[0] == "-"}
@@ -117,6 +125,14 @@ class Command(TyperCommand):
             if is_blank and param.name not in _MAY_BE_EMPTY:
                 name = param.opts[-1] if param.param_type_name == "option" else "An argument"
                 raise TagkinError(f"{name} is empty, so nothing was done.")
+
+
+@cache
+@gc_paused()
+def _import_library() -> None:
+    """Modules live as long as the process, so the search for garbage can leave them out."""
+    import_module("tagkin.library")
+    gc.freeze()
 
 
 def _declare_encoding(ctx: typer.Context, name: str | None) -> None:

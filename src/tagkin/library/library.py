@@ -1,4 +1,7 @@
-"""The Python API. The command line, the HTTP API and the evaluation all call it."""
+"""The Python API. The command line, the HTTP API and the evaluation all call it.
+
+Jobs other than suggesting are imported by their methods, so that a command loads only its own.
+"""
 
 from __future__ import annotations
 
@@ -8,34 +11,18 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL.Image import Image
 
-from tagkin.audit import Finding, Kind, Verdict, audit, resolve
-from tagkin.captions.describe import describe, describe_all
 from tagkin.captions.server import CaptionServer, named_server
 from tagkin.encoders import Encoder
 from tagkin.errors import TagkinError
-from tagkin.export import Export, Profile
-from tagkin.export.library_photos import export
 from tagkin.feedback import Accepted, Feedback, Rejected
 from tagkin.folders import library_folder
-from tagkin.ingest.add import AddJob, AddReport
-from tagkin.ingest.confirm import confirm
 from tagkin.ingest.identify import Identifier
 from tagkin.ingest.photo import Photo, Picture, look, look_all
 from tagkin.ingest.streams import Approve, Locations, Stream
-from tagkin.maintenance.check import CheckReport, check
-from tagkin.maintenance.dump import DumpReport, dump
-from tagkin.maintenance.keywords.listing import KeywordCount, list_keywords
-from tagkin.maintenance.keywords.merges import MOST_COMPARED, Merge, proposed_merges
-from tagkin.maintenance.keywords.rename import rename
-from tagkin.maintenance.keywords.renaming import Action
-from tagkin.maintenance.reencode import ReencodeReport, reencode
-from tagkin.maintenance.relocate import RelocateReport, relocate
-from tagkin.maintenance.remove import remove, remove_lists
-from tagkin.maintenance.restore import restore
 from tagkin.metadata import Edit, Placement
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress, silent
@@ -44,23 +31,32 @@ from tagkin.query.completion import Completion, complete
 from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.public import PublicPhoto, public_photos
 from tagkin.query.related import Related, related
-from tagkin.query.search.results import Matches, search
-from tagkin.query.snippets import SnippetReport, fetch_snippets, snippet_queries
 from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
 from tagkin.ranking.methods import Options
 from tagkin.ranking.options import word_list
 from tagkin.records import Caption, Failure, PathLike
-from tagkin.relations.snippets import SnippetSource
-from tagkin.review import Review
-from tagkin.review.draft_store import stock_details
 from tagkin.store import FORMAT_VERSION, Store, StoredPhoto
-from tagkin.workspace.refresh import refresh
 from tagkin.workspace.settings import Settings
 from tagkin.workspace.workspace import Workspace
-from tagkin.writeback.results import Batch
-from tagkin.writeback.undo import undo
-from tagkin.writeback.write import Target, confirmations, write
+
+if TYPE_CHECKING:
+    from tagkin.audit import Finding, Kind, Verdict
+    from tagkin.export import Export, Profile
+    from tagkin.ingest.add import AddReport
+    from tagkin.maintenance.check import CheckReport
+    from tagkin.maintenance.dump import DumpReport
+    from tagkin.maintenance.keywords.listing import KeywordCount
+    from tagkin.maintenance.keywords.merges import Merge
+    from tagkin.maintenance.keywords.renaming import Action
+    from tagkin.maintenance.reencode import ReencodeReport
+    from tagkin.maintenance.relocate import RelocateReport
+    from tagkin.query.search.results import Matches
+    from tagkin.query.snippets import SnippetReport
+    from tagkin.relations.snippets import SnippetSource
+    from tagkin.review import Review
+    from tagkin.writeback.results import Batch
+    from tagkin.writeback.write import Target
 
 
 class Library:
@@ -99,6 +95,9 @@ class Library:
         `ray` is the address of a Ray cluster, which then decodes and encodes the photos.
         Returns counts, and the photos that failed.
         """
+        from tagkin.ingest.add import AddJob
+        from tagkin.maintenance.restore import restore
+
         progress = progress or self.progress
         stream, job = Stream(sources, reroot), AddJob(self.workspace, progress)
         stream.announce_downloads(approve)
@@ -116,6 +115,9 @@ class Library:
 
         No photo file changes. With `replace`, what the library had under their names is forgotten.
         """
+        from tagkin.ingest.confirm import confirm
+        from tagkin.workspace.refresh import refresh
+
         ticks = [ticks_of(one) if isinstance(one, Suggestions) else one for one in reviewed]
         ids = confirm(self.workspace, ticks, replace=replace)
         refresh(self.workspace, progress or self.progress)
@@ -184,7 +186,11 @@ class Library:
         for_all = FeedbackLine("", Feedback.of(accept, reject, raw=chosen.raw), reject_rest)
         rounds = read_rounds(Path(feedback), chosen.raw) if feedback else ()
         results = suggest_all(self.workspace, Stream(sources), chosen, for_all, rounds)
-        return describe_all(self.workspace, results, _server(describe)) if describe else results
+        if not describe:
+            return results
+        from tagkin.captions.describe import describe_all
+
+        return describe_all(self.workspace, results, _server(describe))
 
     def describe(
         self,
@@ -199,6 +205,8 @@ class Library:
         `avoid` holds the titles of the other photos of its series. `server` is asked first, by
         default the one that TAGKIN_CAPTION_SERVER names. It is shown `picture`, or the file.
         """
+        from tagkin.captions.describe import describe
+
         if not isinstance(photo, Suggestions):
             picture = photo if isinstance(photo, bytes | Image) else picture
             photo = self.suggest(photo)
@@ -219,6 +227,8 @@ class Library:
         With `exact`, no word is matched by looks. Otherwise `cutoff` is the least likeness that
         counts, from 0 to 1. In a `public` search, nothing that is private can decide a match.
         """
+        from tagkin.query.search.results import search
+
         if not words.strip() and like is None:
             raise TagkinError("Search by words or by a photo.")
         vector = None if like is None else look(self.workspace, like).vector
@@ -234,12 +244,16 @@ class Library:
 
     def snippet_queries(self, source: SnippetSource, most: int | None = None) -> list[str]:
         """The words that `fetch_snippets` would send to `source`."""
+        from tagkin.query.snippets import snippet_queries
+
         return snippet_queries(self.workspace, source, most)
 
     def fetch_snippets(
         self, source: SnippetSource, most: int | None = None, *, progress: OnProgress | None = None
     ) -> SnippetReport:
         """Search `source` for the `most` commonest public words that have not been searched yet."""
+        from tagkin.query.snippets import fetch_snippets
+
         return fetch_snippets(self.workspace, source, most, progress or self.progress)
 
     # Saving and exporting
@@ -249,6 +263,8 @@ class Library:
 
         With no folder, the review has the library's photos that its `search` finds.
         """
+        from tagkin.review import Review
+
         return Review(self.workspace, folder, self.progress)
 
     def write(
@@ -265,6 +281,8 @@ class Library:
         `placement` is "auto", "embed" or "sidecar", as the library's settings allow. A photo that
         fails is left as it was, and the rest go on.
         """
+        from tagkin.writeback.write import write
+
         progress = progress or self.progress
         return write(self.workspace, edits, progress, placement, dry_run, keep_mtime)
 
@@ -273,6 +291,8 @@ class Library:
 
         It is one write, with the options and the result of `write`.
         """
+        from tagkin.writeback.write import confirmations
+
         return self.write(confirmations(photos), **options)
 
     def undo(
@@ -286,6 +306,8 @@ class Library:
 
         A photo that fails stays for the next call, unless it has been deleted or `give_up` is set.
         """
+        from tagkin.writeback.undo import undo
+
         return undo(self.workspace, batch, give_up, progress or self.progress)
 
     def export(
@@ -300,6 +322,9 @@ class Library:
         `accepted` names JSON Lines from `suggest`, whose accepted words follow the saved ones.
         With no sources, that file's photos are exported.
         """
+        from tagkin.export.library_photos import export
+        from tagkin.review.draft_store import stock_details
+
         details = partial(stock_details, self.workspace.path)
         return export(self.workspace, sources, agency, accepted, progress or self.progress, details)
 
@@ -317,6 +342,8 @@ class Library:
 
         Only what looks can judge is listed, for all keywords or for one `keyword`.
         """
+        from tagkin.audit import audit
+
         return audit(self.workspace, kind, n, keyword, progress or self.progress)
 
     def resolve(
@@ -326,6 +353,8 @@ class Library:
 
         Returns the results of the write, and a failure for each finding whose photo is unknown.
         """
+        from tagkin.audit import resolve
+
         return resolve(self.workspace, findings, verdict, progress or self.progress)
 
     # Maintenance
@@ -334,20 +363,28 @@ class Library:
         self, *locations: PathLike, missing: bool = False, progress: OnProgress | None = None
     ) -> int:
         """Forget photos by file, folder or manifest, or the `missing` ones. Returns how many."""
+        from tagkin.maintenance.remove import remove
+
         return remove(self.workspace, locations, missing, progress or self.progress)
 
     def remove_lists(self, *files: PathLike, progress: OnProgress | None = None) -> int:
         """Forget the keyword lists that these files brought, or all of them. Returns how many."""
+        from tagkin.maintenance.remove import remove_lists
+
         return remove_lists(self.workspace, files, progress or self.progress)
 
     def keywords(
         self, words: str = "", *, n: int | None = None, private: bool = False
     ) -> list[KeywordCount]:
         """The keywords in use, or those with these `words`, with counts, the commonest first."""
+        from tagkin.maintenance.keywords.listing import list_keywords
+
         return list_keywords(self.workspace, words, n, private)
 
     def proposed_merges(self, *, private: bool = False) -> list[Merge]:
         """The keywords that are probably variants of others, or typing mistakes for them."""
+        from tagkin.maintenance.keywords.merges import MOST_COMPARED, proposed_merges
+
         language = self.workspace.collection().lexicon.language
         return proposed_merges(self.keywords(n=MOST_COMPARED, private=private), language)
 
@@ -366,27 +403,37 @@ class Library:
         `targets` gives each its new name, or for "merge" the keyword that it joins, or for "move"
         its new parent, which is "" for none. A private keyword stays private, unless `public`.
         """
+        from tagkin.maintenance.keywords.rename import rename
+
         progress = progress or self.progress
         return rename(self.workspace, action, targets, dry_run, keep_mtime, public, progress)
 
     def check(self, *, progress: OnProgress | None = None) -> CheckReport:
         """Look for damage and repair it. Returns what was found, and what is lost."""
+        from tagkin.maintenance.check import check
+
         return check(self.workspace, progress or self.progress)
 
     def relocate(
         self, old: PathLike, new: PathLike, *, progress: OnProgress | None = None
     ) -> RelocateReport:
         """Follow a folder or a photo that has moved from `old` to `new`. No file is touched."""
+        from tagkin.maintenance.relocate import relocate
+
         return relocate(self.workspace, old, new, progress or self.progress)
 
     def reencode(
         self, encoder: str, *, anyway: bool = False, progress: OnProgress | None = None
     ) -> ReencodeReport:
         """Encode every photo with another model and switch to it, `anyway` if some files fail."""
+        from tagkin.maintenance.reencode import reencode
+
         return reencode(self.workspace, encoder, anyway, progress or self.progress)
 
     def dump(self, file: PathLike, *, progress: OnProgress | None = None) -> DumpReport:
         """Back the library up to a .jsonl or .parquet file, which `add` reads back whole."""
+        from tagkin.maintenance.dump import dump
+
         return dump(self.workspace, file, progress or self.progress)
 
     def refreshing_in_background(self) -> AbstractContextManager[None]:
