@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING
 
 from tagkin.errors import TagkinError
@@ -50,6 +52,13 @@ def _run(app: FastAPI, listener: Listener) -> None:
 
     from tagkin.blas import one_blas_thread
 
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            # A second Ctrl-C ends the process as a crash would, which loses no answered edit.
+            # Uvicorn would instead cancel its tasks, print their tracebacks and wait for threads.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            super().handle_exit(sig, frame)
+
     # A tick gives up the interpreter many times, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     config = uvicorn.Config(
@@ -63,4 +72,4 @@ def _run(app: FastAPI, listener: Listener) -> None:
         timeout_graceful_shutdown=10,
     )
     with one_blas_thread(), suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener.socket])
+        Server(config).run([listener.socket])
