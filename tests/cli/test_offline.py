@@ -6,12 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from audited_library import audited_library
 from scenes import sample
 
 from tagkin.cli.program import COMMANDS as NAMES
 
-# These never end, or need a larger library. tests/web shows that the servers stay on loopback.
-LEFT_OUT = {"review", "serve", "watch", "audit"}
+LEFT_OUT = {"review", "serve"}  # tests/web shows that the servers stay on loopback
 COMMANDS = [
     ["add", "list.csv"],
     ["suggest", "cup.jpg", "--accept", "ein neues Wort", "--explain", "--describe"],
@@ -31,6 +31,8 @@ COMMANDS = [
     ["relocate", "cat.jpg", "cat.jpg"],
     ["reencode", "--encoder", "siglip2"],
     ["remove", "cat.jpg"],
+    ["audit", "--missing", "--library", "archive/library"],
+    ["watch", "inbox", "--settle", "0.05"],  # which ends the process, so it comes last
 ]
 PROGRAM = f"""
 import os, sys
@@ -40,6 +42,11 @@ def refuse(event, arguments):
         os._exit(3)
 sys.addaudithook(refuse)
 from tagkin.cli import main
+from tagkin.cli.commands import watch
+def say_and_stop(*lines):
+    print(*lines, flush=True)
+    os._exit(0)
+watch.say = say_and_stop
 for arguments in {COMMANDS}:
     sys.argv[1:] = arguments
     try:
@@ -58,6 +65,10 @@ def test_no_command_touches_the_network(library, tmp_path):
     library.encoder.encode_words(["cached"])
     sample("chelsea").save(tmp_path / "cat.jpg")
     sample("coffee").save(tmp_path / "cup.jpg")
+    (tmp_path / "inbox").mkdir()
+    sample("rocket").save(tmp_path / "inbox/rocket.jpg")
+    (tmp_path / "archive").mkdir()
+    audited_library(tmp_path / "archive").close()
     (tmp_path / "list.csv").write_text(f"file,keywords\ncat.jpg,cat; {tmp_path.name}\n")
     (tmp_path / "queries.csv").write_text("file,keywords\ncup.jpg,coffee\n")
     # Libraries keep quiet by themselves where they see these, which would hide a fault.
@@ -77,7 +88,7 @@ def test_no_command_touches_the_network(library, tmp_path):
         ]
     ran = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "Removed 1 photo" in ran.stdout
+    assert all(said in ran.stdout for said in ("Removed 1 photo", "beach-0.jpg", "rocket.jpg: new"))
     if not trace.exists():
         pytest.skip("Python opened no connection; checking native code too needs strace")
     assert "AF_INET" not in trace.read_text()
