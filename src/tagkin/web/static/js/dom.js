@@ -36,6 +36,12 @@ export function fitText(box, text, roomFor) {
   return box;
 }
 
+/** Put a message in a status line, in the colour of an error if it `failed`. */
+export function showStatus(line, text, failed = false) {
+  line.textContent = text;
+  line.className = failed ? "excess" : "";
+}
+
 /** Fill a placeholder that says what is going on and what to do, or hide it. */
 export function showNote(note, headline, advice) {
   note.hidden = !headline;

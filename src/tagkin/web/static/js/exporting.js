@@ -2,7 +2,7 @@
 
 import { agencies, agency } from "./agency.js";
 import { call } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId, element, showStatus } from "./dom.js";
 import { settled } from "./editing.js";
 import { coalesced, on } from "./events.js";
 import { startJob } from "./jobs.js";
@@ -134,8 +134,7 @@ export function download({ text, name }, type = "text/csv") {
 }
 
 let copiedTo = "";
-const say = (text, failed) =>
-  Object.assign(byId("copy-status"), { textContent: text, className: failed ? "excess" : "" });
+const say = (text, failed) => showStatus(byId("copy-status"), text, failed);
 
 byId("copy-form").addEventListener("submit", (event) => {
   event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { jobProgress } from "./bar.js";
-import { byId } from "./dom.js";
+import { byId, showStatus } from "./dom.js";
 import { on } from "./events.js";
 import { startJob } from "./jobs.js";
 import { findingsOf, showFindings, toast } from "./notices.js";
@@ -20,10 +20,7 @@ export async function loadLibrary() {
   return library;
 }
 
-function say(text, failed = false) {
-  byId("add-status").textContent = text;
-  byId("add-status").className = failed ? "excess" : "";
-}
+const say = (text, failed) => showStatus(byId("add-status"), text, failed);
 
 byId("dismiss-welcome").addEventListener("click", () => {
   dismissed = byId("welcome").hidden = true;

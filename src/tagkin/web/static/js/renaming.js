@@ -1,7 +1,7 @@
 // The dialog that previews a rename, merge or move, and then makes it.
 
 import { call } from "./api.js";
-import { byId } from "./dom.js";
+import { byId, showStatus } from "./dom.js";
 import { on } from "./events.js";
 import { startJob } from "./jobs.js";
 import { findingsOf, report, showFindings, toast } from "./notices.js";
@@ -52,7 +52,7 @@ function startAfresh() {
 function say(text, findings = [], failed = false) {
   previewed = null;
   apply.disabled = true;
-  Object.assign(byId("renaming-status"), { textContent: text, className: failed ? "excess" : "" });
+  showStatus(byId("renaming-status"), text, failed);
   showFindings(byId("renaming-findings"), findings);
 }
 

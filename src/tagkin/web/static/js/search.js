@@ -1,7 +1,7 @@
 // Searching the library. The results take the place of a folder's photos.
 
 import { call } from "./api.js";
-import { byId, element, showNote } from "./dom.js";
+import { byId, element, showNote, showStatus } from "./dom.js";
 import { settled } from "./editing.js";
 import { on } from "./events.js";
 import { select, selection, show } from "./selection.js";
@@ -74,8 +74,8 @@ function summarise({ listed, away, total, is_exact, by_looks }, { like, n }) {
 
 function say(text, failed = false) {
   more.hidden = true;
-  byId("found").textContent = byId("found").title = text;
-  byId("found").className = failed ? "excess" : "";
+  byId("found").title = text;
+  showStatus(byId("found"), text, failed);
 }
 
 const unsavedElsewhere = () => {
