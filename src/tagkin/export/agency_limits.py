@@ -16,11 +16,12 @@ from tagkin.export.cells import (
     starts_formula,
     without_formula,
 )
-from tagkin.export.drawings import is_drawing, suffix_of
+from tagkin.export.drawings import is_drawing
 from tagkin.export.phrases import Phrases, phrase_key
 from tagkin.export.profile import Category, Profile
 from tagkin.folders import config_folder
 from tagkin.photos import is_video
+from tagkin.photos.files import suffix_of
 from tagkin.photos.header import Header
 from tagkin.textfiles import read_text
 from tagkin.vocabulary import word_key

@@ -6,18 +6,14 @@ from collections.abc import Iterable
 
 from tagkin.errors import PhotoError
 from tagkin.photos import open_photo
+from tagkin.photos.files import DRAWING_SUFFIXES, suffix_of
 
-JPEG_SUFFIXES = ("jpg", "jpeg")
 _POSTSCRIPT = rb"%!PS|\xc5\xd0\xd3\xc6"
 _SIGNATURES = {"eps": _POSTSCRIPT, "ai": _POSTSCRIPT + rb"|%PDF", "svg": rb"(?s).*<svg\b"}
 
 
-def suffix_of(name: str) -> str:
-    return os.path.splitext(name)[1][1:].lower()
-
-
 def is_drawing(name: str) -> bool:
-    return suffix_of(name) in _SIGNATURES
+    return suffix_of(name) in DRAWING_SUFFIXES
 
 
 def beside(file: str, suffixes: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, ExportRow, Profile, assemble, brand_names, find_profile, fit
 from tagkin.export.agency_limits import StockDetails, takes_format
 from tagkin.export.categories import Categoriser, chosen_categories
-from tagkin.export.copy_list import upload_copies
-from tagkin.export.drawings import JPEG_SUFFIXES, beside, check_drawing, is_drawing, suffix_of
+from tagkin.export.copies import upload_copies
+from tagkin.export.drawings import beside, check_drawing, is_drawing
 from tagkin.export.english import in_agency_language
 from tagkin.export.privacy import filled
 from tagkin.ingest.identify import Identifier
@@ -26,6 +27,7 @@ from tagkin.ingest.streams import Locations, Stream
 from tagkin.metadata import read_metadata
 from tagkin.metadata.edits import TEXTS
 from tagkin.photos import is_raw, is_video
+from tagkin.photos.files import PREVIEW_SUFFIXES, suffix_of
 from tagkin.photos.header import Header, read_header
 from tagkin.privacy import marked_on
 from tagkin.progress import OnProgress, Progress
@@ -219,11 +221,12 @@ def _with_drawings(photos: list[Outgoing], profile: Profile) -> list[Outgoing]:
         record = photo.records[0]
         if not is_drawing(record.file):
             by_file[record.file] = photo
-            is_jpeg = record.stamp and suffix_of(record.file) in JPEG_SUFFIXES
+            is_jpeg = record.stamp and suffix_of(record.file) in PREVIEW_SUFFIXES
             for drawing in beside(record.file, profile.vector_formats if is_jpeg else ()):
                 by_file[drawing] = replace(photo, drawing=drawing)
         elif record.file not in by_file:
-            jpegs = [located(f, record.name, Locator()) for f in beside(record.file, JPEG_SUFFIXES)]
+            previews = beside(record.file, PREVIEW_SUFFIXES)
+            jpegs = [located(file, record.name, Locator()) for file in previews]
             records = [*jpegs[:1], *(one for one in photo.records if one.listed)]
             by_file[record.file] = replace(photo, records=records or [record], drawing=record.file)
     return [*by_file.values()]
@@ -293,7 +296,13 @@ def _header(photo: Outgoing, profile: Profile) -> Header | None:
     if photo.drawing or is_video(record.file) or is_raw(record.file) or not record.stamp:
         return None
     if takes_format(profile, record.file):
-        return read_header(record.file)
+        return _header_as_of(record.file, record.stamp)
     with suppress(PhotoError):  # it matters only if the file is misnamed
-        return read_header(record.file)
+        return _header_as_of(record.file, record.stamp)
     return None
+
+
+@lru_cache(2**15)
+def _header_as_of(file: str, stamp: str) -> Header:
+    """Each agency asks about the same files, and the review page again after every edit."""
+    return read_header(file)

@@ -12,6 +12,7 @@ from tagkin.progress import Progress
 from tagkin.query.keyworded import KeywordedPhotos
 from tagkin.query.suggest import Suggestion
 from tagkin.query.suggestions import Neighbour, Suggestions
+from tagkin.query.upload import Upload
 from tagkin.ranking.methods import Options
 from tagkin.records import Caption
 
@@ -78,6 +79,7 @@ __all__ = [
     "Suggestion",
     "Suggestions",
     "Target",
+    "Upload",
     "Written",
     "lightroom_list",
     "named_server",

@@ -33,6 +33,7 @@ from tagkin.query.public import PublicPhoto, public_photos
 from tagkin.query.related import Related, related
 from tagkin.query.suggest import Query
 from tagkin.query.suggestions import Reviewed, Suggestions, file_names, shoot_of, ticks_of
+from tagkin.query.upload import Upload
 from tagkin.ranking.methods import Options
 from tagkin.ranking.options import word_list
 from tagkin.records import Caption, Failure, PathLike
@@ -130,6 +131,10 @@ class Library:
     def look_all(self, *sources: Locations) -> Iterator[Photo | Failure]:
         """Like `look` for all the photos of folders and manifests, in order and at full speed."""
         return look_all(self.workspace, *sources, regions="all")
+
+    def upload(self, content: bytes, *, max_pixels: int) -> Upload:
+        """Like `look`, for a file from a client to whom none of its private names may go back."""
+        return Upload(self.workspace, content, max_pixels)
 
     # Asking
 

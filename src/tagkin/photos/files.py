@@ -18,6 +18,9 @@ from tagkin.takeout import read_takeout
 # Why a walk skips a file, where its suffix is not the reason.
 HIDDEN, LIVE_CLIP, NEEDS_EXTRA = "hidden or deleted", "Live Photo clip", "video"
 
+# Vector files, and the JPEG of the same name by which an export finds them.
+DRAWING_SUFFIXES, PREVIEW_SUFFIXES = ("ai", "eps", "svg"), ("jpg", "jpeg")
+
 # Thumbnails, snapshots and waste bins of NAS drives, Windows, phones and Capture One.
 _SKIPPED_FOLDERS = frozenset({
     "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "~snapshot",
@@ -29,7 +32,6 @@ _SKIPPED_PACKAGES = (".lrdata", ".lrcat-data", ".photoslibrary", ".aplibrary")
 _SIDECARS = ("xmp", "json")
 # Other programs' sidecars and the systems' own files, whose absence surprises nobody.
 _UNCOUNTED = frozenset({"aae", "pp3", "dop", "thm", "thumbs.db", "desktop.ini"})
-_DRAWINGS = ("ai", "eps", "svg")  # an export finds them by the JPEG of their name
 _ANDROID_HIDES_FOLDER = ".nomedia"
 
 
@@ -47,11 +49,11 @@ class FolderListing:
 
 def is_raw(path: str) -> bool:
     """Whether a file is named as camera RAW, DNG included."""
-    return _suffix(path) in RAW_SUFFIXES
+    return suffix_of(path) in RAW_SUFFIXES
 
 
 def is_video(path: str) -> bool:
-    return _suffix(path) in VIDEO_SUFFIXES
+    return suffix_of(path) in VIDEO_SUFFIXES
 
 
 def is_photo(name: str) -> bool:
@@ -59,7 +61,7 @@ def is_photo(name: str) -> bool:
 
     With the `video` extra installed, a video counts as a photo, here and everywhere.
     """
-    return _suffix(name) in _readable_suffixes() and not (
+    return suffix_of(name) in _readable_suffixes() and not (
         "._" in name and os.path.basename(name).startswith("._")
     )
 
@@ -117,7 +119,7 @@ def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str
     drawings = []
     with os.scandir(path) as entries:
         for entry in entries:
-            name, suffix = entry.name, _suffix(entry.name)
+            name, suffix = entry.name, suffix_of(entry.name)
             if _is_folder(entry):
                 if not _is_skipped(name.lower()):
                     inner.append(entry)
@@ -130,13 +132,13 @@ def _list(path: str, relative: str) -> tuple[FolderListing, list[os.DirEntry[str
                 folder.sidecars.append(name)
             elif suffix in VIDEO_SUFFIXES:
                 folder.skipped[LIVE_CLIP if is_live_clip(entry.path) else NEEDS_EXTRA] += 1
-            elif suffix in _DRAWINGS:
+            elif suffix in DRAWING_SUFFIXES:
                 drawings.append(name)
             elif suffix not in _UNCOUNTED and name.lower() not in _UNCOUNTED:
                 folder.skipped[f".{suffix}" if suffix else "without a suffix"] += 1
     if drawings:
-        jpegs = {PurePath(name).stem for name in photos if _suffix(name) in ("jpg", "jpeg")}
-        folder.skipped.update(f".{_suffix(n)}" for n in drawings if PurePath(n).stem not in jpegs)
+        jpegs = {PurePath(name).stem for name in photos if suffix_of(name) in PREVIEW_SUFFIXES}
+        folder.skipped.update(f".{suffix_of(n)}" for n in drawings if PurePath(n).stem not in jpegs)
     folder.sidecars.sort()
     takeout = {name for name in folder.sidecars if name.endswith(".json")}
     for name in sorted(photos):
@@ -172,6 +174,7 @@ def _is_skipped(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS or name.endswith(_SKIPPED_PACKAGES)
 
 
-def _suffix(name: str) -> str:
+def suffix_of(name: str) -> str:
+    """In lower case, without its dot."""
     _, dot, suffix = name.rpartition(".")
     return suffix.lower() if dot else ""

@@ -25,9 +25,9 @@ def read_header(path: str) -> Header:
 
     from tagkin.photos.decode import decoding
 
-    width, height = photo_size(path)  # first, since it refuses a header that is past all limits
     with open_photo(path) as stream:
         kind, colours = format_of(stream), ""
+        width, height = photo_size(stream)  # which refuses a header that is past all limits
         if kind.name in _WITH_COLOURS:
             with suppress(Exception), decoding():  # damaged metadata fails in many ways
                 colours = _colours(Image.open(stream, formats=[kind.name]))

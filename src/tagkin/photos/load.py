@@ -48,10 +48,15 @@ def _load(source: str | os.PathLike[str] | bytes | Image, request: DecodeRequest
     return [decode.adopt(source, request)]
 
 
-def photo_size(path: str | os.PathLike[str]) -> tuple[int, int]:
+def photo_size(photo: str | os.PathLike[str] | BinaryIO) -> tuple[int, int]:
     """The width and height that a photo's header states, or for RAW those of its preview."""
+    from tagkin.photos.decode import decode
+
+    request = _Measuring(1, MAX_PIXELS)
     try:
-        return _load(path, _Measuring(1, MAX_PIXELS))[0].size
+        if isinstance(photo, str | os.PathLike):
+            return _load(photo, request)[0].size
+        return decode(photo, request)[0].size
     except _Measured as measured:
         return measured.size
 

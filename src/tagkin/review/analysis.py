@@ -1,7 +1,7 @@
 """Encoding a review's photos, and grouping those that look alike."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -24,6 +24,7 @@ from tagkin.workspace.disk_cache import DiskCache
 from tagkin.workspace.workspace import Workspace
 
 _AT_ONCE = 16  # photos analysed together; a question about one of them waits for all
+_COMPANIONS = 8  # edited photos whose ticks help the suggestions for another
 _DIGEST_BYTES = 16
 
 
@@ -57,6 +58,19 @@ class Analysis:
             for photo in [p for p in self._folder.photos if p.waiting and p.draft == BLANK]:
                 self._drafts.adopt_renamed(photo, self.pixel_digest(photo.file))
         self._sought_old = True
+
+    def most_alike(self, photo: ReviewPhoto, without: Container[str]) -> dict[ReviewPhoto, float]:
+        """The edited photos whose ticks help this one, with how alike they are."""
+        photos = self._folder.photos
+        edited = [
+            other.index
+            for other in photos
+            if other.draft is not BLANK and other.embedding and not other.problem
+            if other is not photo and other.file not in without
+            if not other.jpeg  # which stands for it
+        ]
+        nearest = self.look_alikes.nearest(photo.index, edited, _COMPANIONS)
+        return {photos[index]: similarity for index, similarity in nearest.items()}
 
     def note_write(self, photos: Sequence[ReviewPhoto]) -> None:
         """Read photos that tagkin has just written. Their pixels are as they were analysed."""

@@ -1,20 +1,35 @@
 """What a review proposes for a photo. It is never stored: only a person's edit confirms it."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
+
+from tagkin.captions.describe import describe
 from tagkin.captions.evidence import phrases_in
+from tagkin.captions.server import named_server
+from tagkin.errors import TagkinError
+from tagkin.export import Profile
+from tagkin.export.library_photos import categoriser_for
+from tagkin.ingest.photo import Photo
+from tagkin.privacy import Policy
 from tagkin.query.suggest import Suggestion
+from tagkin.query.suggestions import Suggestions
 from tagkin.ranking.lexicon import Lexicon
+from tagkin.ranking.matrices import logistic
+from tagkin.ranking.methods import Options
 from tagkin.records import Caption
+from tagkin.review.analysis import Analysis
 from tagkin.review.change import Change
 from tagkin.review.draft import CAPTIONS, key_of
 from tagkin.review.photos import ReviewPhoto
+from tagkin.review.sheet import sheet_of
 from tagkin.vocabulary import word_key
 from tagkin.vocabulary.taxonomy import taxonomy
+from tagkin.workspace.workspace import Workspace
 
-MOST_WORDS = 20  # with the photo's own and those pruned, so that pruning brings no new ones
+_MOST_WORDS = 20  # with the photo's own and those pruned, so that pruning brings no new ones
 _LIKELY = 0.7  # the least score of a proposed word, once there are enough
 _ENOUGH = 10  # for any agency, with a few to prune
 _PLAUSIBLE = 0.2  # the least score of a word that makes up enough
@@ -33,7 +48,67 @@ class Proposal:
     note: str = ""  # why there is no drafted title, or not the one that was asked for
 
 
-def unasked(
+class Proposer:
+    """The work behind the `Review` methods of the same names, from its `analysed` and `suggest`."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        photos: Sequence[ReviewPhoto],
+        analysis: Analysis,
+        analysed: Callable[[ReviewPhoto], Photo],
+        suggest: Callable[[ReviewPhoto, int], Suggestions],
+    ) -> None:
+        self._workspace, self._photos, self._analysis = workspace, photos, analysis
+        self._analysed, self._suggest = analysed, suggest
+
+    def propose(self, photo: ReviewPhoto) -> Proposal:
+        words, caption = self.likely(photo, None), self.describe(photo, False)
+        return Proposal(tuple(map(_spelt, words)), caption.title, caption.description, caption.note)
+
+    def likely(self, photo: ReviewPhoto, ranking: Suggestions | None) -> list[Suggestion]:
+        ranking = ranking or self._ranked(photo, _MOST_WORDS)
+        return _likely_words(photo, self._unasked(photo, ranking))
+
+    def filling(self, photo: ReviewPhoto, profile: Profile, policy: Policy) -> list[str]:
+        most, own = profile.max_keywords or Profile.max_keywords, sheet_of(policy, [photo]).keywords
+        room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
+        return [*map(_spelt, self._unasked(photo, self._ranked(photo, room))[:room])]
+
+    def describe(self, photo: ReviewPhoto, again: bool) -> Caption:
+        if again:
+            photo.wants_drafts, photo.declined_captions = True, frozenset()
+        if not _open_captions(photo):
+            return Caption()
+        lexicon = self._workspace.collection().lexicon
+        if again or not (caption := _standing_caption(photo, lexicon)):
+            given = frozenset(keyword.text for keyword in photo.keywords)
+            try:
+                server, avoid = named_server(), _titles_around(photo, self._photos)
+                caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
+            except TagkinError as error:
+                caption = Caption(note=str(error))
+            photo.drafted, photo.drafted_from = caption if caption.title else None, given
+        wanted = _open_captions(photo)  # a person may have typed meanwhile
+        blank: dict[str, Any] = {name: "" for name in CAPTIONS if name not in wanted}
+        return replace(caption, **blank)
+
+    def categories(self, photo: ReviewPhoto, profile: Profile, also: Sequence[str]) -> list[str]:
+        if not profile.categories:
+            return []
+        words = [*(k.text for k in photo.keywords), *(word.rpartition("|")[2] for word in also)]
+        categoriser = categoriser_for(self._workspace, profile)
+        return [found.name for found in categoriser.choose(self._analysed(photo).vector, words)]
+
+    def _ranked(self, photo: ReviewPhoto, wanted: int) -> Suggestions:
+        """With enough to spare for places, and for words that the user has taken off."""
+        return self._suggest(photo, photo.keyword_count + wanted + Options.n)
+
+    def _unasked(self, photo: ReviewPhoto, ranking: Suggestions) -> list[Suggestion]:
+        return _unasked(photo, ranking, self._analysis.most_alike(photo, photo.draft.without))
+
+
+def _unasked(
     photo: ReviewPhoto, ranking: Iterable[Suggestion], alike: Mapping[ReviewPhoto, float]
 ) -> list[Suggestion]:
     """The words that may be chosen for the user, best first. A place may give away a home.
@@ -54,13 +129,13 @@ def unasked(
     return sorted(found, key=lambda entry: -entry.score)
 
 
-def likely_words(photo: ReviewPhoto, words: Sequence[Suggestion]) -> list[Suggestion]:
-    """Those of the `unasked` words that start as proposed."""
+def _likely_words(photo: ReviewPhoto, words: Sequence[Suggestion]) -> list[Suggestion]:
+    """Those of the `_unasked` words that start as proposed."""
     own = photo.keyword_count
     if photo.done and own:
         return []
     pruned = photo.proposed.intersection(map(key_of, photo.draft.rejections(photo.saved)))
-    room = max(MOST_WORDS - len(pruned), _ENOUGH) - own
+    room = max(_MOST_WORDS - len(pruned), _ENOUGH) - own
     likely = [
         entry
         for count, entry in enumerate(words[: max(room, 0)], own)
@@ -70,11 +145,11 @@ def likely_words(photo: ReviewPhoto, words: Sequence[Suggestion]) -> list[Sugges
     return likely
 
 
-def spelt(entry: Suggestion) -> str:
+def _spelt(entry: Suggestion) -> str:
     return "|".join(entry.path) or entry.keyword
 
 
-def open_captions(photo: ReviewPhoto) -> list[str]:
+def _open_captions(photo: ReviewPhoto) -> list[str]:
     """The texts to draft. A description would displace a person's title at some agencies."""
     empty = [name for name in CAPTIONS if not getattr(photo, name)]
     if photo.title and not photo.wants_drafts:
@@ -82,7 +157,7 @@ def open_captions(photo: ReviewPhoto) -> list[str]:
     return [name for name in empty if name not in photo.declined_captions]
 
 
-def standing_caption(photo: ReviewPhoto, lexicon: Lexicon) -> Caption | None:
+def _standing_caption(photo: ReviewPhoto, lexicon: Lexicon) -> Caption | None:
     """The last draft, or one in the photo's file, unless it names a word that is now unwanted."""
     saved = photo.saved.metadata
     guessed = {name: getattr(saved, name) for name in CAPTIONS if name in saved.guessed}
@@ -92,7 +167,7 @@ def standing_caption(photo: ReviewPhoto, lexicon: Lexicon) -> Caption | None:
     return None
 
 
-def titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str]:
+def _titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str]:
     """Those of its neighbours and look-alikes, typed or drafted."""
     alike = [other for other in photos if other.group == photo.group]
     near = photos[max(photo.index - _SERIES, 0) : photo.index + _SERIES]
@@ -137,7 +212,7 @@ def _without_shoot(entry: Suggestion) -> float:
     if not entry.parts.get("shoot"):
         return entry.score
     log_odds = [part for name, part in entry.parts.items() if name != "shoot"]
-    return 1 / (1 + math.exp(-sum(log_odds))) if log_odds else 0
+    return float(logistic(np.sum(log_odds))) if log_odds else 0
 
 
 def _is_contradicted(

@@ -7,16 +7,17 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 
-from tagkin.captions.describe import describe
-from tagkin.captions.server import named_server
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
-from tagkin.export.library_photos import Outgoing, categoriser_for, export_outgoing
+from tagkin.export.copies import copy_for_each
+from tagkin.export.library_photos import Outgoing, export_outgoing
 from tagkin.feedback import Feedback
+from tagkin.folders import is_inside
 from tagkin.ingest.photo import Photo
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
@@ -32,19 +33,17 @@ from tagkin.review.analysis import Analysis, as_query
 from tagkin.review.background import BackgroundAnalysis
 from tagkin.review.change import Change
 from tagkin.review.client import Client
-from tagkin.review.draft import BLANK, CAPTIONS
 from tagkin.review.draft_store import DraftStore
 from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder
 from tagkin.review.library_photos import Found, LibraryPhotos
 from tagkin.review.photos import ReviewPhoto
-from tagkin.review.proposals import Proposal
+from tagkin.review.proposals import Proposal, Proposer
 from tagkin.review.save import Saver, SaveReport
 from tagkin.review.sheet import Sheet, sheet_of
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import has_batch
 
-_COMPANIONS = 8  # edited photos whose ticks help the suggestions for another
 _CLIENTS = 64  # whose edits can be undone
 
 OnePhoto = ReviewPhoto | PathLike
@@ -84,6 +83,9 @@ class Review:
         self._drafts = Drafts(self._store, self._folder)
         self._analysis = Analysis(workspace, self._folder, self._drafts)
         self._saver = Saver(workspace, self._folder, self._drafts, self._analysis)
+        self._proposer = Proposer(
+            workspace, self._folder.photos, self._analysis, self.analysed, self.suggest
+        )
         self._background = BackgroundAnalysis(
             workspace.encoder, self._folder.photos, self._work_ahead
         )
@@ -167,7 +169,8 @@ class Review:
         (photo,) = self._selection(photo)
         analysed = self._analysis.regions.added_to(self.analysed(photo))
         struck = frozenset([*photo.draft.without, *without])
-        companions = [(as_query(p), p.feedback) for p in self._most_alike(photo, struck)]
+        alike = self._analysis.most_alike(photo, struck)
+        companions = [(as_query(other), other.feedback) for other in alike]
         known = Feedback() if ignore_existing else photo.feedback
         query = Query(
             analysed,
@@ -188,7 +191,7 @@ class Review:
             for other in public_photos(self._workspace, struck, "", os.path.basename)
         }
         found |= {v.file: (v.similarity, v.keywords) for v in suggestions.voters(word)}
-        alike = self._most_alike(photo, frozenset(struck)) | self._most_alike(photo, frozenset())
+        alike = self._analysis.most_alike(photo, struck) | self._analysis.most_alike(photo, ())
         for other, similarity in alike.items():
             if other.draft.touched or other.file not in found:
                 withheld = self._policy().screen(other.metadata)
@@ -208,22 +211,16 @@ class Review:
 
     def propose(self, photo: OnePhoto) -> Proposal:
         """Its `likely` words and the texts from `describe`, for a person to prune and confirm."""
-        words, caption = self.likely(photo), self.describe(photo)
-        keywords = tuple(map(proposals.spelt, words))
-        return Proposal(keywords, caption.title, caption.description, caption.note)
+        return self._proposer.propose(self.photo(photo))
 
     def likely(self, photo: OnePhoto, suggestions: Suggestions | None = None) -> list[Suggestion]:
         """Those of its suggestions that start as proposed, best first. No place is among them."""
         (photo,) = self._selection(photo)
-        ranking = suggestions or self._ranked(photo, proposals.MOST_WORDS)
-        return proposals.likely_words(photo, self._unasked(photo, ranking))
+        return self._proposer.likely(photo, suggestions)
 
     def filling(self, photo: OnePhoto, agency: str | Profile) -> list[str]:
         """The best words that would bring the photo up to the agency's limit, and no place."""
-        photo, most = self.photo(photo), find_profile(agency).max_keywords or Profile.max_keywords
-        own = sheet_of(self._policy(), [photo]).keywords
-        room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
-        return [*map(proposals.spelt, self._unasked(photo, self._ranked(photo, room))[:room])]
+        return self._proposer.filling(self.photo(photo), find_profile(agency), self._policy())
 
     def describe(self, photo: OnePhoto, *, again: bool = False) -> Caption:
         """A draft of each text that the photo lacks, unlike those of the photos around it.
@@ -231,34 +228,13 @@ class Review:
         It stays the same until one of its words is rejected or removed, or it is asked for `again`.
         Only then does a photo with a title get a description, or a deleted draft a successor.
         """
-        photo = self.photo(photo)
-        if again:
-            photo.wants_drafts, photo.declined_captions = True, frozenset()
-        if not proposals.open_captions(photo):
-            return Caption()
-        if again or not (caption := proposals.standing_caption(photo, self._lexicon())):
-            given = frozenset(keyword.text for keyword in photo.keywords)
-            try:
-                server = named_server()
-                avoid = proposals.titles_around(photo, self._folder.photos)
-                caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
-            except TagkinError as error:
-                caption = Caption(note=str(error))
-            photo.drafted, photo.drafted_from = caption if caption.title else None, given
-        wanted = proposals.open_captions(photo)  # a person may have typed meanwhile
-        blank: dict[str, Any] = {name: "" for name in CAPTIONS if name not in wanted}
-        return replace(caption, **blank)
+        return self._proposer.describe(self.photo(photo), again)
 
     def categories(
         self, photo: OnePhoto, agency: str | Profile, proposed: Sequence[str] = ()
     ) -> list[str]:
         """The categories that an export gives it if the user chooses none, with these words too."""
-        photo, profile = self.photo(photo), find_profile(agency)
-        if not profile.categories:
-            return []
-        words = [*(k.text for k in photo.keywords), *(w.rpartition("|")[2] for w in proposed)]
-        found = categoriser_for(self._workspace, profile).choose(self.analysed(photo).vector, words)
-        return [category.name for category in found]
+        return self._proposer.categories(self.photo(photo), find_profile(agency), proposed)
 
     # Editing
 
@@ -347,6 +323,31 @@ class Review:
             self._analysis.analyse(chosen)
         return self._export(find_profile(agency), chosen, photos is None)
 
+    def make_copies(
+        self,
+        agencies: Sequence[str | Profile],
+        folder: PathLike,
+        photos: Photos | None = None,
+        *,
+        progress: OnProgress | None = None,
+    ) -> SaveReport:
+        """Make each `export`'s upload copies, in a subfolder for its agency, and count them."""
+        self.check_copy_folder(agencies, folder)
+        chosen = None if photos is None else self._selection(photos)
+        exports = (self.export(agency, chosen) for agency in agencies)
+        copies = copy_for_each(exports, Path(folder), progress or self._progress)
+        failures = [Failure(p.file, p.cause) for p in copies.problems if p.severity != "note"]
+        notes = [Failure(p.file, p.cause) for p in copies.problems if p.severity == "note"]
+        return SaveReport(len(copies.made), failures, notes)
+
+    def check_copy_folder(self, agencies: Sequence[str | Profile], folder: PathLike) -> None:
+        """Raise TagkinError if `make_copies` would put its copies among the review's photos."""
+        places = (os.path.join(folder, find_profile(agency).name) for agency in agencies)
+        if self.folder and any(is_inside(place, self.folder) for place in places):
+            raise TagkinError(
+                "Copies among the photos would be reviewed too. Choose another folder."
+            )
+
     def refused(self, agency: str | Profile) -> dict[ReviewPhoto, str]:
         """The photos with keywords that the agency would refuse or never get, each with why."""
         photos = [photo for photo in self.photos if photo.keywords and not photo.problem]
@@ -434,14 +435,6 @@ class Review:
             self._workspace, outgoing, failures, profile, self._progress, marked, by_looks
         )
 
-    def _ranked(self, photo: ReviewPhoto, wanted: int) -> Suggestions:
-        """With enough to spare for places, and for words that the user has taken off."""
-        return self.suggest(photo, photo.keyword_count + wanted + Options.n)
-
-    def _unasked(self, photo: ReviewPhoto, ranking: Suggestions) -> list[Suggestion]:
-        alike = self._most_alike(photo, frozenset(photo.draft.without))
-        return proposals.unasked(photo, ranking, alike)
-
     def _marked(self) -> frozenset[Keyword]:
         """A name that one photo of the folder marks is private on all of them."""
         if not self._works_ahead:  # which reads them all while the user goes on
@@ -462,19 +455,6 @@ class Review:
             self._client(client).seen |= {photo: photo.saved for photo in _files(photos)}
             shown = [replace(photo) for photo in photos]
         return sheet_of(self._policy(), shown)
-
-    def _most_alike(self, photo: ReviewPhoto, without: frozenset[str]) -> dict[ReviewPhoto, float]:
-        """The edited photos whose ticks help this one, with how alike they are."""
-        photos = self._folder.photos
-        edited = [
-            other.index
-            for other in photos
-            if other.draft is not BLANK and other.embedding and not other.problem
-            if other is not photo and other.file not in without
-            if not other.jpeg  # which stands for it
-        ]
-        nearest = self._analysis.look_alikes.nearest(photo.index, edited, _COMPANIONS)
-        return {photos[index]: similarity for index, similarity in nearest.items()}
 
 
 def _files(photos: Iterable[ReviewPhoto]) -> list[ReviewPhoto]:

@@ -75,7 +75,7 @@ def library_routes(service: Service) -> APIRouter:
     @router.post("/photos")
     async def add_upload(entry: schemas.NewPhoto) -> schemas.AddedPhoto:
         """Add an upload with its keywords. It votes from now on."""
-        photo = replace(service.upload(entry.photo), file=uploaded_file(entry.name))
+        photo = replace(service.upload(entry.photo).photo, file=uploaded_file(entry.name))
         paths = {levels(word)[-1]: levels(word) for word in entry.keywords}
         verdicts = Feedback(dict.fromkeys(paths, 1.0) | dict.fromkeys(entry.rejected, 0.0), paths)
         ids = await service.changes.run(lambda: library.confirm((photo, verdicts), replace=True))

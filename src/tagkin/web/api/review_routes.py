@@ -3,19 +3,16 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
 from starlette.exceptions import HTTPException
 
 from tagkin.errors import TagkinError
-from tagkin.export import Problem, Profile, profiles
+from tagkin.export import Profile, profiles
 from tagkin.folders import is_inside
 from tagkin.library import Proposal, Review, ReviewPhoto, SaveReport, Sheet
-from tagkin.library.uploads import make_copies
 from tagkin.progress import OnProgress
-from tagkin.records import Failure
 from tagkin.sources.base import FolderSource
 from tagkin.web.api import review_schemas as schemas
 from tagkin.web.api.jobs import Jobs
@@ -204,25 +201,10 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
         folder, chosen = typed_path(request), [*map(_profile, dict.fromkeys(request.agencies))]
         if not (os.path.isabs(folder) and os.path.isdir(os.path.dirname(os.path.normpath(folder)))):
             raise TagkinError("Give the whole path of a folder, or of a new one inside a folder.")
-        places = (os.path.join(folder, profile.name) for profile in chosen)
-        if review.folder and any(is_inside(place, review.folder) for place in places):
-            raise TagkinError(
-                "Copies among the photos would be reviewed too. Choose another folder."
-            )
-
-        def copy(progress: OnProgress) -> SaveReport:
-            made, problems = 0, dict[Problem, None]()
-            for profile in chosen:
-                export = review.export(profile, photos)
-                copies = make_copies(export, Path(folder, profile.name), progress)
-                made += len(copies.made)
-                omitted = (p for p in export.problems if p.severity == "omitted")
-                problems |= dict.fromkeys([*omitted, *copies.problems])
-            failures = [Failure(p.file, p.cause) for p in problems if p.severity != "note"]
-            notes = [Failure(p.file, p.cause) for p in problems if p.severity == "note"]
-            return SaveReport(made, failures, notes)
-
-        return jobs.start("copy", copy)
+        review.check_copy_folder(chosen, folder)
+        return jobs.start(
+            "copy", lambda progress: review.make_copies(chosen, folder, photos, progress=progress)
+        )
 
     return router
 

@@ -1,23 +1,17 @@
 """What the routes of one server share."""
 
-import logging
 import os
 import secrets
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 
-from tagkin.errors import PhotoError
-from tagkin.library import Feedback, Library, Photo, Review, Suggestions
-from tagkin.metadata import read_metadata
-from tagkin.photos import load_photo
-from tagkin.privacy import MASK, PRIVATE_OR_NAME
-from tagkin.records import MAX_KEYWORDS, levels
+from tagkin.library import Library, Photo, Review, Suggestions, Upload
+from tagkin.records import levels
 from tagkin.review import Voter
 from tagkin.web import limits
 from tagkin.web.api import schemas
@@ -27,8 +21,6 @@ from tagkin.web.previews import Previews
 from tagkin.web.work_queues import WorkQueue
 
 _MOST_VOTERS = 24
-
-log = logging.getLogger("tagkin")
 
 
 class Service:
@@ -44,34 +36,27 @@ class Service:
         self.captions = WorkQueue("drafts", 1)  # each takes a core for a while
         self.changes = WorkQueue("changes", 1)
         self.long_jobs = WorkQueue("folders and exports", 1)
-        self._uploads = LRUCache[str, Photo](limits.REMEMBERED_UPLOADS)
+        self._uploads = LRUCache[str, Upload](limits.REMEMBERED_UPLOADS)
         self._rounds = LRUCache[tuple[str, ...], Suggestions](16)  # their searches are reused
         self._lock = threading.Lock()  # for both caches
 
     def take_upload(self, content: bytes) -> str:
         """Encode a photo and return its id. The picture itself is not kept."""
-        picture = load_photo(content, self.library.encoder.side, max_pixels=limits.UPLOAD_PIXELS)
-        photo = replace(self.library.look(picture), size=len(content))
-        try:
-            photo = replace(photo, metadata=read_metadata(content))
-        except PhotoError as error:
-            log.warning("An upload's metadata is left out: %s", error)
-        if len(photo.metadata.keywords) > MAX_KEYWORDS:
-            raise PhotoError(f"too large: it has more than {MAX_KEYWORDS:,} keywords")
+        upload = self.library.upload(content, max_pixels=limits.UPLOAD_PIXELS)
         with self._lock:
-            self._uploads[photo_id := secrets.token_urlsafe(16)] = photo
+            self._uploads[photo_id := secrets.token_urlsafe(16)] = upload
         return photo_id
 
-    def upload(self, photo_id: str) -> Photo:
+    def upload(self, photo_id: str) -> Upload:
         with self._lock:
-            if photo := self._uploads.get(photo_id):
-                return photo
+            if upload := self._uploads.get(photo_id):
+                return upload
         raise HTTPException(404, "That photo is not known, or no longer. Upload it again.")
 
     def photo(self, photo_id: str) -> Photo:
         if self.review and (photo := self.review.find(photo_id)):
             return self.review.analysed(photo)
-        return self.upload(photo_id)
+        return self.upload(photo_id).photo
 
     def queue_for(self, photo_id: str, *, describe: bool = False) -> WorkQueue:
         """Neither a draft nor a photo that has yet to be encoded may hold up the others."""
@@ -89,7 +74,7 @@ class Service:
         arguments: dict[str, Any] = question.model_dump(
             include={"n", "method", "refine", "vocabulary"}
         ) | {
-            "shoot": [(self.upload(other.photo), other.feedback()) for other in question.shoot],
+            "shoot": [(self.upload(one.photo).photo, one.feedback()) for one in question.shoot],
             "without": self.files_of(question.without),
             "earlier": earlier,
         }
@@ -105,21 +90,18 @@ class Service:
             voters = [self._shown(voter) for voter in found[:_MOST_VOTERS] if not voter.struck]
             struck = [self._shown(voter) for voter in found if voter.struck]
         else:
-            photo = self.upload(photo_id)
-            if not question.ignore_existing:  # its keywords count as accepted, but not its names
-                own = self.library.policy().allowing(()).public(photo.metadata, PRIVATE_OR_NAME)
-                feedback = Feedback({keyword.text: 1.0 for keyword in own}).then(feedback)
-            # The library would add the keywords of its own copy of the photo, private ones too.
+            upload = self.upload(photo_id)
+            if not question.ignore_existing:
+                feedback = upload.accepted().then(feedback)
             suggestions = self.library.suggest(
-                photo, feedback=feedback, ignore_existing=True, **arguments
+                upload.photo, feedback=feedback, ignore_existing=True, **arguments
             )
-            withheld = [*dict.fromkeys(replace(w, keyword=MASK) for w in suggestions.withheld)]
+            withheld = upload.withheld(suggestions)
             neighbours = suggestions.voters(word)[:_MOST_VOTERS] if word else []
             matches = self.matches({other.file: other.similarity for other in neighbours})
             voters = [*map(schemas.Voter.model_validate, matches)]
-            names_in = self.library.policy().names_in
-            for voter in voters:  # the library may not know a name that the upload marks
-                voter.keywords = [k for k in voter.keywords if not names_in(k, photo.metadata)]
+            for voter in voters:
+                voter.keywords = upload.without_names(voter.keywords)
         with self._lock:
             self._rounds[key] = suggestions
         answer = Answer(
