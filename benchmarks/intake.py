@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
-from datasets import print_table
+from datasets import SETS, print_table
 from encoding import crop_camera_photos
 
 from tagkin import Library
@@ -24,16 +24,17 @@ def random_vectors(encoder, pixels):
     return np.random.default_rng().standard_normal((len(batch), encoder.dimensions), np.float32)
 
 
-def measure(kind, folder):
-    for file in folder.iterdir():
-        file.read_bytes()
+def measure(kind, folders):
+    for folder in folders:
+        for file in folder.iterdir():
+            file.read_bytes()
     with (
         patch.multiple(SiglipEncoder, encode_photos=random_vectors, batch_size=GPU_BATCH),
         TemporaryDirectory() as scratch,
         Library(scratch) as library,
     ):
         started, used = time.perf_counter(), time.process_time()
-        count = library.add(folder).added
+        count = library.add(folders).added
         seconds, used = time.perf_counter() - started, time.process_time() - used
     rates = count / seconds, count / seconds / os.cpu_count(), count / used
     return kind, count, *(f"{rate:.0f}" for rate in rates)
@@ -41,12 +42,14 @@ def measure(kind, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds camera/ and flickr8k/")
+    parser.add_argument("data", type=Path, help="the folder that holds camera/ and the three sets")
     data = parser.parse_args().data
+    rows = [measure("Small", [data / name / "photos" for name in SETS])]
     with TemporaryDirectory() as camera:
         crop_camera_photos(data, Path(camera), 6 * GPU_BATCH, None)
-        rows = measure("Small", data / "flickr8k/photos"), measure("Camera", Path(camera))
-    print_table("Intake", ["Files", "Photos", "A second", "A core", "A processor second"], rows)
+        rows.append(measure("Camera", [Path(camera)]))
+    columns = ["Files", "Photos", "A second", "A core", "A second of the main process"]
+    print_table("Intake", columns, rows)
 
 
 if __name__ == "__main__":

@@ -36,12 +36,16 @@ from tagkin.encoders import open_encoder
 encoder = open_encoder(sys.argv[1])
 photos = encoder.encode_photos([*map(encoder.prepare, sample_photos())] * 17)
 assert 1 < encoder.batch_size < len(photos)
-np.savez(sys.argv[2], photos=photos, words=encoder.encode_words([*TEXTS] * 17))
+regions = encoder.encode_all_with_regions([*map(encoder.prepare, sample_photos())])[1]
+words = encoder.encode_words([*TEXTS] * 17)
+np.savez(sys.argv[2], photos=photos, words=words, regions=[one.vectors for one in regions])
 """
     environment = os.environ | software_gpu() | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-c", program, model, tmp_path / "vectors.npz"]
     subprocess.run(command, check=True, env=environment)
-    for kind, vectors in np.load(tmp_path / "vectors.npz").items():
+    found = dict(np.load(tmp_path / "vectors.npz"))
+    assert found.pop("regions") == pytest.approx(regions(model), abs=5e-3)
+    for kind, vectors in found.items():
         assert vectors == pytest.approx(np.tile(REFERENCE[f"tiny_{kind}"], (17, 1)), abs=5e-3)
 
 
@@ -72,6 +76,21 @@ class PretendGpu:
 def encode(model):
     encoder = open_encoder(model)
     return encoder.encode_photos([*map(encoder.prepare, sample_photos())])
+
+
+def regions(model):
+    encoder = open_encoder(model)
+    found = encoder.encode_all_with_regions([*map(encoder.prepare, sample_photos())])[1]
+    return np.array([one.vectors for one in found])
+
+
+def test_regions_go_to_the_gpu_in_one_batch_of_half_precision(model, monkeypatch):
+    one_by_one = regions(model)
+    gpu = PretendGpu(monkeypatch, seconds=1e-4)
+    regions(model)
+    gpu.batches.clear()
+    assert regions(model) == pytest.approx(one_by_one, abs=5e-3)
+    assert gpu.batches == [("float16", len(one_by_one))] * 2
 
 
 def test_a_faster_gpu_is_chosen_and_tried_only_once(model, monkeypatch):

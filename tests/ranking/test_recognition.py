@@ -166,7 +166,7 @@ def test_a_review_suggests_what_a_new_photo_gets(library, tmp_path, monkeypatch,
     for _ in range(2):  # the second review finds everything cached
         with library.review(folder) as review:
             assert review.suggest("a.png").keywords == expected
-        monkeypatch.setattr(library.encoder, "encode_with_regions", None)
+        monkeypatch.setattr(library.encoder, "encode_all_with_regions", None)
 
 
 def test_regions_speak_for_a_librarys_word_only_if_its_text_suits_its_photos(library, real):

@@ -35,10 +35,9 @@ def test_a_restart_keeps_the_drafts_and_encodes_nothing(library, folder):
     with reviewing(library, folder) as review:
         review.encoded().edit("a.jpg", accept=["pet"], reject=["dog"], title="Chelsea")
         sheet = review.edit("a.jpg", order=["pet", "indoors", "cat"], done=True)
+    encode = library.encoder.encode_all_with_regions
     with (
-        patch.object(
-            library.encoder, "encode_with_regions", wraps=library.encoder.encode_with_regions
-        ) as spy,
+        patch.object(library.encoder, "encode_all_with_regions", wraps=encode) as spy,
         reviewing(library, folder) as review,
     ):
         assert review.encoded().sheet("a.jpg") == sheet

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from tagkin.calibration import Calibration
@@ -35,18 +35,22 @@ class Encoder(Protocol):
     def load(self) -> None:
         """Get ready to encode photos. Calling it early only moves the wait."""
 
-    def prepare(self, photo: Image) -> NDArray[np.uint8]:
+    @property
+    def prepare(self) -> Callable[[Image], NDArray[np.uint8]]:
         """Reduce an upright sRGB photo to exactly the pixels that the encoder looks at.
 
         A reduced decode rounds its size up. `photo.info["box"]`, if present, is the part of it
         that the original covers, in fractions of a pixel.
+        An encoder that uses a GPU gives a function that can be pickled, for other processes.
         """
 
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
         """One unit vector for each prepared photo."""
 
-    def encode_with_regions(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Regions]:
-        """The vector of one prepared photo, and those of its parts. Only if it `reads_words`."""
+    def encode_all_with_regions(
+        self, pixels: Sequence[NDArray[np.uint8]]
+    ) -> tuple[Floats, list[Regions]]:
+        """What `encode_photos` gives, and the vectors of each one's parts. Needs `reads_words`."""
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
         """One unit vector for each text, in the photos' space."""

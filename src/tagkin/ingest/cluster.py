@@ -17,7 +17,8 @@ from urllib.parse import urlsplit
 
 from tagkin.encoders import DEVICE_VARIABLE, GPU_BATCH, Encoder, open_encoder
 from tagkin.errors import PhotoError, TagkinError, missing_extra
-from tagkin.ingest.embed import Embedding, LocalEmbedder, PhotoInput
+from tagkin.ingest.embed import Embedding, LocalEmbedder
+from tagkin.ingest.read import PhotoInput
 from tagkin.photos import open_photo
 
 _RETRIES = 3  # of a task whose worker or node died

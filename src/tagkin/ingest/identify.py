@@ -24,8 +24,8 @@ from tagkin.fingerprints import (
     sketch_of,
 )
 from tagkin.ingest.drives import Drives, is_respelt
-from tagkin.ingest.embed import pixel_digest
 from tagkin.ingest.merge import leaving
+from tagkin.ingest.read import pixel_digest
 from tagkin.photos import is_photo, load_frames
 from tagkin.records import Fingerprint, Floats
 from tagkin.sources.files import Locator

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,15 +17,17 @@ from numpy.typing import ArrayLike
 from tagkin.batches import in_batches
 from tagkin.encoders import Encoder
 from tagkin.errors import PhotoError
-from tagkin.fingerprints import fingerprint
-from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder, PhotoInput
-from tagkin.metadata import read_metadata
+from tagkin.ingest.embed import Embedder, Embedding, LocalEmbedder
+from tagkin.ingest.read import FileFacts, read_facts
+from tagkin.ingest.workers import Workers, map_here
 from tagkin.records import Appearance, Failure, Fingerprint, Floats, Metadata, Record
 from tagkin.store import Store
 from tagkin.textfiles import declared_encoding
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+T = TypeVar("T")
 
 _LOOKUP = 256  # records checked against the library at once, and the most that wait in the queue
 _MOST_THREADS = 4096  # one waits for each task on a cluster; they start only as needed
@@ -56,21 +57,25 @@ class Scanner:
     def __init__(self, store: Store, encoder: Encoder, regions: WithRegions = "none") -> None:
         self._store = store
         self._encoder = encoder
-        has_regions = regions != "none" and encoder.reads_words
-        self._encodes_all = has_regions and regions == "all"  # the library stores no regions
-        self._embedder = LocalEmbedder(encoder, self._stored_vector, has_regions)
+        self._regions = regions != "none" and encoder.reads_words
+        self._encodes_all = self._regions and regions == "all"  # the library stores no regions
 
     def scan_all(
         self, records: Iterable[Record | Failure], ray: str | None = None
     ) -> Generator[ScanResult | Failure]:
         """Scan records in order, here or on the Ray cluster with this address."""
         with ExitStack() as stack:
-            pool, embedder = self._workers(stack, ray)
+            # Threads read ahead, so that reading and decoding overlap with inference.
+            threads = self._encoder.streams + 1
+            workers = stack.enter_context(closing(Workers(threads)))
+            pool = ThreadPoolExecutor(threads if ray is None else _MOST_THREADS, "tagkin-scan")
+            stack.callback(pool.shutdown, cancel_futures=True)
+            embedder = self._local(workers) if ray is None else self._on_cluster(stack, ray)
             queue: deque[Future[list[ScanResult | Failure]] | ScanResult | Failure] = deque()
             running = 0
             for job in self._jobs(records, embedder):
                 if isinstance(job, list):
-                    queue.append(pool.submit(_scan_batch, job, embedder))
+                    queue.append(pool.submit(_scan_batch, job, embedder, workers))
                     running += 1
                 elif queue:
                     queue.append(job)
@@ -88,8 +93,11 @@ class Scanner:
 
     def scan_picture(self, picture: bytes | Image) -> ScanResult:
         """Scan a photo that has no file."""
-        (embedding,) = self._embedder.embed([picture])
-        return _finish(ScanResult(Record("", ""), Metadata()), picture, embedding)
+        (embedding,) = self._local().embed([picture])
+        if isinstance(embedding, PhotoError):
+            raise embedding
+        facts = read_facts(picture) if isinstance(picture, bytes) else FileFacts(None, Metadata())
+        return _finish(ScanResult(Record("", "")), embedding, facts)
 
     def checked(self, vector: ArrayLike) -> Floats:
         """A vector from outside, refused unless it could be this encoder's."""
@@ -110,16 +118,13 @@ class Scanner:
             raise PhotoError("its vector is all zeros, or holds something that is not a number")
         return numbers
 
-    def _workers(self, stack: ExitStack, ray: str | None) -> tuple[ThreadPoolExecutor, Embedder]:
-        """Threads that read ahead, so that reading and decoding overlap with inference."""
-        threads = self._encoder.streams + 1 if ray is None else _MOST_THREADS
-        pool = ThreadPoolExecutor(threads, "tagkin-scan")
-        stack.callback(pool.shutdown, cancel_futures=True)
-        if ray is None:
-            return pool, self._embedder
+    def _local(self, workers: Workers | None = None) -> Embedder:
+        return LocalEmbedder(self._encoder, self._stored_vectors, self._regions, workers)
+
+    def _on_cluster(self, stack: ExitStack, address: str) -> Embedder:
         from tagkin.ingest.cluster import cluster_embedder
 
-        return pool, stack.enter_context(cluster_embedder(ray, self._encoder))
+        return stack.enter_context(cluster_embedder(address, self._encoder))
 
     def _jobs(
         self, records: Iterable[Record | Failure], embedder: Embedder
@@ -156,12 +161,11 @@ class Scanner:
             return ScanResult(record, Metadata(), vector, catching_up=True)
         return ScanResult(record, None, vector)
 
-    def _stored_vector(self, pixel_digest: bytes) -> Floats | None:
+    def _stored_vectors(self, pixel_digests: list[bytes]) -> dict[bytes, Floats]:
         if self._encodes_all:
-            return None
+            return {}
         with self._store.reading() as reader:
-            same = reader.photos_with_digest(pixel_digest, limit=1)
-            return reader.vector(same[0].id) if same else None
+            return reader.vectors_with_digests(pixel_digests)
 
 
 def _is_unread(scan: ScanResult | Failure) -> bool:
@@ -172,51 +176,42 @@ def _needs_decoding(scan: ScanResult) -> bool:
     return scan.vector is None and not scan.catching_up
 
 
-def _scan_batch(batch: list[ScanResult], embedder: Embedder) -> list[ScanResult | Failure]:
-    sources = [*map(_source, batch)]
-    due = [
-        source
-        for scan, source in zip(batch, sources, strict=True)
-        if _needs_decoding(scan) and not isinstance(source, PhotoError)
-    ]
-    embeddings = iter(embedder.embed(due) if due else ())
-    results: list[ScanResult | Failure] = []
-    for scan, source in zip(batch, sources, strict=True):
-        try:
-            if isinstance(source, PhotoError):
-                raise source
-            results.append(
-                _finish(scan, source, next(embeddings) if _needs_decoding(scan) else None)
-            )
-        except PhotoError as error:
-            results.append(Failure(scan.record.name, str(error)))
-    return results
+def _scan_batch(
+    batch: list[ScanResult], embedder: Embedder, workers: Workers
+) -> list[ScanResult | Failure]:
+    """A photo that fails at one step is left out of the next."""
+    failures: dict[int, Failure] = {}
+
+    def passed(numbers: Iterable[int], results: Iterable[T | PhotoError]) -> dict[int, T]:
+        found = {}
+        for number, result in zip(numbers, results, strict=True):
+            if isinstance(result, PhotoError):
+                failures[number] = Failure(batch[number].record.name, str(result))
+            else:
+                found[number] = result
+        return found
+
+    sources = passed(range(len(batch)), map_here(_source, batch))
+    due = {number: source for number, source in sources.items() if _needs_decoding(batch[number])}
+    embeddings = passed(due, embedder.embed([*due.values()]) if due else ())
+    sources = {number: source for number, source in sources.items() if number not in failures}
+    for number, facts in passed(sources, workers.map(read_facts, [*sources.values()])).items():
+        _finish(batch[number], embeddings.get(number), facts)
+    return [failures.get(number, scan) for number, scan in enumerate(batch)]
 
 
-def _source(scan: ScanResult) -> Path | bytes | PhotoError:
-    try:
-        return scan.record.fetch() if scan.record.fetch else Path(scan.record.file)
-    except PhotoError as error:
-        return error
+def _source(scan: ScanResult) -> Path | bytes:
+    return scan.record.fetch() if scan.record.fetch else Path(scan.record.file)
 
 
-def _finish(
-    scan: ScanResult, source: PhotoInput, embedding: Embedding | PhotoError | None
-) -> ScanResult:
-    if isinstance(embedding, PhotoError):
-        raise embedding
+def _finish(scan: ScanResult, embedding: Embedding | None, facts: FileFacts) -> ScanResult:
     if embedding:
         scan.pixel_digest, scan.vector = embedding.pixel_digest, embedding.vector
         scan.encoded, scan.regions = embedding.encoded, embedding.regions
         scan.appearance = embedding.appearance
-    if isinstance(source, Path | bytes):
-        try:
-            sketch = embedding.sketch if embedding else b""
-            scan.fingerprint = Fingerprint(fingerprint(source) + sketch)
-            scan.metadata = read_metadata(source)
-            scan.size = len(source) if isinstance(source, bytes) else os.path.getsize(source)
-        except (PhotoError, OSError) as error:
-            scan.metadata, scan.damage = None, str(error)
+    if facts.fingerprint:
+        scan.fingerprint = Fingerprint(facts.fingerprint + (embedding.sketch if embedding else b""))
+    scan.metadata, scan.size, scan.damage = facts.metadata, facts.size, facts.damage
     return scan
 
 

@@ -8,6 +8,7 @@ import io
 import os
 import threading
 from dataclasses import dataclass
+from math import inf
 from typing import Any, BinaryIO, cast
 
 from tagkin.errors import PhotoError
@@ -28,8 +29,11 @@ class _Memory:
         self._queue = threading.Lock()
         self._freed = threading.Condition()
         self._taken = 0
+        self.budget = inf
 
     def take(self, size: int) -> None:
+        if size > self.budget:
+            raise OverBudget
         with self._queue, self._freed:
             self._freed.wait_for(lambda: not self._taken or self._taken + size <= SHARED_BYTES)
             self._taken += size
@@ -41,6 +45,15 @@ class _Memory:
 
 
 _memory = _Memory()
+
+
+class OverBudget(BaseException):
+    """Ends a decode before its pixels, past the handlers that take any exception for damage."""
+
+
+def set_budget(size: int) -> None:
+    """From now on, this process raises OverBudget for a decode that needs more bytes."""
+    _memory.budget = size
 
 
 @dataclass

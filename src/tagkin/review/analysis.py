@@ -9,8 +9,8 @@ import numpy as np
 
 from tagkin.batches import in_batches
 from tagkin.errors import PhotoError
-from tagkin.ingest.embed import pixel_digest
 from tagkin.ingest.photo import Photo, look_all
+from tagkin.ingest.read import pixel_digest
 from tagkin.photos import load_photo
 from tagkin.records import Failure, Fingerprint, Record
 from tagkin.review.draft import BLANK

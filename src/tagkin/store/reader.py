@@ -81,8 +81,15 @@ class Reader:
         rows = among(self.database, "SELECT * FROM photos WHERE stable_id IN", {*ids} - {*found})
         return found | {photo.stable_id: photo for photo in self._photos(rows)}
 
-    def photos_with_digest(self, digest: bytes, limit: int = 100) -> list[StoredPhoto]:
-        return self._photos_where("pixels = ? LIMIT ?", digest, limit)
+    def photos_with_digest(self, digest: bytes) -> list[StoredPhoto]:
+        return self._photos_where("pixels = ? LIMIT 100", digest)
+
+    def vectors_with_digests(self, digests: Sequence[bytes]) -> dict[bytes, Floats]:
+        """A vector for each of these pixel digests that some photo has."""
+        one = "SELECT id FROM photos WHERE pixels = column1 LIMIT 1"  # there may be many copies
+        query = f"SELECT column1, ({one}) FROM (VALUES {','.join(['(?)'] * len(digests))})"
+        rows = self.database.execute(query, digests).fetchall() if digests else []
+        return {digest: self.vector(found) for digest, found in rows if found is not None}
 
     def photos_with_fingerprint(self, fingerprint: Fingerprint) -> list[StoredPhoto]:
         same = "fingerprint IS NOT NULL AND substr(fingerprint, 1, 16) = ?"

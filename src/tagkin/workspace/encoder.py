@@ -29,7 +29,7 @@ class _NoModel:
     def _refuse(self, *given: object) -> NoReturn:
         raise copy(self._error)
 
-    prepare = encode_photos = encode_with_regions = encode_words = _refuse
+    prepare = encode_photos = encode_all_with_regions = encode_words = _refuse
 
 
 class GivenVectors(_NoModel):

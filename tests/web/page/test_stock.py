@@ -174,7 +174,7 @@ def test_with_no_model_the_page_says_why_there_is_no_draft(page, library, tmp_pa
     def unreachable(pixels):
         raise TagkinError("Could not download the model.")
 
-    monkeypatch.setattr(library.encoder, "encode_with_regions", unreachable)
+    monkeypatch.setattr(library.encoder, "encode_all_with_regions", unreachable)
     with reviewing(library, put_photo(tmp_path / "shoot/a.jpg", "chelsea").parent) as review:
         page.goto(review.url)
         expect(page.locator("#draft-status")).to_contain_text("There is no draft until")

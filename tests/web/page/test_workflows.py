@@ -182,7 +182,7 @@ def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
     folder = put_photo(tmp_path / "shoot/a.jpg", "chelsea").parent
     monkeypatch.setattr("tagkin.review.background.RETRY_SECONDS", 0.2)
     encode, missing = (
-        library.encoder.encode_with_regions,
+        library.encoder.encode_all_with_regions,
         [TagkinError("Could not download the model.")],
     )
 
@@ -191,7 +191,7 @@ def test_a_missing_model_is_explained_and_the_page_goes_on_when_it_is_there(
             raise error
         return encode(pixels)
 
-    monkeypatch.setattr(library.encoder, "encode_with_regions", fetching)
+    monkeypatch.setattr(library.encoder, "encode_all_with_regions", fetching)
     with reviewing(library, folder) as review:
         page.goto(review.url)
         expect(page.get_by_role("alert")).to_contain_text("Could not download the model.")

@@ -58,7 +58,7 @@ class ClassicEncoder:
         vectors = [describe(photo, self._codebook) for photo in pixels]
         return np.array(vectors, np.float32).reshape(-1, DIMENSIONS)
 
-    def encode_with_regions(self, pixels: NDArray[np.uint8]) -> NoReturn:
+    def encode_all_with_regions(self, pixels: Sequence[NDArray[np.uint8]]) -> NoReturn:
         raise TagkinError("The classic encoder describes whole photos only.")
 
     def encode_words(self, texts: Sequence[str]) -> NoReturn:

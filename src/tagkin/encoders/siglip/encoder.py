@@ -59,6 +59,7 @@ class SiglipEncoder:
         # The model notices the aliasing of a JPEG decoded to little more than its input size.
         self.side = checkpoint.side * 3 // 2
         self.streams = _usable_cores()
+        self.prepare = partial(_squeezed, side=checkpoint.side, resampling=checkpoint.resampling)
         self._checkpoint = checkpoint
         self._photo_tower = _Lazy(partial(self._load_tower, "photo"))
         self._region_tower = _Lazy(self._load_region_tower)
@@ -72,21 +73,28 @@ class SiglipEncoder:
     def load(self) -> None:
         self._photo_tower()
 
-    def prepare(self, photo: Image) -> NDArray[np.uint8]:
-        import numpy as np
-
-        size, box = (self._checkpoint.side,) * 2, photo.info.get("box")
-        return np.asarray(photo.convert("RGB").resize(size, self._checkpoint.resampling, box))
-
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
         tower = self._photo_tower()
         batches = in_batches(pixels, tower.batch_size)
         return self._unit_rows(chain.from_iterable(tower(batch)[0] for batch in batches))
 
     def encode_with_regions(self, pixels: NDArray[np.uint8]) -> tuple[Floats, Regions]:
-        vector, tokens, (areas,) = self._photo_tower()([pixels], outputs=3)
-        regions = self._unit_rows(self._region_tower()([*tokens])[0][0])
-        return self._unit_rows(vector)[0], Regions(regions, areas)
+        """`encode_all_with_regions` for one photo."""
+        (vector,), (regions,) = self.encode_all_with_regions([pixels])
+        return vector, regions
+
+    def encode_all_with_regions(
+        self, pixels: Sequence[NDArray[np.uint8]]
+    ) -> tuple[Floats, list[Regions]]:
+        tower = self._photo_tower()
+        vectors: list[Floats] = []
+        regions: list[Regions] = []
+        for batch in in_batches(pixels, tower.batch_size):
+            wholes, tokens, (areas,) = tower(batch, outputs=3)  # alike for all of a batch
+            parts = self._unit_rows(self._region_tower()([*tokens])[0])
+            vectors += [*wholes]
+            regions += (Regions(own, areas) for own in parts.reshape(tokens.shape))
+        return self._unit_rows(vectors), regions
 
     def encode_words(self, texts: Sequence[str]) -> Floats:
         if not texts:
@@ -116,9 +124,11 @@ class SiglipEncoder:
         return best_tower(partial(self._cached, kind), partial(self._samples, kind), self.streams)
 
     def _load_region_tower(self) -> Tower:
-        """It is too small for a GPU to pay."""
+        """It is too small for a GPU to pay, unless it comes in a GPU's batches."""
         from tagkin.encoders.siglip.sessions import open_on_cpu
 
+        if self._photo_tower().batch_size > 1:
+            return self._load_tower("region")
         return self._cached("region", "tuned").load(open_on_cpu)
 
     def _cached(self, kind: str, variant: Variant) -> CachedTower:
@@ -142,7 +152,14 @@ class SiglipEncoder:
         if kind == "word":
             return [*map(self._tokeniser().embed, ["a photo of a beach.", "two red cars"])]
         fractal = effect_mandelbrot((self.side, self.side), (-2, -1.5, 1, 1.5), 30)
-        return [*map(self.prepare, [fractal, radial_gradient("L")])]
+        photos = [*map(self.prepare, [fractal, radial_gradient("L")])]
+        return photos if kind == "photo" else [*self._photo_tower()(photos, outputs=2)[1]]
+
+
+def _squeezed(photo: Image, side: int, resampling: int) -> NDArray[np.uint8]:
+    import numpy as np
+
+    return np.asarray(photo.convert("RGB").resize((side, side), resampling, photo.info.get("box")))
 
 
 def _usable_cores() -> int:

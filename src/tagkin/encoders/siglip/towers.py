@@ -77,17 +77,19 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
 
 
 def region_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
-    """From a photo's last tokens to a vector for each: the pooling head, shown that token alone."""
+    """From photos' last tokens to a row for each token: the pooling head, shown that one alone."""
     weights = Weights(checkpoint.file(WEIGHTS))
     model = Transformer(graph, weights, "vision_model", checkpoint.photos, tuning.grids)
     _, values = _pooling_head(model)
     # With nothing to choose between, attention leaves two linear layers in a row.
     out = Linear.read(weights, f"{_HEAD}.attention.out_proj")
     both = Linear(out.weight @ values.weight, out.weight @ values.bias + out.bias)
-    tokens = model.as_rows(graph.input("input", np.float32, [1, None, checkpoint.photos.width]))
+    width = checkpoint.photos.width
+    tokens = graph.as_floats(graph.input("input", np.float32, [None, None, width]))
+    tokens = graph.op("Reshape", tokens, [-1, width])
     block = checkpoint.photos.depth  # the head counts as one more
     (x,) = model.normalise_and_apply(f"{block}.out", [both], tokens)
-    return model, model.by_input(model.feed_through(block, *_head_layers(weights), x))
+    return model, model.feed_through(block, *_head_layers(weights), x)
 
 
 def word_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written:
