@@ -63,7 +63,7 @@ def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) ->
     group: list[T] = []
     taken: set[str] = set()
     for item in items:
-        stems = stems_of(files_of(item))
+        stems = _stems_of(files_of(item))
         if len(group) == _GROUP or stems & taken:
             yield group
             group, taken = [], set()
@@ -73,7 +73,7 @@ def groups(items: Iterable[T], files_of: Callable[[T], Iterable[str | Path]]) ->
         yield group
 
 
-def stems_of(files: Iterable[str | Path]) -> set[str]:
+def _stems_of(files: Iterable[str | Path]) -> set[str]:
     """Files that have none of these in common cannot share a sidecar."""
     names = [*files]
     names += [os.path.realpath(name) for name in names if os.path.islink(name)]

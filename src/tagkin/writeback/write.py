@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -25,7 +24,7 @@ from tagkin.workspace.settings import Sidecars
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.library_update import LibraryUpdate, listing_of, overruled_by
 from tagkin.writeback.moved_photos import inode_of
-from tagkin.writeback.results import Batch, Written, groups, in_parallel, stems_of
+from tagkin.writeback.results import Batch, Written, groups, in_parallel
 from tagkin.writeback.undo_entry import Overruled, UndoEntry
 from tagkin.writeback.undo_log import UndoLog, open_undo_log
 
@@ -79,25 +78,13 @@ def write(
             results.id = batch or undo_log.new_batch(tag, payload)
             update.catch_up()
         planner = partial(_plan, placement, settings.sidecars, managers, keep_mtime, update)
-
-        def report(group: list[_Job], plans: list[_Planned | PhotoError]) -> None:
+        for group in groups(jobs, lambda job: [job.record.file]):
+            photos = update.photos(job.record.file for job in group)
+            plans = [planner(job, photos.get(job.record.file)) for job in group]
+            if undo_log and results.id:
+                plans = _carry_out(undo_log, results.id, update, plans)
             results.extend(map(_result, group, plans))
             progress(Progress("photos", len(results), len(jobs)))
-
-        # While the disk takes one group's files, the next group is planned.
-        with ExitStack() as under_way:
-            busy: set[str] = set()
-            for group in groups(jobs, lambda job: [job.record.file]):
-                files = [job.record.file for job in group]
-                if not busy.isdisjoint(stems := stems_of(files)):
-                    under_way.close()
-                photos = update.photos(files)
-                plans = [planner(job, photos.get(job.record.file)) for job in group]
-                under_way.close()
-                busy = stems
-                under_way.callback(report, group, plans)
-                if undo_log and results.id:
-                    under_way.enter_context(_changing(undo_log, results.id, update, plans))
     if logged:
         update.finish()
     return results
@@ -161,11 +148,10 @@ def _plan(
     return _Planned(plan, replace(entry, known_keywords=update.known_keywords))
 
 
-@contextmanager
-def _changing(
+def _carry_out(
     undo_log: UndoLog, batch: int, update: LibraryUpdate, plans: list[_Planned | PhotoError]
-) -> Iterator[None]:
-    """Log a group's changes, and make them during the block. A failed plan becomes its error."""
+) -> list[_Planned | PhotoError]:
+    """Log a group's changes and make them. Returns the plans, with its error for any that fails."""
     due = {
         n: one
         for n, one in enumerate(plans)
@@ -178,19 +164,15 @@ def _changing(
     def make(one: _Planned) -> None:
         make_changes(one.plan.changes, undo_log.token, keep_mtime=one.entry.keep_mtime)
 
-    def finish(errors: Future[list[PhotoError | None]]) -> None:
-        failed = {n: error for n, error in zip(due, errors.result(), strict=True) if error}
-        sync_folders(file.path for one in due.values() for file in one.entry.files)
-        update.after_write([one.entry for n, one in due.items() if n not in failed])
-        undo_log.finish(
-            drop=(numbers[n] for n in failed if not isinstance(failed[n], PartlyWritten)),
-            inodes={numbers[n]: inode_of(one.entry.photo) for n, one in due.items()},
-        )
-        plans[:] = [failed.get(n, plan) for n, plan in enumerate(plans)]
-
-    with ThreadPoolExecutor(1, "tagkin-group") as thread, ExitStack() as afterwards:
-        afterwards.callback(finish, thread.submit(in_parallel, make, [*due.values()]))
-        yield
+    errors = in_parallel(make, [*due.values()])
+    failed = {n: error for n, error in zip(due, errors, strict=True) if error}
+    sync_folders(file.path for one in due.values() for file in one.entry.files)
+    update.after_write([one.entry for n, one in due.items() if n not in failed])
+    undo_log.finish(
+        drop=(numbers[n] for n in failed if not isinstance(failed[n], PartlyWritten)),
+        inodes={numbers[n]: inode_of(one.entry.photo) for n, one in due.items()},
+    )
+    return [failed.get(n, plan) for n, plan in enumerate(plans)]
 
 
 def _result(job: _Job, planned: _Planned | PhotoError) -> Written | Failure:
