@@ -24,6 +24,8 @@ from tagkin.workspace.purge import note_retraction
 from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_entry import Overruled, UndoEntry
 
+_BEYOND_FILE = (Origin.TICK, Origin.LISTING)
+
 log = logging.getLogger("tagkin")
 
 
@@ -140,6 +142,8 @@ def listing_of(photo: StoredPhoto) -> Metadata:
 def overruled_by(edit: Edit, photo: StoredPhoto) -> Overruled:
     """A removed word stops being ticked or listed, and an added one stops being rejected."""
     keywords = photo.metadata.keywords
+    if not (photo.rejected or photo.listed or any(k.origin in _BEYOND_FILE for k in keywords)):
+        return Overruled()  # as for most photos, which spares applying the edit a second time
     edit = edit.resolved(merge_keywords(keywords))
     confirmed = {identity(k.text) for k in edit.keywords if k.origin != Origin.GUESS}
     left = set(edit.applied_to(keyword.path for keyword in keywords))
