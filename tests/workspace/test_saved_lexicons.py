@@ -7,6 +7,7 @@ from scenes import record, words
 from tagkin import Library
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.records import Keyword, Origin
+from tagkin.store import StoredKeyword
 from tagkin.workspace import lexicon_cache, refresh
 
 LOOK = np.ones(8, np.float32)
@@ -25,7 +26,8 @@ def library(tmp_path, monkeypatch):
 
 
 def described(lexicon):
-    columns = lexicon.paths, lexicon.counts, lexicon.withheld, lexicon.private, lexicon.commonness
+    paths = map(lexicon.path, range(len(lexicon)))
+    columns = paths, lexicon.counts, lexicon.withheld, lexicon.private, lexicon.commonness
     return sorted(zip(lexicon.texts, *columns, strict=True))
 
 
@@ -60,3 +62,22 @@ def test_what_another_release_saved_is_made_again(library):
     other.add()
     assert described(other.workspace.collection().lexicon) == expected
     assert "keywords" not in vars(other.workspace.collection().snapshot)
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_a_saved_lexicon_finds_the_rarest_words_and_no_others(raw):
+    texts = [*(f"kind {number}" for number in range(13_000)), "Zébu", "東京", "\udce9"]
+    keywords = [Keyword((text,), synonyms=(f"other {text}",)) for text in texts]
+    made = Lexicon(
+        [StoredKeyword(n, k, 1, 0, None, k.text) for n, k in enumerate(keywords)], raw=raw
+    )
+    saved = Lexicon.from_arrays(made.as_arrays(), raw=raw)
+    asked = [
+        f"{start}{text.upper()}"
+        for text in texts[::-7] + texts[-3:]
+        for start in ("", "other ", "no ")
+    ]
+    assert saved.find_all(asked).tolist() == made.find_all(asked).tolist()
+    wider = saved.including(["東京", "no 東京"])
+    assert wider.find_all(["東京", "no 東京"]).tolist() == [made.find("東京"), len(made)]
+    assert saved.find("no 東京") is None

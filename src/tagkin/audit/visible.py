@@ -34,7 +34,7 @@ def is_judged_by_looks(collection: Collection, word: int) -> bool:
     """False for a place, a date, a season, an event or an idea, and for what may be one."""
     lexicon, known = collection.lexicon, taxonomy()
     text, senses = lexicon.texts[word], lexicon.senses(word)
-    if needs_context(text, lexicon.paths[word]):
+    if needs_context(text, lexicon.path(word)):
         return False
     rows = senses.tolist() or [row for part in words_of(text) for row in known.find(part)]
     kinds = {*known.kind[rows].tolist()}

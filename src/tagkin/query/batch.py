@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -16,12 +17,13 @@ from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.streams import Stream
-from tagkin.query.suggest import Query
+from tagkin.query.suggest import Query, suggest
 from tagkin.query.suggestions import Suggestions, shoot_of
 from tagkin.ranking.context import Shoot
 from tagkin.ranking.methods import Options
-from tagkin.records import Failure, Record
+from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.files import Locator
+from tagkin.store.vectors import unit
 from tagkin.textfiles import is_file_name, read_lines
 from tagkin.workspace.workspace import Workspace
 
@@ -68,15 +70,24 @@ def suggest_all(
 
     yield from (Failure(name, "has feedback, but is not among the photos") for name in unmatched)
     photos = look_all(workspace, stream, regions="all")
-    with ThreadPoolExecutor(1) as pool:  # the model and the library's words load side by side
+    with ThreadPoolExecutor(1) as pool:  # the model and the library load side by side
         first = pool.submit(list, islice(photos, 1))
-        workspace.collection(options.raw)
+        _warm_up(workspace, options)
     for seen in chain(first.result(), photos):
         if isinstance(seen, Failure):
             yield seen
         else:
             feedback = verdicts.get(seen.file) or after(for_all, Query(seen, options))
             yield Suggestions(workspace, Query(seen, options, feedback, shoot))
+
+
+def _warm_up(workspace: Workspace, options: Options) -> None:
+    """Load what every suggestion needs, by making one. A real one will report any fault."""
+    snapshot = workspace.collection(options.raw).snapshot
+    ids = snapshot.voter_ids[:1]  # a search for something unlike any photo takes longer
+    vector = snapshot.vectors(ids)[0] if len(ids) else unit(snapshot.centre + 1)
+    with suppress(TagkinError):  # with a camera, the library's times and places are read too
+        suggest(workspace, Query(Photo(vector, Metadata(camera="any")), options))
 
 
 def read_rounds(path: Path, raw: bool) -> Sequence[FeedbackLine]:

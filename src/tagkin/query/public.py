@@ -32,7 +32,7 @@ def public_words(workspace: Workspace) -> Callable[[int], bool]:
             return False
         if lexicon.is_doubtful(pooled) or (blocked and lexicon.key(text) in blocked):
             return False
-        return not policy.why((*lexicon.paths[pooled][:-1], text))
+        return not policy.why((*lexicon.path(pooled)[:-1], text))
 
     return is_public
 

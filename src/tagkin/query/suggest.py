@@ -244,5 +244,5 @@ def _ranked(result: Result, scores: Scores) -> Iterator[Suggestion]:
             parts = {name: float(part[position]) for name, part in scores.parts.items()}
             parts = {name: part for name, part in parts.items() if abs(part) > 1e-4}
             public = path if raw else result.policy.public_path(path)
-            place = _is_place(result, context.collection.lexicon.paths[word], facts.get(word))
+            place = _is_place(result, context.collection.lexicon.path(word), facts.get(word))
             yield Suggestion(path[-1], score, False, public, parts, place)

@@ -54,7 +54,7 @@ class AllowedWords:
         lexicon = self._lexicon
         if isinstance(word, str):
             return "blocked" if lexicon.key(word) in self._blocked else policy.why(word)
-        path, listed = lexicon.paths[word], self._listed.get(word, ())[-1:]
+        path, listed = lexicon.path(word), self._listed.get(word, ())[-1:]
         if self._blocked and any(lexicon.key(t) in self._blocked for t in (path[-1], *listed)):
             return "blocked"
         if lexicon.raw:
@@ -69,7 +69,7 @@ class AllowedWords:
 
     def path(self, word: int) -> tuple[str, ...]:
         if word not in self._paths:
-            self._paths[word] = self._listed.get(word) or portable_path(self._lexicon.paths[word])
+            self._paths[word] = self._listed.get(word) or portable_path(self._lexicon.path(word))
         return self._paths[word]
 
     def spelling(self, word: int, typed: str) -> str:

@@ -20,7 +20,7 @@ from tagkin.store import PhotoRows, Snapshot
 from tagkin.store.index.postings import IndexedPostings
 from tagkin.store.nearest import spread
 from tagkin.store.postings import Postings, rarity
-from tagkin.store.vectors import unit
+from tagkin.store.vectors import Packed, unit, unpack
 
 EncodeWords = Callable[[Sequence[str]], Floats]
 
@@ -70,8 +70,12 @@ class WordSpace:
     """The vectors of those words of a lexicon that have one. Rare words have none."""
 
     words: Ints  # ascending
-    vectors: Floats
+    packed: Packed
     builtin: Ints  # the words that every library has
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return unpack(self.packed)
 
     def rows(self, words: Ints) -> Ints:
         """Where each word's vector is, or -1."""

@@ -15,6 +15,7 @@ from tagkin.privacy import EXPLANATIONS, PRIVATE_REASONS, is_mark
 from tagkin.privacy.rules import clutter_branches
 from tagkin.privacy.tokens import is_place
 from tagkin.ranking.matrices import narrowed
+from tagkin.ranking.word_numbers import WordNumbers
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store import Arrays, StoredKeyword
 from tagkin.store.keywords import pooled
@@ -30,6 +31,7 @@ _SAVED = (*_BY_WORD, "builtin", "word_of_keyword", "marks", "muted", "flat_copie
 REASONS = [*EXPLANATIONS]
 _LANGUAGE_SAMPLE = 300  # the commonest words, which show a library's language
 _MOST_PLURALS = 5000  # the commonest words, which may be a translation's plural
+_MOST_READY = 12_000  # the commonest words, which the profile and the word vectors name
 
 
 def key_for(raw: bool) -> Callable[[str], str]:
@@ -50,13 +52,13 @@ class Lexicon:
     def __init__(self, stored: Sequence[StoredKeyword], *, raw: bool = False) -> None:
         self.raw = raw
         self.texts: list[str] = []
-        self.paths: list[tuple[str, ...]] = []
+        self._paths: dict[int, tuple[str, ...]] = {}  # of the few words that have ancestors
         self._key = key_for(raw)
-        self._words: dict[str, int] = {}
+        self._words = WordNumbers()
         self.word_of_keyword: Ints = np.empty(
             0, np.int64
         )  # -1 for a keyword that counts for no word
-        self.commonness: Ints = np.empty(0, np.int64)  # 1 to 3 for built-in words
+        self.commonness = np.empty(0, np.int8)  # 1 to 3 for built-in words
         self.withheld: Flags = np.empty(0, bool)  # not learnt from. The policy says what is shown.
         self.private: Flags = np.empty(0, bool)
         self.counts: Floats = np.empty(0, np.float32)  # photos that carry each word
@@ -77,9 +79,14 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def path(self, word: int) -> tuple[str, ...]:
+        """The word after its ancestors."""
+        return self._paths.get(word) or (self.texts[word],)
+
     def find(self, text: str) -> int | None:
         """The word that this spelling stands for."""
-        return self._words.get(self._key(text))
+        word = self._words[self._key(text)]
+        return None if word < 0 else word
 
     def key(self, text: str) -> str:
         """What all spellings of a word share, whether or not the lexicon has it."""
@@ -88,7 +95,7 @@ class Lexicon:
 
     def find_all(self, texts: Iterable[str]) -> Ints:
         """Like `find` for each text, with -1 for those that are no word here."""
-        return np.array([self._words.get(self._key(text), -1) for text in texts], np.int64)
+        return np.array([self._words[self._key(text)] for text in texts], np.int64)
 
     def pool(self, carried: csr_array) -> csr_array:
         """Turn photos x keywords into photos x words, 1 where the photo carries the word."""
@@ -163,12 +170,15 @@ class Lexicon:
         return wider
 
     def as_arrays(self) -> Arrays:
-        branches = [(word, path) for word, path in enumerate(self.paths) if len(path) > 1]
-        listed = json.dumps([self.texts, branches, [*self._words]]).encode()
+        """What `from_arrays` takes, for a lexicon that was not itself made that way."""
+        # The keys that every suggestion looks up are kept ready.
+        texts = [*taxonomy().texts, *(self.texts[word] for word in self._in_use(_MOST_READY))]
+        ready = {key: self._words[key] for key in map(self._key, texts)}
+        listed = json.dumps([self.texts, [*self._paths.items()], ready]).encode()
         return {
             **{name: getattr(self, name) for name in _SAVED},
             "listed": np.frombuffer(listed, np.uint8),
-            "words": np.fromiter(self._words.values(), np.int32),
+            "table": self._words.as_table(),
         }
 
     @classmethod
@@ -176,17 +186,15 @@ class Lexicon:
         lexicon = cls.__new__(cls)
         lexicon.raw, lexicon._key = raw, key_for(raw)
         vars(lexicon).update((name, arrays[name]) for name in _SAVED)
-        lexicon.texts, branches, keys = json.loads(arrays["listed"].tobytes())
-        lexicon.paths = [*zip(lexicon.texts, strict=True)]
-        for word, path in branches:
-            lexicon.paths[word] = tuple(path)
+        lexicon.texts, branches, ready = json.loads(arrays["listed"].tobytes())
+        lexicon._paths = {word: tuple(path) for word, path in branches}
         lexicon._copied = lexicon.flat_copies[:0]  # until `updated` has counted
-        lexicon._words = dict(zip(keys, arrays["words"].tolist(), strict=True))
+        lexicon._words = WordNumbers.of(ready, arrays["table"])
         return lexicon
 
     def _copy(self) -> Lexicon:
         other = copy.copy(self)
-        other.texts, other.paths, other._words = [*self.texts], [*self.paths], self._words.copy()
+        other.texts, other._paths, other._words = [*self.texts], {**self._paths}, self._words.copy()
         return other
 
     def _widen(self) -> None:
@@ -196,10 +204,10 @@ class Lexicon:
             setattr(self, name, np.pad(array, (0, len(self) - len(array))))
 
     def _word(self, text: str, key: str | None = None) -> int:
-        word = self._words.setdefault(key or self._key(text), len(self.texts))
-        if word == len(self.texts):
+        key = key or self._key(text)
+        if (word := self._words[key]) < 0:
+            word = self._words[key] = len(self.texts)
             self.texts.append(text)
-            self.paths.append((text,))
         return word
 
     def _in_use(self, most: int) -> list[int]:
@@ -221,12 +229,13 @@ class Lexicon:
         for row in np.flatnonzero(known.grade).tolist():
             text, key, english_key = texts[row], keys[row], known.keys[row]
             is_other_word = english_key in foreign  # the German `Boot` is no boot
-            english = -1 if is_other_word else self._words.get(english_key, -1)
-            own = (self._words.get(key or "", -1), forms.get(identity(text or ""), -1), english)
+            english = -1 if is_other_word else self._words[english_key]
+            own = (self._words[key or ""], forms.get(identity(text or ""), -1), english)
             word = next((word for word in own if word in taken), -1)
             if word < 0 and text:
                 if (word := self._word(text, key)) not in spelt:
-                    self.texts[word], self.paths[word] = text, (text,)
+                    self.texts[word] = text
+                    self._paths.pop(word, None)
                     spelt.add(word)
             elif word < 0 and known.kind[row] == landmark:
                 word = self._word(known.texts[row], english_key)
@@ -253,9 +262,10 @@ class Lexicon:
         word = self._word(text if self.raw else entry.spelling)
         if not self.raw:
             for alias in keyword.synonyms if entry.spelling == text else (text,):
-                self._words.setdefault(self._key(alias), word)
-        if len(keyword.path) > 1 and len(self.paths[word]) == 1:
-            self.paths[word] = (*keyword.path[:-1], self.texts[word])
+                if self.find(alias) is None:
+                    self._words[self._key(alias)] = word
+        if len(keyword.path) > 1 and word not in self._paths:
+            self._paths[word] = (*keyword.path[:-1], self.texts[word])
         return word
 
     def _take_in(self, stored: Sequence[StoredKeyword], words: Ints, keyword_counts: Ints) -> None:
@@ -301,7 +311,7 @@ class Lexicon:
 
     def _is_public_elsewhere(self, word: int, private: bool) -> bool:
         """`Awards|2019|Iceland` does not hide Iceland, nor `People|Florence` a filed town."""
-        path = self.paths[word]
+        path = self.path(word)
         if private:
             return is_under_places(path) and is_place(path[-1])
         return len(path) > 1 or is_place(path[-1])

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tagkin.records import Flags, Floats, Ints
-from tagkin.store.vectors import Packed, pack, unpack
+from tagkin.store.vectors import Packed, unpack
 from tagkin.vocabulary import word_key
 from tagkin.vocabulary.taxonomy import Taxonomy
 
@@ -55,14 +55,14 @@ class Senses:
     def __len__(self) -> int:
         return len(self.grade)
 
-    def including(self, vectors: Floats) -> Senses:
+    def including(self, vectors: Packed) -> Senses:
         """These senses, and one without relations for each of `vectors`."""
         if not len(vectors):
             return self
         return replace(
             self,
             others=np.concatenate([self.others, len(self) + np.arange(len(vectors))]),
-            other_vectors=np.concatenate([self.other_vectors, pack(vectors)]),
+            other_vectors=np.concatenate([self.other_vectors, vectors]),
             grade=np.pad(self.grade, (0, len(vectors)), constant_values=_OWN_GRADE),
         )
 

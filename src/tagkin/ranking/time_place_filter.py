@@ -43,7 +43,7 @@ Need = Literal["time", "place", "looks"] | None
 def need_of(collection: Collection, word: int) -> Need:
     """What decides whether a word fits a photo. None if nothing in the word says."""
     lexicon = collection.lexicon
-    text, path = lexicon.texts[word], lexicon.paths[word]
+    text, path = lexicon.texts[word], lexicon.path(word)
     kinds = {KINDS[kind] for kind in taxonomy().kind[lexicon.senses(word)].tolist()}
     if kinds == {"place"}:
         return "place"

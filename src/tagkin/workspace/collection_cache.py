@@ -19,7 +19,7 @@ from tagkin.ranking.collection import Collection, WordSpace
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.options import CommonOptions
 from tagkin.store import Snapshot, Store
-from tagkin.store.vectors import unpack
+from tagkin.store.vectors import row_type
 from tagkin.vocabulary import ControlledVocabulary, builtin_words
 from tagkin.workspace.encoder import check_encoder
 from tagkin.workspace.lexicon_cache import LexiconCache
@@ -109,19 +109,19 @@ class CollectionCache:
     def _space(self, snapshot: Snapshot, lexicon: Lexicon, extra: list[str]) -> WordSpace:
         """Vectors for the words that `add` encoded, the built-in words, and `extra`."""
         words = [np.empty(0, np.int64)]
-        vectors = [np.empty((0, self._encoder.dimensions), np.float32)]
+        vectors = [np.empty(0, row_type(self._encoder.dimensions))]
         if self._encoder.reads_words:
             if stored := snapshot.derived("words"):
                 words.append(lexicon.find_all(stored["texts"].tolist()))
-                vectors.append(unpack(stored["vectors"]))
+                vectors.append(stored["vectors"])
             words.append(lexicon.builtin)
-            vectors.append(self._words.encode([word.text for word in builtin_words()]))
+            vectors.append(self._words.packed([word.text for word in builtin_words()]))
             words.append(np.setdiff1d(lexicon.find_all(extra), np.concatenate(words)))
             texts = [lexicon.texts[word] for word in words[-1]]
-            vectors.append(self._words.encode(texts))
+            vectors.append(self._words.packed(texts))
         found, rows = np.unique(np.concatenate(words), return_index=True)
         found, rows = found[found >= 0], rows[found >= 0]
-        return WordSpace(found, np.concatenate(vectors)[rows], lexicon.builtin)
+        return WordSpace(found, np.concatenate(vectors).take(rows), lexicon.builtin)
 
 
 @cached

@@ -16,7 +16,7 @@ from tagkin.vocabulary.wordlists import sections
 MOST_KEYWORDS_UNSAVED = 20_000
 
 _NAMES = {False: "lexicon", True: "raw lexicon"}
-_LAYOUT = 3  # rises with any change to how keys are made or to `Lexicon.as_arrays`
+_LAYOUT = 4  # rises with any change to how keys are made or to `Lexicon.as_arrays`
 
 
 class LexiconCache:

@@ -56,7 +56,7 @@ class Names:
         (rows,) = np.nonzero(lexicon.taxonomy_words >= 0)
         known = lexicon.taxonomy_words[rows[builtin.has_vector(taxonomy.main[rows])]]
         further = space.words[is_own[space.words] & ~np.isin(space.words, known, kind="table")]
-        self.all = builtin.including(space.vectors[space.rows(further)])
+        self.all = builtin.including(space.packed.take(space.rows(further)))
         self.words = np.concatenate([lexicon.taxonomy_words[rows], further])
         self.senses = np.concatenate([taxonomy.main[rows], np.arange(len(builtin), len(self.all))])
 
