@@ -205,4 +205,4 @@ def test_a_server_watches_only_under_its_roots_and_writes_nothing(quick, inbox, 
         assert client.delete("/api/library/watch").status_code == 204
         state = client.get("/api/library/watch").json()
     assert [(one["name"], one["queued"]) for one in state["arrivals"]] == [("z.jpg", True)]
-    assert (state["path"], state["queued"], state["query"]) == (None, 1, "")
+    assert (state["path"], state["queued"], state["query"], state["last_path"]) == (None, 1, "", "")

@@ -8,9 +8,15 @@ _WATCHED = "watched folders"  # among a library's settings and counts
 
 
 def note_watched(library: Library, folder: str) -> None:
-    if (path := os.path.realpath(folder)) not in library.store.meta(_WATCHED, []):
+    if (path := os.path.realpath(folder)) != last_watched(library):
         with library.workspace.writing() as transaction:
-            transaction.put_meta(_WATCHED, [*transaction.meta(_WATCHED, []), path])
+            others = (other for other in transaction.meta(_WATCHED, []) if other != path)
+            transaction.put_meta(_WATCHED, [*others, path])
+
+
+def last_watched(library: Library) -> str:
+    """The folder in which a new photo last arrived, or "" for none."""
+    return str(library.store.meta(_WATCHED, [""])[-1])
 
 
 def review_queue(library: Library) -> str:

@@ -63,3 +63,12 @@ def test_a_watched_folders_bare_photo_is_queued_and_shown(page, tmp_path):
         page.get_by_role("button", name="1 queued for review").click()
         expect(page.locator("#found")).to_have_text("1 photo", **PATIENT)
         expect(page.locator(".tile")).to_have_count(1)
+
+        # The folder is offered again, but not from a cookie, which any local server would get.
+        page.get_by_role("button", name="Watch", exact=True).click()
+        view.get_by_role("button", name="Stop").click()
+        expect(view.get_by_label("Folder")).to_be_enabled(**PATIENT)
+        page.reload()
+        page.get_by_role("button", name="Watch", exact=True).click()
+        expect(view.get_by_label("Folder")).to_have_value(str(tmp_path / 'in "box"'), **PATIENT)
+        assert "box" not in str(page.context.cookies())

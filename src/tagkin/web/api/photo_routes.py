@@ -32,7 +32,7 @@ def photo_routes(service: Service) -> APIRouter:
     async def upload(
         request: Request, n: Annotated[int, Query(ge=1, le=1000)] = 30, describe: bool = False
     ) -> Answer:
-        """Send a JPEG, PNG, TIFF, WebP, AVIF, HEIC or RAW file, and get its first suggestions.
+        """Send a photo in any format that tagkin reads, and get its first suggestions.
 
         The server keeps the photo's vector and metadata for further questions, but not its
         pixels. The library does not change. `describe` adds a drafted title and description.

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from tagkin.errors import TagkinError
 from tagkin.library import Library
 from tagkin.records import Failure
-from tagkin.watch import Arrival, Watcher, review_queue
+from tagkin.watch import Arrival, Watcher, last_watched, review_queue
 from tagkin.web.api.library_routes import source_under
 from tagkin.web.api.review_routes import typed_path
 from tagkin.web.api.schemas import Location, ResponseBody, Shown
@@ -55,6 +55,8 @@ class WatchState(ResponseBody):
     """Photos of any folder that was ever watched, with neither keywords nor guesses."""
     query: Shown
     """On the library's page, the search that finds those."""
+    last_path: Shown
+    """On the library's page, the folder in which a new photo last arrived."""
 
 
 class BackgroundWatch:
@@ -122,6 +124,7 @@ def watch_routes(service: Service, watch: BackgroundWatch, is_owners: bool) -> A
             arrivals=[*watch.arrivals.copy()],
             queued=library.search(query, n=1).total if query else 0,
             query=query * is_owners,
+            last_path=last_watched(library) * is_owners,
         )
 
     def folder_of(request: WatchRequest) -> tuple[str, Callable[[str], bool] | None]:

@@ -1,4 +1,5 @@
 // Small choices that outlast a run. Cookies, since local storage is lost whenever the port changes.
+// Every server on this machine gets them, so none may hold anything private, such as a path.
 
 const YEAR = 365 * 86400;
 

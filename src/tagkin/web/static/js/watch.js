@@ -3,7 +3,6 @@
 import { call, neighbourUrl } from "./api.js";
 import { byId, element } from "./dom.js";
 import { complain } from "./notices.js";
-import { prefer, preference } from "./preferences.js";
 import { searchFor } from "./search.js";
 import { addView } from "./views.js";
 import { number, percent, sentence } from "./wording.js";
@@ -12,7 +11,6 @@ const [WHILE_WATCHING, OTHERWISE] = [1000, 5000]; // milliseconds; `tagkin watch
 let [state, timer, drawn] = [null, null, null];
 
 const folder = element("input", { required: "", placeholder: "~/Pictures/inbox" });
-folder.value = decodeURIComponent(preference("watched") ?? "");
 const precision = element(
   "select",
   {},
@@ -43,6 +41,7 @@ function draw() {
   queue.textContent = `${number(state.queued)} queued for review`;
   folder.disabled = precision.disabled = Boolean(state.path);
   if (state.path) [folder.value, precision.value] = [state.path, state.precision ?? ""];
+  else if (drawn === null) folder.value ||= state.last_path;
   toggle.textContent = state.path ? "Stop" : "Watch";
   const idle = "New photos in this folder join the library, for as long as tagkin runs.";
   summary.textContent = state.summary || (state.path ? "Getting ready…" : idle);
@@ -70,7 +69,6 @@ async function onsubmit(event) {
   try {
     const request = { path: folder.value, precision: Number(precision.value) || null };
     await (state?.path ? call("DELETE", "/library/watch") : call("PUT", "/library/watch", request));
-    prefer("watched", folder.value);
   } catch (error) {
     complain(error);
   }
