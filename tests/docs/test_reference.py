@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import tomllib
 
 import pytest
 from command_lines import options
@@ -10,7 +11,9 @@ from scenes import scene_records, vector
 
 from tagkin import Library
 from tagkin.cli.program import COMMANDS
+from tagkin.privacy import marked_on
 from tagkin.ranking.methods import Options
+from tagkin.records import Keyword, Metadata, levels
 from tagkin.workspace.settings import Settings
 
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")
@@ -73,9 +76,26 @@ def test_what_the_python_page_says_of_suggestions_exists(tmp_path):
     assert {"method"} <= {*filter(str.isidentifier, spans(sentence))} <= {*vars(Options())}
 
 
+def test_the_examples_of_withheld_keywords_are_withheld_for_that_reason(library):
+    table = section("keywords.md", "What is withheld").partition("\n- ")[0]
+    rows = [spans(row) for row in re.findall(r"^\| `.*", table, re.MULTILINE)]
+    assert len(rows) == 10
+    policy = library.policy().including(marked_on(Metadata((Keyword(("People", "Anna")),))))
+    shown = {example: reason for reason, *examples in rows for example in examples}
+    assert {example: policy.why(levels(example)) for example in shown} == shown
+
+
+def test_the_licences_page_names_every_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    page = text("licences.md").lower().replace("onnx runtime", "onnxruntime")
+    names = [re.match(r"[\w-]+", line)[0] for line in project["dependencies"]]
+    assert [name for name in names if name not in page] == []
+
+
 def test_every_link_between_pages_leads_somewhere():
-    for page in PAGES.values():
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page.name)):
+    for page in (*PAGES.values(), ROOT / "CHANGELOG.md"):
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        for target, anchor in links:
             linked = page.parent / target if target else page
             assert linked.exists(), (page.name, target)
             if anchor:

@@ -38,14 +38,18 @@ def settings(
     ] = None,
     sidecars: Annotated[
         Literal["auto", "lightroom", "darktable"] | None,
-        typer.Option(help="Name new sidecars as your photo manager does, IMG.xmp, or IMG.ext.xmp."),
+        typer.Option(
+            help="New sidecars: as your photo manager names them, IMG.xmp or IMG.ext.xmp."
+        ),
     ] = None,
     language: Annotated[
         Literal["auto", "en", "de", "fr", "es"] | None,
         typer.Option(help="Of the built-in words. auto follows your keywords."),
     ] = None,
     block: Annotated[list[str] | None, word_option("Never suggest this word.")] = None,
-    allow: Annotated[list[str] | None, word_option("Suggest this word even if held back.")] = None,
+    allow: Annotated[
+        list[str] | None, word_option("Suggest and export this word even if held back.")
+    ] = None,
     reset: Annotated[list[str] | None, word_option("Neither block nor allow this word.")] = None,
     library: LibraryOption = None,
 ) -> None:
