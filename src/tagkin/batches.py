@@ -1,6 +1,7 @@
 """Taking a long stream a list at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
@@ -19,3 +20,13 @@ def in_pages(read: Callable[[K], list[T]], key: Callable[[T], K], after: K) -> I
     while page := read(after):
         yield page
         after = key(page[-1])
+
+
+def consume_in_thread(consume: Callable[[T], object], items: Iterable[T]) -> None:
+    """In order, each while the next is made. That pays if `consume` mostly releases the GIL."""
+    with ThreadPoolExecutor(1) as thread:
+        consumed: Future[object] = thread.submit(bool)
+        for item in items:
+            consumed.result()
+            consumed = thread.submit(consume, item)
+        consumed.result()

@@ -1,15 +1,16 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kept_libraries import ANNA, WORDS, assert_sound, bytes_of, direction, knowledge
+from kept_libraries import ANNA, WORDS, assert_sound, bytes_of, direction, knowledge, of_vectors
 from scenes import record, words
 
 from tagkin import Library, TagkinError
 from tagkin.library import Feedback, Photo
-from tagkin.records import Keyword, Metadata, Origin
+from tagkin.records import Fingerprint, Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
 
 KINDS = ["jsonl", "parquet"]
@@ -25,12 +26,16 @@ photos = st.builds(
     st.builds(
         Metadata, few(keywords), texts, texts, texts, st.none() | numbers,
         st.none() | st.tuples(numbers, numbers), few(names), texts, texts, rarely,
+        st.integers(-1, 5), texts, texts, few(st.sampled_from(["title", "description"])), texts,
     ),
     st.sampled_from(["", "unread", "1f-2e-3d 4-5-6"]),
     st.integers(0, 2**32),
     st.none() | st.binary(min_size=16, max_size=16),
     few(st.sampled_from(["title", "taken"])),
     few(names),
+    fingerprint=st.none() | st.binary(min_size=21, max_size=21).map(Fingerprint),
+    overruled=few(texts.map(lambda text: json.dumps(["title", text]))),
+    dismissed=few(names).map(lambda words: words[:1]),
 )  # fmt: skip
 
 
@@ -80,6 +85,52 @@ def test_a_restored_library_encodes_nothing(files, pictures, tagkin, tmp_path, k
     assert tagkin("add", pictures, "--library", restored)[1] == "4 unchanged (0 encoded)\n"
     assert knowledge(Library(restored)) == knowledge(files)
     assert len(tagkin("suggest", backup, "--format", "jsonl")[1].splitlines()) == 4
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("dimensions", [1, 7, 768])
+def test_vectors_of_any_length_and_range_come_back_exactly(tmp_path, kind, dimensions):
+    directions = [direction(number, dimensions) for number in range(30)]
+    for number, vector in enumerate(directions if dimensions == 768 else ()):
+        vector[[215, 242]] = np.array([1, -1]) * (number - 15)  # the model's two large axes
+    with Library(tmp_path / "a", encoder=f"vectors:{dimensions}") as library:
+        library.add(record(f"/{n}.jpg", vector, []) for n, vector in enumerate(directions))
+        library.dump(backup := tmp_path / f"backup.{kind}")
+        with Library(tmp_path / "b") as restored:
+            assert not restored.add(backup).failures
+            assert knowledge(restored) == knowledge(library)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_photos_that_another_program_changes_meanwhile_are_dumped_whole(tmp_path, kind):
+    def write(progress):
+        if not other.photo("/late.jpg"):
+            other.add(record("/late.jpg", direction(0), [ANNA, "Birds|egret"]))
+            other.remove("/photos/01099.jpg")
+
+    with of_vectors(tmp_path / "a", 1100) as library, Library(library.path) as other:
+        assert not library.dump(backup := tmp_path / f"backup.{kind}", progress=write).failures
+        with Library(tmp_path / "b") as restored:
+            assert not restored.add(backup).failures
+            assert knowledge(restored) == knowledge(library)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM terms WHERE id = 1",
+        "UPDATE terms SET keyword = '[1]' WHERE id = 1",
+        "UPDATE photos SET owner = 'another' WHERE id = 3",
+        "UPDATE photos SET keywords = x'ffff0000', checksum = NULL WHERE id = 3",
+        "INSERT INTO keyword_lists VALUES (x'01', x'0000'), (x'02', x'0000')",
+    ],
+)
+def test_a_damaged_library_is_not_dumped_as_if_it_were_sound(vectors, tmp_path, damage):
+    with vectors.store.locked() as writer:
+        writer.database.execute(damage)
+    with pytest.raises(TagkinError, match="tagkin check"):
+        vectors.dump(tmp_path / "backup.jsonl")
+    assert not [*tmp_path.glob("backup*")]
 
 
 def test_a_dump_follows_reroot(vectors, tmp_path):

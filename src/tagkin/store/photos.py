@@ -12,6 +12,8 @@ from zlib import crc32
 from tagkin.records import Fingerprint, Metadata
 from tagkin.store.keywords import KeywordCodec
 
+Fields = dict[str, Any]
+
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
 INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 22)})"  # takes what `to_row` gives
 # The columns that cannot be worked out again, as `checksum` takes them.
@@ -28,6 +30,7 @@ _TEXT_DETAILS = ("title", "description", "credit", "licence", "catalogue")
 _DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled", "dismissed")
 _stated = attrgetter("owner", "camera", "lens", *_TEXT_DETAILS, "people", "guessed")
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
+_from_json = json.JSONDecoder().raw_decode  # half the time of `json.loads` for a short text
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,43 +127,65 @@ def _columns(*values: Any) -> tuple[str, object, bytes, tuple[object, ...]]:
     return owner, details or _NULL, texts, (camera, lens, title or _NULL, int(is_guess))
 
 
-def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
-    """Raises ValueError for a row that is not as it was written."""
-    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, *place, borrowed = row[:12]
-    extra, stable_id, fingerprint, stated, rating, _, camera, lens = row[12:20]
-    texts = (owner + camera + lens + (extra or "")).encode()
-    found = checksum(file, links, fingerprint, taken, place[0], place[1], borrowed, rating, texts)
+def fields_of(row: Sequence[Any]) -> Fields:
+    """A row by name, with the details that it has. Raises ValueError unless it is as written."""
+    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, north, east = row[:11]
+    borrowed, details, stable_id, fingerprint, stated, rating, _, camera, lens = row[11:20]
+    texts = (owner + camera + lens + (details or "")).encode()
+    found = checksum(file, links, fingerprint, taken, north, east, borrowed, rating, texts)
     if stated not in (found, None):
         raise ValueError("its checksum is wrong")
-    details = json.loads(extra) if extra else {}
+    fields = {
+        "id": photo_id,
+        "stable_id": photo_id if stable_id is None else stable_id,
+        "file": file_name(file),
+        "links": links,
+        "stamp": stamp,
+        "size": size,
+        "pixels": pixel_digest,
+        "fingerprint": fingerprint,
+        "owner": owner,
+        "taken": taken,
+        "place": None if north is None else (north, east),
+        "borrowed": bool(borrowed),
+        "rating": rating,
+        "camera": camera,
+        "lens": lens,
+    }
+    if details:
+        fields.update(_from_json(details)[0])
+    return fields
+
+
+def from_fields(fields: Fields, codec: KeywordCodec) -> StoredPhoto:
     metadata = Metadata(
-        codec.keywords(links),
-        details.get("title", ""),
-        details.get("description", ""),
-        owner,
-        taken,
-        None if place[0] is None else (place[0], place[1]),
-        tuple(details.get("people", ())),
-        details.get("credit", ""),
-        details.get("licence", ""),
-        bool(borrowed),
-        rating,
-        camera,
-        lens,
-        tuple(details.get("guessed", ())),
-        details.get("catalogue", ""),
+        codec.keywords(fields["links"]),
+        fields.get("title", ""),
+        fields.get("description", ""),
+        fields["owner"],
+        fields["taken"],
+        fields["place"],
+        tuple(fields.get("people", ())),
+        fields.get("credit", ""),
+        fields.get("licence", ""),
+        fields["borrowed"],
+        fields["rating"],
+        fields["camera"],
+        fields["lens"],
+        tuple(fields.get("guessed", ())),
+        fields.get("catalogue", ""),
     )
     return StoredPhoto(
-        file_name(file),
+        fields["file"],
         metadata,
-        stamp,
-        size,
-        pixel_digest,
-        tuple(details.get("listed", ())),
-        tuple(details.get("rejected", ())),
-        photo_id,
-        fingerprint and Fingerprint(fingerprint),
-        tuple(details.get("overruled", ())),
-        photo_id if stable_id is None else stable_id,
-        tuple(details.get("dismissed", ())),
+        fields["stamp"],
+        fields["size"],
+        fields["pixels"],
+        tuple(fields.get("listed", ())),
+        tuple(fields.get("rejected", ())),
+        fields["id"],
+        fields["fingerprint"] and Fingerprint(fields["fingerprint"]),
+        tuple(fields.get("overruled", ())),
+        fields["stable_id"],
+        tuple(fields.get("dismissed", ())),
     )

@@ -14,10 +14,10 @@ import numpy as np
 
 from tagkin.batches import in_pages
 from tagkin.database import among
-from tagkin.records import Fingerprint, Floats, Ints, Keyword
+from tagkin.records import Fingerprint, Floats, Ints
 from tagkin.store.damage import Damaged, decoding
 from tagkin.store.keywords import KeywordCodec, StoredKeyword, integers, read_keywords
-from tagkin.store.photos import StoredPhoto, file_key, file_name, from_row
+from tagkin.store.photos import Fields, StoredPhoto, fields_of, file_key, file_name, from_fields
 from tagkin.store.vectors import Packed, map_rows, unpack
 
 Arrays = dict[str, np.ndarray]
@@ -117,6 +117,13 @@ class Reader:
         """One page of all the photos, in the order of their ids."""
         return self._photos_where("id > ? ORDER BY id LIMIT ?", photo_id, limit)
 
+    def fields_after(self, photo_id: int) -> list[Fields]:
+        """Like `photos_after` and several times as quick, with links in place of keywords."""
+        query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT 500"
+        rows = self.database.execute(query, (photo_id,)).fetchall()
+        with decoding("a photo's record"):
+            return [*map(fields_of, rows)]
+
     def overruled_claims(self, start: str) -> list[tuple[int, str]]:
         """Each entry of a photo's `overruled` that starts so, with the photo's id."""
         query = (
@@ -134,12 +141,10 @@ class Reader:
     def pages(self, table: str, columns: str) -> Iterator[list[Any]]:
         return in_pages(lambda after: self.rows_after(table, columns, after), itemgetter(0), -1)
 
-    def lists_after(self, digest: bytes) -> list[tuple[bytes, tuple[Keyword, ...]]]:
-        """One page of the keyword lists that came without photos, in the order of their digests."""
+    def lists_after(self, digest: bytes) -> list[tuple[bytes, bytes]]:
+        """One page of the keyword lists that came without photos: digests, in order, and links."""
         query = "SELECT * FROM keyword_lists WHERE digest > ? ORDER BY digest LIMIT 2000"
-        rows = self.database.execute(query, (digest,)).fetchall()
-        with decoding("a keyword list"):
-            return [(key, self.codec.keywords(links)) for key, links in rows]
+        return self.database.execute(query, (digest,)).fetchall()
 
     def packed_vectors(self, *, in_order: bool = False) -> Packed:
         """`in_order` if the rows will be read one after another."""
@@ -173,11 +178,14 @@ class Reader:
             raise Damaged("a keyword is missing")
         return keywords
 
-    def keyword_fields(self) -> list[Any]:
+    def keyword_fields(self, start: int, end: int) -> list[Any]:
         """Each keyword's path, two flags and synonyms, by id. Far quicker than `keywords`."""
-        query = "SELECT group_concat(keyword) FROM terms NOT INDEXED"
+        query = "SELECT group_concat(keyword) FROM terms WHERE id >= ? AND id < ?"
+        (joined,) = self.database.execute(query, (start, end)).fetchone()
         with decoding("a keyword"):
-            fields: list[Any] = json.loads(f"[{self.database.execute(query).fetchone()[0] or ''}]")
+            fields: list[Any] = json.loads(f"[{joined or ''}]")
+        if len(fields) != end - start:
+            raise Damaged("a keyword is missing")
         return fields
 
     def keywords_withheld_as(self, reasons: Iterable[str]) -> Ints:
@@ -208,4 +216,4 @@ class Reader:
 
     def _photos(self, rows: list[Any]) -> list[StoredPhoto]:
         with decoding("a photo's record"):
-            return [from_row(row, self.codec) for row in rows]
+            return [from_fields(fields_of(row), self.codec) for row in rows]

@@ -22,6 +22,7 @@ from tagkin.store.damage import Damaged
 Packed = NDArray[Any]
 
 _LARGE_AXES, _SHRINK = {768: [215, 242]}, 4  # by the number of dimensions; part of the format
+LARGEST_NUMBER = 127 * _SHRINK  # that `whole_numbers` gives for a sound row
 _BLOCK = 128  # vectors that stay in the processor's cache through several passes
 _READ_WHOLE = 2**26  # bytes up to which reading ahead of a row is worth it
 _EXACT_SUMS = 2**24  # up to here, float32 adds whole numbers without rounding

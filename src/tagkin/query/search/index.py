@@ -95,7 +95,7 @@ class SearchIndex:
     @gc_paused()
     def _keyword_texts(self) -> TextColumn:
         with self.store.reading() as reader:
-            fields = reader.keyword_fields()[: self._keywords]
+            fields = reader.keyword_fields(0, self._keywords)
         return TextColumn([BREAK.join(path + synonyms) for path, _, _, synonyms in fields])
 
 

@@ -18,6 +18,7 @@ from tagkin.sources.dumps.rows import (
     DumpedPhoto,
     KeywordList,
     KeywordsInUse,
+    KeywordTable,
     Row,
     read_header,
     read_row,
@@ -91,7 +92,7 @@ def is_dump(path: str) -> bool:
     return False
 
 
-def write_dump(path: Path, rows: Iterable[Row]) -> None:
+def write_dump(path: Path, rows: Iterable[Row], keywords: KeywordTable) -> None:
     """Whole or not at all, and in the place of no file but an earlier dump."""
     if path.suffix.lower() not in _KINDS:
         raise TagkinError(f"{path}: a dump's name ends in .jsonl or .parquet.")
@@ -99,7 +100,7 @@ def write_dump(path: Path, rows: Iterable[Row]) -> None:
         if path.exists() and path.stat().st_size and not is_dump(str(path)):
             raise TagkinError(f"{path} is not a dump, so it was left alone. Choose another name.")
         with atomic_write(path.resolve()) as temporary, temporary.open("wb") as file:
-            _kind(str(path)).write(file, _ended(rows))
+            _kind(str(path)).write(file, _ended(rows), keywords)
     except OSError as error:
         raise TagkinError(f"Cannot write {path}: {error.strerror or error}.") from error
 

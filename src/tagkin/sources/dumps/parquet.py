@@ -1,18 +1,17 @@
 """Dumps as Parquet. A row that the columns cannot hold is JSON, in the column `json`."""
 
-import json
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from typing import Any, BinaryIO
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tagkin.batches import in_batches
+from tagkin.batches import consume_in_thread, in_batches
 from tagkin.sources.dumps.json_lines import from_json, to_json
-from tagkin.sources.dumps.rows import MARK, TEXTS, Row
+from tagkin.sources.dumps.rows import MARK, ORIGIN_NAMES, TEXTS, KeywordTable, Row
+from tagkin.store.keywords import LINK, ORIGINS
 
 _BATCH, _BATCHES_A_GROUP = 500, 40
 _TEXT, _TEXT_LIST = pa.string(), pa.list_(pa.string())
@@ -43,16 +42,11 @@ def is_dump(file: BinaryIO) -> bool:
         return False
 
 
-def write(file: BinaryIO, rows: Iterable[Row]) -> None:
-    with (
-        pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer,
-        ThreadPoolExecutor(1) as pool,  # compresses one group while the next is read
-    ):
-        written = pool.submit(bool)
-        for group in in_batches(map(_batch, in_batches(rows, _BATCH)), _BATCHES_A_GROUP):
-            written.result()
-            written = pool.submit(writer.write_table, pa.Table.from_batches(group))
-        written.result()
+def write(file: BinaryIO, rows: Iterable[Row], keywords: KeywordTable) -> None:
+    batches = map(_Converter(keywords).batch, in_batches(rows, _BATCH))
+    with pq.ParquetWriter(file, _SCHEMA, compression="zstd", write_page_checksum=True) as writer:
+        groups = map(pa.Table.from_batches, in_batches(batches, _BATCHES_A_GROUP))
+        consume_in_thread(writer.write_table, groups)
 
 
 def read(file: BinaryIO) -> Iterator[Row | None]:
@@ -72,46 +66,76 @@ def read(file: BinaryIO) -> Iterator[Row | None]:
         raise ValueError(error) from error
 
 
-def _batch(rows: list[Row]) -> Any:
-    rows = [row if row.keys() <= _COLUMNS else _as_json(row) for row in rows]
+class _Converter:
+    """Turns rows into columns."""
+
+    def __init__(self, keywords: KeywordTable) -> None:
+        self._keywords = keywords
+        self._converted = pa.array([], _KEYWORD)  # null for a keyword that is not valid Unicode
+
+    def batch(self, rows: list[Row]) -> Any:
+        if new := self._keywords[len(self._converted) :]:
+            self._converted = pa.concat_arrays([self._converted, _keyword_array(new)])
+        rows = [row if row.keys() <= _COLUMNS else self._as_json(row) for row in rows]
+        try:
+            return self._columns(rows)
+        except UnicodeError:
+            return self._columns(
+                [r if _is_unicode(self._whole(r)) else self._as_json(r) for r in rows]
+            )
+
+    def _columns(self, rows: list[Row]) -> Any:
+        """Arrow would look up every field in every row."""
+        used = set[str]().union(*rows)
+        columns = [
+            self._column([row.get(field.name) for row in rows], field)
+            if field.name in used
+            else pa.nulls(len(rows), field.type)
+            for field in _SCHEMA
+        ]
+        return pa.record_batch(columns, _SCHEMA)
+
+    def _column(self, cells: list[Any], field: Any) -> Any:
+        filled = [cell for cell in cells if cell is not None]
+        if filled and field.name == "vector":
+            values, unit = pa.array(np.concatenate(filled), field.type.value_type), 1
+        elif field.name == "keywords":
+            values, unit = self._linked(np.frombuffer(b"".join(filled), LINK)), LINK.itemsize
+        else:
+            return pa.array(cells, field.type)
+        sizes = (0 if cell is None else len(cell) // unit for cell in cells)
+        ends, absent = np.cumsum([0, *sizes], dtype=np.int32), [cell is None for cell in cells]
+        return pa.ListArray.from_arrays(ends, values, mask=pa.array(absent))
+
+    def _linked(self, links: np.ndarray) -> Any:
+        if (keywords := self._converted.take(links // ORIGINS)).null_count:
+            raise UnicodeError
+        path, _, *flags = keywords.flatten()
+        origin = pa.array(ORIGIN_NAMES).take(links % ORIGINS)
+        return pa.StructArray.from_arrays([path, origin, *flags], fields=_KEYWORD)
+
+    def _whole(self, row: Row) -> Row:
+        """With keywords in place of links, and without the vector."""
+        whole = {name: value for name, value in row.items() if name != "vector"}
+        if "keywords" in row:
+            links = np.frombuffer(row["keywords"], LINK).tolist()
+            whole["keywords"] = [*map(self._keywords.linked, links)]
+        return whole
+
+    def _as_json(self, row: Row) -> Row:
+        return {"json": to_json(self._whole(row)), "vector": row.get("vector")}
+
+
+def _keyword_array(keywords: list[Row]) -> Any:
     try:
-        return pa.record_batch(_columns(rows, _SCHEMA), _SCHEMA)
-    except UnicodeEncodeError:
-        return pa.record_batch(_columns([*map(_in_unicode, rows)], _SCHEMA), _SCHEMA)
+        return pa.array(keywords, _KEYWORD)
+    except UnicodeError:
+        return pa.array([row if _is_unicode(row) else None for row in keywords], _KEYWORD)
 
 
-def _columns(rows: list[Row], fields: Any) -> list[Any]:
-    """Arrow would look up every field in every row, and convert vectors number by number."""
-    used = set[str]().union(*rows)
-    return [
-        _column([row.get(field.name) for row in rows], field)
-        if field.name in used
-        else pa.nulls(len(rows), field.type)
-        for field in fields
-    ]
-
-
-def _column(cells: list[Any], field: Any) -> Any:
-    filled = [cell for cell in cells if cell is not None]
-    if filled and field.name == "vector":
-        values = pa.array(np.concatenate(filled), field.type.value_type)
-    elif field.name == "keywords":
-        parts = _columns([*chain.from_iterable(filled)], _KEYWORD)
-        values = pa.StructArray.from_arrays(parts, fields=_KEYWORD)
-    else:
-        return pa.array(cells, field.type)
-    ends = np.cumsum([0, *(0 if cell is None else len(cell) for cell in cells)], dtype=np.int32)
-    return pa.ListArray.from_arrays(ends, values, mask=pa.array([cell is None for cell in cells]))
-
-
-def _in_unicode(row: Row) -> Row:
+def _is_unicode(row: Row) -> bool:
     try:
-        json.dumps(row, ensure_ascii=False, default=np.size).encode()
-    except UnicodeEncodeError:
-        return _as_json(row)
-    return row
-
-
-def _as_json(row: Row) -> Row:
-    rest = {name: value for name, value in row.items() if name != "vector"}
-    return {"json": to_json(rest), "vector": row.get("vector")}
+        orjson.dumps(row)
+    except orjson.JSONEncodeError:
+        return False
+    return True

@@ -2,21 +2,24 @@
 
 a header; `words`, which lists the keywords in use; a row for each photo; a row for each keyword
 list; and an end, which gives its own number.
+
+On their way to the file, rows hold their `keywords` as the library does: as links. A keyword is on
+many photos, so each kind of file converts it once, from a `KeywordTable`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from itertools import compress
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from tagkin.records import Fingerprint, Floats, Keyword, Metadata, Origin
 from tagkin.store import EncoderRecord, StoredPhoto
+from tagkin.store.keywords import ORIGINS
+from tagkin.store.photos import Fields
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -26,9 +29,8 @@ TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens",
 _OF_METADATA = (*TEXTS, "people", "borrowed", "rating", "guessed")
 _OF_PHOTO = ("rejected", "listed", "overruled", "dismissed", "stamp", "size")
 _OPTIONAL = (*_OF_METADATA, *_OF_PHOTO)  # left out of a row where they are empty
-_optional = attrgetter(*(f"metadata.{name}" for name in _OF_METADATA), *_OF_PHOTO)
 _FLAGS = ("person", "private", "synonyms")
-_ORIGINS = {origin: origin.name.lower() for origin in Origin}
+ORIGIN_NAMES = [origin.name.lower() for origin in Origin]
 _LISTABLE = {*Metadata.__slots__} - {"keywords"}
 
 
@@ -59,32 +61,46 @@ class KeywordList:
     keywords: tuple[Keyword, ...]
 
 
+class KeywordTable(list[Row]):
+    """A library's keywords by id, as `words` has them. It grows if the library does."""
+
+    def add(self, path: list[str], person: bool, private: bool, synonyms: list[str]) -> None:
+        row: Row = {"path": tuple(path), "origin": ORIGIN_NAMES[Origin.FILE]}
+        if person or private or synonyms:
+            flags = bool(person), bool(private), synonyms
+            row.update(compress(zip(_FLAGS, flags, strict=True), flags))
+        self.append(row)
+
+    def linked(self, link: int) -> Row:
+        return self[link // ORIGINS] | {"origin": ORIGIN_NAMES[link % ORIGINS]}
+
+
 def header_row(header: Header) -> Row:
     return {MARK: VERSION, **asdict(header)}
 
 
-def keywords_row(keywords: Iterable[Keyword]) -> Row:
-    return {"words": _keyword_rows(keywords)}
+def keywords_row(keywords: list[Row]) -> Row:
+    return {"words": keywords}
 
 
-def list_row(digest: bytes, keywords: Iterable[Keyword]) -> Row:
-    return {"list": digest.hex(), "keywords": _keyword_rows(keywords)}
+def list_row(digest: bytes, links: bytes) -> Row:
+    return {"list": digest.hex(), "keywords": links}
 
 
-def photo_row(photo: StoredPhoto, codes: np.ndarray | None) -> Row:
+def photo_row(photo: Fields, codes: np.ndarray | None) -> Row:
     """`codes` is the vector as it is stored: its direction, in whole numbers."""
-    metadata = photo.metadata
-    row: Row = {"file": photo.file, "keywords": _keyword_rows(metadata.keywords)}
-    row.update(compress(zip(_OPTIONAL, values := _optional(photo), strict=True), values))
-    if photo.pixel_digest:
-        row["pixels"] = photo.pixel_digest.hex()
-    if photo.fingerprint:
-        row["fingerprint"] = photo.fingerprint.hex()
-    if metadata.taken is not None:
-        row["taken"] = metadata.taken
-    if metadata.place:
-        row["latitude"], row["longitude"] = metadata.place
-    row["vector"] = codes
+    row: Row = {"file": photo["file"], "keywords": photo["links"]}
+    for name in _OPTIONAL:
+        if value := photo.get(name):
+            row[name] = value
+    for name in "pixels", "fingerprint":
+        if value := photo[name]:
+            row[name] = value.hex()
+    if photo["taken"] is not None:
+        row["taken"] = photo["taken"]
+    if photo["place"]:
+        row["latitude"], row["longitude"] = photo["place"]
+    row["vector"] = codes  # last, which `json_lines` relies on
     return row
 
 
@@ -144,15 +160,6 @@ def _vector(numbers: object, dimensions: int) -> Floats | None:
     if vector.shape != (dimensions,) or vector.dtype.kind != "i" or not vector.any():
         raise ValueError(f"its vector is not {dimensions} whole numbers")
     return vector.astype(np.float32)
-
-
-def _keyword_rows(keywords: Iterable[Keyword]) -> list[Row]:
-    rows = []
-    for keyword in keywords:
-        rows.append(row := {"path": keyword.path, "origin": _ORIGINS[keyword.origin]})
-        if keyword.person or keyword.private or keyword.synonyms:
-            row.update((name, flag) for name in _FLAGS if (flag := getattr(keyword, name)))
-    return rows
 
 
 def _keywords(row: Row, name: str) -> tuple[Keyword, ...]:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from tagkin.records import Flags, Keyword
+from tagkin.records import Flags
 from tagkin.store.photos import CHECKED, UNREAD, file_key, file_name
 from tagkin.store.repair.unused import erase_keywords, is_erased
 from tagkin.store.schema import add_functions
@@ -60,7 +60,7 @@ def repair_keywords(transaction: Transaction) -> tuple[Flags, Flags, int]:
     for keyword_id, stated, stored, withheld, spelling in rows:
         sound = stated in (None, crc32(stored or b"")) and _is_text(withheld)
         if sound and _is_text(spelling) and _is_keyword(fields := _parsed(stored)):
-            erased[keyword_id] = is_erased(Keyword(tuple(fields[0])), keyword_id)
+            erased[keyword_id] = is_erased(fields[0], keyword_id)
             real[keyword_id], voting[keyword_id] = not erased[keyword_id], not withheld
     if garbled := np.flatnonzero(~real & ~erased).tolist():
         erase_keywords(transaction, garbled)

@@ -1,7 +1,7 @@
 """What removed photos leave behind: their rows of vectors, and keywords that nothing links to."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 from pathlib import Path
 from zlib import crc32
@@ -19,11 +19,12 @@ from tagkin.store.vectors import blank_rows
 
 RETRACTED = "retracted"  # in `meta`: ids of keywords that were given by mistake, and hide nothing
 _CHUNK = 20_000
+_NAMING_PEOPLE = """CASE WHEN instr(details, '"people"') THEN details END"""
 _ERASED = "tagkin:erased="
 
 
-def is_erased(keyword: Keyword, keyword_id: int) -> bool:
-    return keyword.path == (f"{_ERASED}{keyword_id}",)
+def is_erased(path: Sequence[str], keyword_id: int) -> bool:
+    return len(path) == 1 and path[0] == f"{_ERASED}{keyword_id}"
 
 
 def erase_keywords(transaction: Transaction, ids: Iterable[int]) -> None:
@@ -48,10 +49,11 @@ def erase_vectors(writer: Reader, file: Path, kind: np.dtype[np.void]) -> None:
 
 def all_keywords(store: Store, chosen: Flags) -> Iterator[StoredKeyword]:
     """The keywords whose ids are chosen, but for the stand-ins of erased ones."""
-    for start in range(0, len(chosen), _CHUNK):
+    ids = np.flatnonzero(chosen)
+    for start in range(0, len(ids), _CHUNK):
         with store.reading() as reader:
-            keywords = reader.keywords(start, min(start + _CHUNK, len(chosen)))
-        yield from (t for t in keywords if chosen[t.id] and not is_erased(t.keyword, t.id))
+            keywords = reader.keywords_by_id(ids[start : start + _CHUNK])
+        yield from (t for t in keywords if not is_erased(t.keyword.path, t.id))
 
 
 def needed_keywords(store: Store) -> Flags:
@@ -75,11 +77,11 @@ def _in_use(store: Store) -> tuple[Flags, set[str]]:
         used = np.zeros(reader.keyword_count(), bool)
     people: set[str] = set()
     with decoding("a photo's record"):
-        for table, details in ("photos", "details"), ("keyword_lists", "NULL"):
+        for table, details in ("photos", _NAMING_PEOPLE), ("keyword_lists", "NULL"):
             for rows in store.rows(table, f"keywords, {details}"):
                 ids = np.frombuffer(b"".join(row[1] for row in rows), LINK) // ORIGINS
                 used[ids[ids < len(used)]] = True
-                for text in {row[2] for row in rows if row[2] and '"people"' in row[2]}:
+                for text in {row[2] for row in rows if row[2]}:
                     people.update(json.loads(text).get("people", ()))
     return used, people
 
