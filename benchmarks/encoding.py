@@ -19,6 +19,9 @@ from encoding_peer import Peer
 from PIL import Image, JpegImagePlugin
 
 from tagkin import Library
+from tagkin.encoders import open_encoder
+
+ROUNDS = 5
 
 
 def copy_small_photos(data, folder, count):
@@ -52,21 +55,31 @@ def rate(job, files):
     return len(files) / (time.perf_counter() - started), result
 
 
-def compare(kind, folder, scratch):
-    """Every model is loaded, and every file has been read, before the clock starts."""
+def one_round(folder, share, plain, threaded, pool):
+    """The rates of `add` on the whole folder and of both peers on a share, and the vectors."""
     files = sorted(folder.glob("*.jpg"))
-    with Library(folder.with_suffix(".library")) as library:
-        cores = library.encoder.streams
-        plain, threaded = Peer(scratch, cores), Peer(scratch)
+    with TemporaryDirectory() as scratch, Library(scratch) as library:
         library.encoder.load()
-        with ThreadPoolExecutor(cores) as pool:
-            exact = [*pool.map(partial(threaded.encode_file, draft=False), files)]
-            fastest, _ = rate(lambda: [*pool.map(threaded.encode_file, files)], files)
+        fastest, _ = rate(lambda: [*pool.map(threaded.encode_file, share)], share)
         ours, report = rate(lambda: library.add(folder), files)
-        usual, _ = rate(lambda: [*map(plain.encode_file, files)], files)
+        usual, _ = rate(lambda: [*map(plain.encode_file, share)], share)
         if report.encoded != len(files):
             raise SystemExit(f"Only {report.encoded} of {len(files)} files were encoded: {report}")
-        stored = [library.look(file).vector for file in files]
+        return (ours, usual, fastest), [library.look(file).vector for file in files]
+
+
+def compare(kind, folder, scratch):
+    """Every model is loaded, and every file has been read, before the clock starts.
+
+    The contestants take turns, since a shared machine's speed drifts.
+    """
+    files, cores = sorted(folder.glob("*.jpg")), open_encoder().streams
+    plain, threaded = Peer(scratch, cores), Peer(scratch)
+    with ThreadPoolExecutor(cores) as pool:
+        exact = [*pool.map(partial(threaded.encode_file, draft=False), files)]
+        rounds = [one_round(folder, files[n::ROUNDS], plain, threaded, pool) for n in range(ROUNDS)]
+    ours, usual, fastest = np.median([rates for rates, _ in rounds], axis=0)
+    stored = rounds[0][1]
     cosines = np.einsum("nd,nd->n", stored, exact)
     print(
         f"| {kind} | {ours:.1f} | {usual:.1f} ({ours / usual:.2f}x) "

@@ -8,7 +8,7 @@ from tagkin.errors import TagkinError
 from tagkin.review import ReviewPhoto
 from tagkin.review.background import BackgroundAnalysis
 
-ONE_STREAM = SimpleNamespace(streams=1, batch_size=2)
+ONE_STREAM = SimpleNamespace(streams=1, batch_size=4)
 
 
 def photo(index):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 DEVICE_VARIABLE = "TAGKIN_DEVICE"
+CPU_BATCH = 4  # the model empties the processor's caches, so photos are read faster in a row
 GPU_BATCH = 32  # over 6,000 tokens, which fill a large card and fit a small one
 
 

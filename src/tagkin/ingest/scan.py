@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -136,11 +137,19 @@ class Scanner:
             ]
             with self._store.reading() as reader:
                 stamps = reader.stamps(files)
-            for unread, run in groupby((self._begin(r, stamps) for r in some), _is_unread):
+            begun = [self._begin(record, stamps) for record in some]
+            left = sum(map(_is_unread, begun)) if len(some) < _LOOKUP else sys.maxsize
+            for unread, run in groupby(begun, _is_unread):
                 scans: Iterator[Any] = run
-                while unread and (batch := [*islice(scans, embedder.batch_size)]):
+                while unread and (batch := [*islice(scans, self._size(embedder, left))]):
+                    left -= len(batch)
                     yield batch
                 yield from scans
+
+    def _size(self, embedder: Embedder, left: int) -> int:
+        """Batches shrink towards the end of a job, so that every core works until then."""
+        most = embedder.batch_size
+        return min(max(left // (2 * self._encoder.streams), most // 4, 1), most)
 
     def _begin(
         self, record: Record | Failure, stamps: dict[str, tuple[str, bool]]

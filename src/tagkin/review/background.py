@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
-from tagkin.encoders import Encoder
+from tagkin.encoders import GPU_BATCH, Encoder
 from tagkin.errors import TagkinError
 from tagkin.review.photos import ReviewPhoto
 
@@ -54,7 +54,8 @@ class BackgroundAnalysis:
                 self._stopping.wait(0.2)
             elif taken := self._take(size):
                 self._try(taken)
-                size = 1 if self.error else self._encoder.batch_size
+                # On the CPU, a batch would keep the photo on screen waiting.
+                size = GPU_BATCH if self._encoder.batch_size == GPU_BATCH and not self.error else 1
             elif stream:
                 return  # the first thread is enough for photos that turn up later
             else:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tagkin.batches import in_batches
 from tagkin.calibration import SIGLIP_2
+from tagkin.encoders.base import CPU_BATCH
 from tagkin.encoders.siglip.checkpoint import DEFAULT_CHECKPOINT, Checkpoint
 from tagkin.records import Floats, Regions
 
@@ -68,7 +69,7 @@ class SiglipEncoder:
 
     @property
     def batch_size(self) -> int:
-        return self._photo_tower.part.batch_size if self._photo_tower.part else 1
+        return max(self._photo_tower.part.batch_size if self._photo_tower.part else 1, CPU_BATCH)
 
     def load(self) -> None:
         self._photo_tower()

@@ -69,15 +69,58 @@ class Grid:
         weight, usual = layer.weight * self.step, (self.mean - self.centre) / self.step
         if self.mixed:
             weight, usual = mix(weight), mix(usual)
-        # Without VNNI, x86 adds two neighbouring products in 16 bits. A pair of weights that sums
-        # to 128 at most cannot overflow there, and loses less than 7-bit weights would.
-        pairs = weight[:, 0::2] + weight[:, 1::2]
-        scale = np.maximum(np.abs(pairs).max(1), np.abs(weight).max(1)).clip(1e-12) / 127
+        scale = _scale(weight)
         whole = np.rint(weight / scale[:, None])
         # Whatever rounding did to the weights, the mean input still gives the right output.
         bias = layer.bias + layer.weight @ self.mean - scale * (whole @ (usual + self.zero))
-        operands = codes, whole.astype(np.int8).T, 1.0, scale, np.uint8(0), np.int8(0), bias
-        return graph.fused("MatMulIntegerToFloat", *operands)
+        return _product(graph, codes, Linear(whole, bias), scale)
+
+
+def apply_to_one(graph: Graph, layer: Linear, x: str) -> str:
+    """Apply a layer to a single row, whose own range gives its step. No grid is needed."""
+    scale = _scale(layer.weight)
+    whole = np.rint(layer.weight / scale[:, None]).astype(np.int8)
+    return graph.fused("DynamicQuantizeMatMul", x, whole.T, scale, np.int8(0), layer.bias)
+
+
+def apply_to_pixels(graph: Graph, kernel: Floats, patches: str) -> str:
+    """Multiply patches of a photo's own bytes by a kernel of (outputs, rows, columns, colours).
+
+    Neighbouring pixels are alike, so plain rounding errors would add up. Here each weight takes
+    over its neighbour's error, along a path that winds through the patch, and they cancel.
+    """
+    outputs, side, _, colours = kernel.shape
+    scale = _scale(kernel.reshape(outputs, -1), 126)  # this rounding can be out by a whole step
+    path = np.arange(side * side).reshape(side, side)
+    path[1::2] = path[1::2, ::-1]
+    along = kernel.reshape(outputs, -1, colours)[:, path.ravel()] / scale[:, None, None]
+    whole = np.diff(np.rint(along.cumsum(1)), axis=1, prepend=0)[:, path.ravel()]
+    bias = 127.5 * scale * (along.sum((1, 2)) - whole.sum((1, 2)))  # grey gives the exact output
+    return _product(graph, patches, Linear(whole.reshape(outputs, -1), bias), scale)
+
+
+def cosines(graph: Graph, normal: str, width: int, factor: float) -> str:
+    """`factor` times the cosine of each pair of rows that a plain layer norm has given."""
+    step = width**0.5 / 111  # such rows are then short enough for no pair of products to overflow
+    rows = graph.op("QuantizeLinear", normal, step, zero := np.uint8(MIXED_ZERO))
+    columns = graph.op("Transpose", graph.op("QuantizeLinear", normal, step, np.int8(0)))
+    return graph.fused("MatMulIntegerToFloat", rows, columns, factor * step**2 / width, 1.0, zero)
+
+
+def _scale(weight: Floats, most: int = 127) -> Floats:
+    """Each row's step.
+
+    Without VNNI, x86 adds two neighbouring products in 16 bits. A pair of weights that sums to 128
+    at most cannot overflow there, and loses less than 7-bit weights would.
+    """
+    pairs = weight[:, 0::2] + weight[:, 1::2]
+    scale: Floats = np.maximum(np.abs(pairs).max(1), np.abs(weight).max(1)).clip(1e-12) / most
+    return scale
+
+
+def _product(graph: Graph, codes: str, whole: Linear, scale: Floats) -> str:
+    operands = codes, whole.weight.astype(np.int8).T, 1.0, scale, np.uint8(0), np.int8(0)
+    return graph.fused("MatMulIntegerToFloat", *operands, whole.bias)
 
 
 def save_grids(path: Path, grids: dict[str, Grid]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from tagkin.encoders.siglip.quantisation import cosines
 from tagkin.encoders.siglip.transformer import Transformer
 from tagkin.records import Floats
 
@@ -27,8 +28,7 @@ class Merger:
     def merge(self, block: int, x: str, attention: str, tolerance: float) -> str:
         op, normal = self._model.graph.op, self._model.normalise(x)
         importance = self._importance(block, normal, attention)
-        alpha = -2 / self._model.tower.width
-        likeness = self._model.graph.fused("FusedMatMul", normal, normal, transB=1, alpha=alpha)
+        likeness = cosines(self._model.graph, normal, self._model.tower.width, -2)
         distance = op("Add", likeness, 2.0)  # squared, between unit vectors
 
         outranks = op("Greater", importance, op("Transpose", importance))

@@ -16,7 +16,7 @@ from tagkin.encoders.siglip import DEFAULT_IDENTITY
 from tagkin.encoders.siglip.checkpoint import WEIGHTS, Checkpoint
 from tagkin.encoders.siglip.graph import Graph
 from tagkin.encoders.siglip.linear import Linear
-from tagkin.encoders.siglip.quantisation import Grid, load_grids
+from tagkin.encoders.siglip.quantisation import Grid, apply_to_one, apply_to_pixels, load_grids
 from tagkin.encoders.siglip.token_merge import Merger
 from tagkin.encoders.siglip.transformer import Transformer
 from tagkin.encoders.siglip.weights import Weights
@@ -60,7 +60,7 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
     """From a photo's bytes, (side, side, 3), to its vector, its last tokens and their areas."""
     weights = Weights(checkpoint.file(WEIGHTS))
     model = Transformer(graph, weights, "vision_model", checkpoint.photos, tuning.grids)
-    x, patches = _embed_patches(model, checkpoint)
+    x, patches = _embed_patches(model, checkpoint, bool(tuning.grids))
     model.count = None if tuning.tolerances else patches
     probes, values = _pooling_head(model)
     merger = Merger(model, patches, probes)
@@ -72,7 +72,7 @@ def photo_tower(checkpoint: Checkpoint, graph: Graph, tuning: Tuning) -> Written
     x = model.normalise(x)
     tokens = model.by_input(x)
     averages = graph.op("MatMul", merger.pooling_attention(x), tokens)
-    vector = _head_output(model, _attended(model, averages, values))
+    vector = _head_output(model, _attended(model, averages, values), bool(tuning.grids))
     return model, vector, tokens, merger.areas()
 
 
@@ -119,7 +119,7 @@ def _positions(model: Transformer, name: str, count: int | None = None) -> Float
     return positions
 
 
-def _embed_patches(model: Transformer, checkpoint: Checkpoint) -> tuple[str, int]:
+def _embed_patches(model: Transformer, checkpoint: Checkpoint, in_bytes: bool) -> tuple[str, int]:
     """The patch convolution as a matrix product, with the pixels' mean and spread folded in."""
     graph, weights, side = model.graph, model.weights, checkpoint.side
     name = "vision_model.embeddings"
@@ -131,15 +131,18 @@ def _embed_patches(model: Transformer, checkpoint: Checkpoint) -> tuple[str, int
     offset = (kernel * checkpoint.pixel_mean).sum((1, 2, 3))
     bias = np.asarray(weights[f"{name}.patch_embedding.bias"] + positions - offset, np.float32)
 
-    x = graph.as_floats(graph.input("input", np.uint8, [None, side, side, 3]))
+    x = graph.input("input", np.uint8, [None, side, side, 3])
+    x = x if in_bytes else graph.as_floats(x)
     if side % patch:
         x = graph.op("Slice", x, [0, 0], [across * patch] * 2, [1, 2])
     x = graph.op("Reshape", x, [-1, across, patch, across, patch * 3])
     x = graph.op("Transpose", x, perm=[0, 1, 3, 2, 4])
     x = graph.op("Reshape", x, [-1, across**2, patch**2 * 3])
-    # Divided by 255, the weights would be too small for float16.
-    x = Linear(kernel.reshape(len(kernel), -1), bias).apply(graph, graph.op("Mul", x, 1 / 255))
-    return model.as_rows(x), across**2
+    if in_bytes:
+        x = apply_to_pixels(graph, kernel / 255, x)
+    else:  # divided by 255, the weights would be too small for float16
+        x = graph.op("MatMul", graph.op("Mul", x, 1 / 255), kernel.reshape(len(kernel), -1).T)
+    return model.as_rows(graph.op("Add", x, bias)), across**2
 
 
 def _pooling_head(model: Transformer) -> tuple[Floats, Linear]:
@@ -167,11 +170,14 @@ def _attended(model: Transformer, averages: str, values: Linear) -> str:
     return Linear.read(model.weights, f"{_HEAD}.attention.out_proj").apply(graph, x)
 
 
-def _head_output(model: Transformer, x: str) -> str:
-    """The pooling head's feed-forward step, never in 8 bits."""
+def _head_output(model: Transformer, x: str, in_bytes: bool) -> str:
+    """The pooling head's feed-forward step. For one row, the time goes into reading weights."""
     graph, (up, down) = model.graph, _head_layers(model.weights)
-    hidden = model.gelu(up.apply(graph, model.normalise(x)))
-    return graph.op("Add", x, down.apply(graph, hidden))
+
+    def apply(layer: Linear, row: str) -> str:
+        return apply_to_one(graph, layer, row) if in_bytes else layer.apply(graph, row)
+
+    return graph.op("Add", x, apply(down, model.gelu(apply(up, model.normalise(x)))))
 
 
 def _head_layers(weights: Weights) -> tuple[Linear, Linear]:
