@@ -83,7 +83,7 @@ def test_a_worker_killed_in_mid_run_costs_no_photo_and_doubles_none(cluster, tmp
     library.encoder.load()
     command = [sys.executable, "-m", "tagkin", "add", folder, "--ray", cluster.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as adding:
-        while not (any(library.photos()) and len(workers := busy_workers(cluster)) == 2):
+        while len(workers := busy_workers(cluster)) < 2:
             assert adding.poll() is None, adding.stderr.read() or "both nodes were never busy"
             time.sleep(0.05)
         workers[0].kill()
