@@ -5,6 +5,7 @@ import pytest
 from scenes import SCENES, record, sample, scene_records, vector, words
 
 from tagkin import Library
+from tagkin.ranking.blend.fit import leave_one_out
 from tagkin.ranking.blend.model import PROFILE, SHIPPED, WEIGHTS, model_of, shipped_weights
 from tagkin.ranking.blend.profile import folded
 from tagkin.ranking.blend.signals import SIGNALS, Evidence, Signal, columns
@@ -272,3 +273,31 @@ def test_a_town_is_held_back_in_a_library_with_positions_but_no_times(library):
     )
     (photo,) = library.look_all(record("/new.jpg", BEACH, place=(50.8, -0.1)))
     assert words(library.suggest(photo, vocabulary="library", neighbours=10)) == ["sea"]
+
+
+def test_photos_held_out_together_get_the_neighbours_that_each_gets_alone(tmp_path):
+    with Library(tmp_path) as library:
+        halves = [
+            record(f"/pair.{end}", vector("beach", 77), [word])
+            for end, word in (("jpg", "ibis"), ("nef", "tern"))
+        ]
+        library.add(scene_records(8), halves)
+        collection = library.workspace.collection()
+        ids = collection.snapshot.voter_ids[::-1]
+        library.remove("/photos/beach-0.jpg")  # after the collection was made
+        together = [*leave_one_out(collection, ids)]
+        assert len(together) == len(ids) - 1
+        for held_out in together:
+            (alone,) = leave_one_out(collection, np.array([held_out.id]))
+            assert held_out.photo.exclude == alone.photo.exclude
+            assert held_out.neighbours.photos.files == alone.neighbours.photos.files
+            assert np.array_equal(
+                held_out.neighbours.words.toarray(), alone.neighbours.words.toarray()
+            )
+        found = together[-1].neighbours
+        (pair,) = (at for at, file in enumerate(found.photos.files) if file.startswith("/pair"))
+        assert {collection.lexicon.texts[word] for word in found.words[[pair]].indices} == {
+            "ibis",
+            "tern",
+        }
+        assert "/photos/beach-0.jpg" not in found.photos.files

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.sparse import csr_array
 
-from tagkin.ranking.matrices import narrowed, picked_products
+from tagkin.ranking.matrices import ascending, narrowed, picked_products
 
 
 @given(st.integers(1, 200), st.integers(0, 9), st.integers(0, 120))
@@ -21,3 +21,8 @@ def test_narrowing_keeps_just_those_columns(columns):
     matrix = np.random.default_rng(len(columns)).integers(0, 3, (6, 12))
     words = np.array(sorted(columns), np.int64)
     assert np.array_equal(narrowed(csr_array(matrix), words).toarray(), matrix[:, words])
+
+
+@given(st.lists(st.integers(-1, 9)))
+def test_ascending_keeps_each_number_once(numbers):
+    assert ascending(np.array(numbers, np.int64)).tolist() == sorted({*numbers})

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Sequence, Set
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +14,9 @@ from scipy.sparse import csr_array
 
 from tagkin.calibration import Calibration
 from tagkin.ranking.lexicon import Lexicon
-from tagkin.ranking.matrices import products
+from tagkin.ranking.matrices import ascending, products
 from tagkin.ranking.senses import Senses
-from tagkin.records import Floats, Ints
+from tagkin.records import Flags, Floats, Ints
 from tagkin.store import PhotoRows, Snapshot
 from tagkin.store.index.postings import IndexedPostings
 from tagkin.store.nearest import spread
@@ -32,7 +33,8 @@ MOST_COMPARED = 400  # all pairs of thousands of neighbours would be slow, and a
 class Neighbours:
     """Keyworded photos chosen for a query, the best first."""
 
-    photos: PhotoRows
+    among: PhotoRows  # these photos, and perhaps the neighbours of others
+    rows: Ints  # where each is among those
     similarity: Floats  # centred cosine to the query photo
     directions: Floats  # centred unit vectors
     words: csr_array  # neighbours x lexicon, 1 where the neighbour carries the word
@@ -47,9 +49,13 @@ class Neighbours:
     def __hash__(self) -> int:
         return hash(self.photos.ids.tobytes())
 
+    @cached_property
+    def photos(self) -> PhotoRows:
+        return self.among.take(self.rows)
+
     def carried(self) -> Ints:
         """The words that any of them carries, ascending."""
-        return np.unique(self.words.indices).astype(np.int64)
+        return ascending(self.words.indices).astype(np.int64)
 
     @cached_property
     def between(self) -> Floats:
@@ -58,7 +64,8 @@ class Neighbours:
 
     def take(self, positions: Ints) -> Neighbours:
         return Neighbours(
-            self.photos.take(positions),
+            self.among,
+            self.rows[positions],
             self.similarity[positions],
             self.directions[positions],
             self.words[positions],
@@ -144,40 +151,61 @@ class Collection:
 
     def nearest(self, vector: Floats, k: int, exclude: Set[int] = frozenset()) -> Neighbours:
         """The `k` keyworded photos that look most like `vector`."""
-        ids, _ = self.snapshot.nearest_voters(vector, k + len(exclude))
-        return self.gather(np.array([i for i in ids.tolist() if i not in exclude][:k], int), vector)
+        (ids,) = self.nearest_ids(vector[None], k, [exclude])
+        return self.gather(ids, vector)
+
+    def nearest_ids(self, vectors: Floats, k: int, excluded: Sequence[Set[int]]) -> list[Ints]:
+        """The ids of the `nearest` photos of each vector, each with its own excluded ones."""
+        found = self.snapshot.nearest_voters_of_all(vectors, k + max(map(len, excluded)))
+        return [
+            np.array([i for i in ids.tolist() if i not in exclude][:k], int)
+            for ids, exclude in zip(found, excluded, strict=True)
+        ]
 
     def gather(self, ids: Ints, vector: Floats) -> Neighbours:
         """These photos as neighbours of `vector`, in this order, each exposure once."""
-        photos = self.snapshot.rows(ids)
-        directions = self.snapshot.centred(self.snapshot.vectors(photos.ids))
-        similarity = directions @ self.snapshot.centred(vector)
-        found = Neighbours(photos, similarity, directions, self.lexicon.pool(photos.keywords))
-        return _merge_copies(found)
+        return next(self.gather_all([ids], vector[None]))
+
+    def gather_all(self, ids: Sequence[Ints], vectors: Floats) -> Iterator[Neighbours]:
+        """Like `gather` for each vector, with one read of the library for them all."""
+        photos = self.snapshot.rows(ascending(np.concatenate(ids)))
+        words, copies = self.lexicon.pool(photos.keywords), _may_be_copies(photos)
+        known = np.append(photos.ids, -1)
+        for own, direction in zip(ids, self.snapshot.centred(vectors), strict=True):
+            rows = photos.ids.searchsorted(own)
+            rows = rows[known[rows] == own]  # less any that have been removed since
+            directions = self.snapshot.centred(self.snapshot.vectors(photos.ids[rows]))
+            found = Neighbours(photos, rows, directions @ direction, directions, words[rows])
+            yield _merge_copies(found, np.flatnonzero(copies[rows]))
 
 
-def _merge_copies(found: Neighbours) -> Neighbours:
-    """Copies of a file, and a RAW with its JPEG, become one neighbour with the words of all."""
-    stems = [file.rpartition(".")[0] or file for file in found.photos.files]
-    digests = [*filter(None, found.photos.pixel_digest)]
-    if len({*stems, *digests}) == len(stems) + len(digests):
-        return found
+def _may_be_copies(photos: PhotoRows) -> Flags:
+    """Those that share their pixels, or their name but for the suffix, with another."""
+    flags = np.zeros(len(photos.ids), bool)
+    for values in [file.rpartition(".")[0] or file for file in photos.files], photos.pixel_digest:
+        if repeated := {value for value, n in Counter(values).items() if n > 1 and value}:
+            flags |= [value in repeated for value in values]
+    return flags
+
+
+def _merge_copies(found: Neighbours, positions: Ints) -> Neighbours:
+    """Copies of a file, and a RAW with its JPEG, become one neighbour with the words of all.
+
+    Only those at these positions are compared.
+    """
     firsts: dict[object, int] = {}
     merged_into = np.arange(len(found))
-    for position, (file, pixel_digest) in enumerate(
-        zip(found.photos.files, found.photos.pixel_digest, strict=True)
-    ):
-        first = firsts.setdefault(pixel_digest or position, position)
+    for position, row in zip(positions.tolist(), found.rows[positions].tolist(), strict=True):
+        first = firsts.setdefault(found.among.pixel_digest[row] or position, position)
         if first == position:
-            twin = firsts.setdefault(os.path.splitext(file)[0], position)
+            twin = firsts.setdefault(os.path.splitext(found.among.files[row])[0], position)
             if twin != position and found.directions[twin] @ found.directions[position] > SAME_SHOT:
                 first = twin
         merged_into[position] = merged_into[first]
-    kept, rows = np.unique(merged_into, return_inverse=True)
+    (kept,) = np.nonzero(merged_into == np.arange(len(found)))
     if len(kept) == len(found):
         return found
+    rows = kept.searchsorted(merged_into)
     words = csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows))))) @ found.words
     words.data[:] = 1
-    return Neighbours(
-        found.photos.take(kept), found.similarity[kept], found.directions[kept], words
-    )
+    return replace(found.take(kept), words=words)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.collection import Collection
 from tagkin.records import Floats, Ints
 from tagkin.store.nearest import best
 
@@ -29,9 +30,12 @@ class FusedCollection(Collection):
         super().__init__(*parts)
         self._split = split
 
-    def nearest(self, vector: Floats, k: int, exclude: Set[int] = frozenset()) -> Neighbours:
+    def nearest_ids(self, vectors: Floats, k: int, excluded: Sequence[Set[int]]) -> list[Ints]:
         if not 0 < self.snapshot.voters <= MOST_PHOTOS:
-            return super().nearest(vector, k, exclude)
+            return super().nearest_ids(vectors, k, excluded)
+        return [*map(self._fused, vectors, repeat(k), excluded)]
+
+    def _fused(self, vector: Floats, k: int, exclude: Set[int]) -> Ints:
         voters, depth = self.snapshot.voter_ids, max(k, DEPTH)
         wanted = min(depth + len(exclude), len(voters))
         results = []
@@ -41,7 +45,7 @@ class FusedCollection(Collection):
             kept = ~np.isin(voters[rows], [*exclude])
             results.append((voters[rows][kept][:depth], distances[kept][:depth]))
         ids, scores = fuse(results)
-        return self.gather(ids[best(scores, k)], vector)
+        return ids[best(scores, k)]
 
     @cached_property
     def _trees(self) -> list[KDTree]:

@@ -33,10 +33,18 @@ def picked_products(matrix: Floats, vectors: Floats, rows: Ints) -> Floats:
     return picked(products(matrix, vectors), rows)
 
 
+def ascending(numbers: Ints) -> Ints:
+    """`np.unique`, whose hash table is several times as slow as sorting."""
+    numbers = np.sort(numbers)
+    return np.append(numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]])
+
+
 def narrowed(carried: csr_array, words: Ints) -> csr_array:
-    """`carried[:, words]` for ascending words, in a time that does not grow with the vocabulary."""
-    columns = np.searchsorted(words, carried.indices)
-    (kept,) = np.nonzero(np.append(words, -1)[columns] == carried.indices)
+    """`carried[:, words]` for ascending words. SciPy is slow at it with a large vocabulary."""
+    places = np.full(carried.shape[1], -1, np.int32)
+    places[words] = np.arange(len(words))
+    columns = places.take(carried.indices)
+    (kept,) = np.nonzero(columns >= 0)
     parts = carried.data[kept], columns[kept], np.searchsorted(kept, carried.indptr)
     return csr_array(parts, (carried.shape[0], len(words)))
 

@@ -30,7 +30,7 @@ class WordNumbers(dict[str, int]):
 
     def as_table(self) -> Ints:
         """The `table` that stands for the items."""
-        rows = np.array([[*map(_digest, self)], [*self.values()]], np.int64)
+        rows: Ints = np.array([[*map(_digest, self)], [*self.values()]], np.int64)
         return rows.take(rows[0].argsort(), axis=1)
 
     @classmethod

@@ -43,8 +43,12 @@ class Search(Protocol):
     def nearest(self, direction: Floats, k: int) -> tuple[Ints, Floats]:
         """Ids and similarities of the `k` photos closest to an already centred unit vector."""
 
+    def nearest_all(self, directions: Floats, k: int) -> list[tuple[Ints, Floats]]:
+        """Like `nearest` for each of these."""
+        return [self.nearest(direction, k) for direction in directions]
 
-class ExactSearch:
+
+class ExactSearch(Search):
     """Cosine search among some of a library's photos, after moving the origin to `centre`."""
 
     def __init__(self, packed: Packed, ids: Ints, centre: Floats) -> None:
@@ -53,18 +57,26 @@ class ExactSearch:
         self._centre = centre
 
     def nearest(self, direction: Floats, k: int) -> tuple[Ints, Floats]:
+        return self.nearest_all(direction[None], k)[0]
+
+    def nearest_all(self, directions: Floats, k: int) -> list[tuple[Ints, Floats]]:
         if not len(self._ids):
-            return self._ids, np.empty(0, np.float32)
-        if len(self._ids) * len(self._centre) <= _MOST_IN_MEMORY:
-            vectors, spreads = self._in_memory
-            similarity: Floats = vectors @ direction
-            similarity -= self._centre @ direction
-            similarity /= spreads
-        else:
-            blocks = np.array_split(self._ids, len(self._ids) // _BLOCK + 1)
-            similarity = np.concatenate(
-                [cosines(self._packed[ids], direction, self._centre) for ids in blocks]
-            )
+            return [(self._ids, np.empty(0, np.float32))] * len(directions)
+        if len(self._ids) * len(self._centre) > _MOST_IN_MEMORY:
+            return [self._best(self._from_disk(direction), k) for direction in directions]
+        vectors, spreads = self._in_memory
+        similarity = directions @ vectors.T
+        similarity -= (directions @ self._centre)[:, None]
+        similarity /= spreads
+        return [self._best(row, k) for row in similarity]
+
+    def _from_disk(self, direction: Floats) -> Floats:
+        blocks = np.array_split(self._ids, len(self._ids) // _BLOCK + 1)
+        return np.concatenate(
+            [cosines(self._packed[ids], direction, self._centre) for ids in blocks]
+        )
+
+    def _best(self, similarity: Floats, k: int) -> tuple[Ints, Floats]:
         chosen = best(similarity, k)
         return self._ids[chosen], similarity[chosen]
 
@@ -81,10 +93,17 @@ class JoinedSearch:
         self._searches = searches
 
     def nearest(self, direction: Floats, k: int) -> tuple[Ints, Floats]:
-        found = [search.nearest(direction, k) for search in self._searches]
-        ids, similarity = map(np.concatenate, zip(*found, strict=True))
-        chosen = best(similarity, k)
-        return ids[chosen], similarity[chosen]
+        return self.nearest_all(direction[None], k)[0]
+
+    def nearest_all(self, directions: Floats, k: int) -> list[tuple[Ints, Floats]]:
+        joined = []
+        for found in zip(
+            *(part.nearest_all(directions, k) for part in self._searches), strict=True
+        ):
+            ids, similarity = map(np.concatenate, zip(*found, strict=True))
+            chosen = best(similarity, k)
+            joined.append((ids[chosen], similarity[chosen]))
+        return joined
 
 
 def commonest(counts: np.ndarray, most: int) -> Ints:

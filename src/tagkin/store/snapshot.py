@@ -20,7 +20,7 @@ from tagkin.store.photos import file_name
 from tagkin.store.reader import Arrays
 from tagkin.store.store import Store
 from tagkin.store.timeline import Timeline, read_timeline
-from tagkin.store.vectors import gather, products, unit, unpack
+from tagkin.store.vectors import gather, products, read_ahead, unit, unpack
 
 # A handful of photos has no useful mean, so the usual centre counts as this many more.
 _CENTRE_WEIGHT = 20
@@ -89,6 +89,11 @@ class Snapshot:
     def nearest_voters(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
         """The `k` keyworded photos most like this one, with their centred cosines."""
         return self._voter_search.nearest(self.centred(vector), k)
+
+    def nearest_voters_of_all(self, vectors: Floats, k: int) -> list[Ints]:
+        """The ids that `nearest_voters` gives for each of these. An exact search is far quicker."""
+        read_ahead(self._packed, len(vectors) * k)
+        return [ids for ids, _ in self._voter_search.nearest_all(self.centred(vectors), k)]
 
     def nearest_photos(self, vector: Floats, k: int) -> tuple[Ints, Floats]:
         """The `k` photos, keyworded or not, closest to a photo or a text, with plain cosines."""

@@ -27,6 +27,8 @@ _BLOCK = 128  # vectors that stay in the processor's cache through several passe
 _READ_WHOLE = 2**26  # bytes up to which reading ahead of a row is worth it
 _EXACT_SUMS = 2**24  # up to here, float32 adds whole numbers without rounding
 _CACHED_WHOLE = 2**31  # bytes up to which the rows are likely to be in memory
+_ONE_SEEK = 2**15  # bytes that a disk reads in order in the time of one scattered row, or more
+_ONE_REQUEST = 2**17  # bytes; Linux cuts a longer request to read ahead short
 
 
 def row_type(dimensions: int) -> np.dtype[Any]:
@@ -147,6 +149,15 @@ def gather(packed: Packed, ids: Ints) -> Packed:
             into_page = start % mmap.PAGESIZE
             mapped.madvise(mmap.MADV_WILLNEED, start - into_page, into_page + packed.itemsize)
     return packed.take(ids)
+
+
+def read_ahead(packed: Packed, rows: int) -> None:
+    """Ask the disk for all that `map_rows` gave, if that is quicker than so many scattered rows."""
+    mapped = packed.base
+    if sys.platform != "win32" and isinstance(mapped, mmap.mmap):
+        worth = _READ_WHOLE < len(mapped) <= min(rows * _ONE_SEEK, _CACHED_WHOLE)
+        for start in range(0, len(mapped), _ONE_REQUEST) if worth else ():
+            mapped.madvise(mmap.MADV_WILLNEED, start, _ONE_REQUEST)
 
 
 def append_rows(path: Path, first_row: int, packed: Packed) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from tagkin.blas import one_blas_thread
+from tagkin.gc_pause import gc_paused
 from tagkin.progress import OnProgress, Progress
 from tagkin.ranking.blend.fit import Examples, examples_of, fit, leave_one_out
 from tagkin.ranking.blend.model import PROFILE, WEIGHTS, model_of, shipped_weights, weights_by_name
@@ -15,6 +16,7 @@ from tagkin.workspace.workspace import Workspace
 
 HELD_OUT_PHOTOS = 1000
 REGULARISATION = 15.0
+_AT_ONCE = 250  # photos that share a search and a read of their neighbours
 # The share of the photos that may change before each is worked out again.
 _DRIFT = {PROFILE: 0.01, WEIGHTS: 0.2}
 
@@ -28,13 +30,15 @@ def refit(workspace: Workspace, progress: OnProgress) -> None:
             _save(workspace, WEIGHTS, {"names": np.array(columns()), "weights": weights})
 
 
+@gc_paused()
 def _fitted_weights(workspace: Workspace, progress: OnProgress) -> np.ndarray:
     collection, start = workspace.collection(), shipped_weights("evidence", columns())
     ids = np.random.default_rng(0).permutation(model_of(collection).profile.ids)[:HELD_OUT_PHOTOS]
     examples = []
-    for held_out in leave_one_out(collection, ids):
-        examples.append(examples_of(collection, held_out))
-        progress(Progress("photos studied", len(examples), len(ids)))
+    for at in range(0, len(ids), _AT_ONCE):
+        for held_out in leave_one_out(collection, ids[at : at + _AT_ONCE]):
+            examples.append(examples_of(collection, held_out))
+            progress(Progress("photos studied", len(examples), len(ids)))
     return fit(Examples.joined(examples), start, REGULARISATION) if examples else start
 
 

@@ -18,6 +18,7 @@ from tagkin.store.nearest import commonest
 _SAME_SHOOT = 6 * 3600  # seconds
 _FEWEST_NEIGHBOURS = 10
 _LEADERS, _OTHERS = 80, 80  # words a photo: the likeliest, and a sample of the rest
+_BLOCK = 1024  # examples that stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,20 @@ def leave_one_out(collection: Collection, ids: Ints) -> Iterator[HeldOutPhoto]:
     """A new photo arrives without the rest of its shoot, so those are hidden along with it."""
     snapshot = collection.snapshot
     photos = snapshot.rows(ids)
-    carried = collection.lexicon.pool(photos.keywords)
+    if not (listed := photos.ids.tolist()):
+        return
+    carried, vectors = collection.lexicon.pool(photos.keywords), snapshot.vectors(photos.ids)
     owns = np.split(carried.indices, carried.indptr[1:-1])
-    for photo_id, vector, taken, own in zip(
-        photos.ids.tolist(), snapshot.vectors(photos.ids), photos.taken, owns, strict=False
+    nearest = collection.nearest_ids(vectors, NEIGHBOURS + 20, [{own} for own in listed])
+    for photo_id, vector, taken, own, found in zip(
+        listed, vectors, photos.taken, owns, collection.gather_all(nearest, vectors), strict=True
     ):
-        found = collection.nearest(vector, NEIGHBOURS + 20, {photo_id})
-        burst = snapshot.vectors(found.photos.ids) @ vector > collection.calibration.same_burst
-        mates = burst | (np.abs(found.photos.taken - taken) < _SAME_SHOOT)
+        others, times = found.among.ids[found.rows], found.among.taken[found.rows]
+        burst = snapshot.cosines(others, vector) > collection.calibration.same_burst
+        mates = burst | (np.abs(times - taken) < _SAME_SHOOT)
         if np.count_nonzero(~mates) >= _FEWEST_NEIGHBOURS:
             neighbours = found.take(np.flatnonzero(~mates)[:NEIGHBOURS])
-            hidden = frozenset({photo_id, *found.photos.ids[mates].tolist()})
+            hidden = frozenset({photo_id, *others[mates].tolist()})
             photo = QueryPhoto(vector, exclude=hidden)
             yield HeldOutPhoto(photo_id, photo, neighbours, own, 1 / (1 + int(burst.sum())))
 
@@ -70,7 +74,7 @@ def sampled(promise: Floats, eligible: Flags, right: Flags) -> tuple[Ints, Float
     weight = (eligible & right).astype(np.float32)
     weight[commonest(promise * eligible, _LEADERS)] = 1
     (rest,) = np.nonzero(eligible & (weight == 0))
-    random = np.random.default_rng([len(rest), *np.flatnonzero(right)])
+    random = np.random.default_rng(np.append(len(rest), np.flatnonzero(right)).astype(np.uint32))
     others = random.choice(rest, min(_OTHERS, len(rest)), replace=False)
     weight[others] = len(rest) / max(len(others), 1)
     return np.flatnonzero(weight), weight[weight > 0]
@@ -93,7 +97,9 @@ def fit(
 ) -> Floats:
     """Logistic regression that leaves `start` only as far as the examples outweigh the penalty."""
     design, weight = examples.design, examples.weight
-    pull = regularisation * (np.square(design).mean(axis=0, dtype=np.float64) + 0.05)
+    pull = regularisation * (
+        _products(design, np.ones(len(design), np.float32)).diagonal() / max(len(design), 1) + 0.05
+    )
 
     def loss(weights: Floats) -> float:
         log_odds = design @ weights + offset
@@ -104,11 +110,20 @@ def fit(
     for _ in range(30):
         chance = logistic(design @ weights + offset)
         slope = design.T @ (weight * (chance - examples.right)) + pull * (weights - start)
-        scaled = design * np.sqrt(weight * chance * (1 - chance))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + np.diag(pull), slope).astype(np.float32)
+        curvature = _products(design, weight * chance * (1 - chance)) + np.diag(pull)
+        step = np.linalg.solve(curvature, slope).astype(np.float32)
         while (reached := loss(weights - step)) > lowest and np.abs(step).max() > 1e-6:
             step /= 2
         weights, gain, lowest = weights - step, lowest - reached, reached
         if gain < 0.01:
             break
     return weights
+
+
+def _products(design: Floats, weight: Floats) -> np.ndarray:
+    """`design.T * weight @ design`, without a copy of it all."""
+    total = np.zeros((design.shape[1],) * 2)
+    for at in range(0, len(design), _BLOCK):
+        scaled = design[at : at + _BLOCK] * np.sqrt(weight[at : at + _BLOCK, None])
+        total += scaled.T @ scaled
+    return total

@@ -13,7 +13,7 @@ import numpy as np
 from tagkin.ranking.blend.model import model_of
 from tagkin.ranking.blend.profile import folded
 from tagkin.ranking.collection import Collection
-from tagkin.ranking.matrices import picked, picked_products
+from tagkin.ranking.matrices import picked, picked_products, products
 from tagkin.records import Floats, Ints
 
 
@@ -39,7 +39,7 @@ class LibrarySignals:
         rows = np.flatnonzero(np.isin(profile.ids, [*exclude])) if exclude else np.empty(0, int)
         self._rows = rows
         self._gone = gone = folded(snapshot.centred(snapshot.vectors(profile.ids[rows])))
-        self._solved_gone = profile.solve(gone)
+        self._gone_on_axes = products(profile.axes, gone)
         self._labels = np.zeros((0, len(words)), np.float32)
         if len(rows):
             self._labels = picked(model.by_photo[rows].toarray(), self._columns)
@@ -54,11 +54,14 @@ class LibrarySignals:
     def on(self, vector: Floats, of_neighbours: Floats) -> View:
         direction = self._snapshot.centred(vector)
         asked = folded(np.stack([direction, of_neighbours]))
-        solved = self._solve(asked)
+        on_axes = products(self._profile.axes, asked)
+        whitened = np.vstack([on_axes[:1], self._gone_on_axes]) * self._profile.whitening
+        scaled = np.vstack([self._solve(on_axes), whitened]) @ self._profile.axes
+        solved, by_text = scaled[:2], self._by_text(vector, direction, scaled[2:])
         found = self._sums_times(np.vstack([solved, asked[0]]))
         regressions = found[:2] - np.outer(solved @ self._total, self._share)
         prototype, tightness = found[2] / (self._lengths + 0.1), self._lengths / (self._counts + 2)
-        return View._make([*regressions, prototype, tightness, *self._by_text(vector, direction)])
+        return View._make([*regressions, prototype, tightness, *by_text])
 
     def prototypes(self, places: Ints) -> Floats:
         """The directions of these words' mean carriers; zero for a word outside the profile."""
@@ -74,7 +77,7 @@ class LibrarySignals:
         share, photos = self._share[places], self._photos
         carriers = self._carriers(self._columns[places])
         sums = self._sums(places) - np.outer(share, self._total)
-        solved = self._solve(sums)
+        solved = self._solve(products(self._profile.axes, sums)) @ self._profile.axes
         spread = np.sqrt(self._share * (1 - self._share) + 0.5 / photos)
         among = (carriers @ carriers.T - sums @ solved.T) / photos - np.outer(share, share)
         among /= np.outer(spread[places], spread[places])
@@ -87,11 +90,11 @@ class LibrarySignals:
         predicted: Floats = covariance / spread
         return predicted
 
-    def _by_text(self, vector: Floats, direction: Floats) -> Sequence[Floats]:
+    def _by_text(self, vector: Floats, direction: Floats, whitened: Floats) -> Sequence[Floats]:
+        """`whitened` holds the photo's direction, and then those of the excluded ones."""
         profile, texts, own = self._profile, self._space.vectors, self._own
         if not len(texts):
             return [np.zeros(len(self._columns), np.float32)] * 4
-        whitened = profile.whiten(np.vstack([direction, self._gone]))
         asked = np.stack([vector, direction, whitened[0]])
         cosine, text, score = picked_products(texts, asked, self.text_rows)
         deviation = picked(profile.deviation, self._columns)
@@ -112,11 +115,12 @@ class LibrarySignals:
         carriers[:, self._rows] = 0
         return carriers
 
-    def _solve(self, directions: Floats) -> Floats:
-        solved, gone = self._profile.solve(directions), self._gone
+    def _solve(self, on_axes: Floats) -> Floats:
+        inverse, gone = self._profile.inverse, self._gone_on_axes
+        solved = on_axes * inverse
         if len(gone):  # the Woodbury identity takes photos out of an inverse
-            leverage = np.eye(len(gone), dtype=np.float32) - gone @ self._solved_gone.T
-            solved += np.linalg.solve(leverage, gone @ solved.T).T @ self._solved_gone
+            leverage = np.eye(len(gone), dtype=np.float32) - gone * inverse @ gone.T
+            solved += np.linalg.solve(leverage, gone @ solved.T).T @ gone * inverse
         return solved
 
     def _sums(self, places: Ints) -> Floats:

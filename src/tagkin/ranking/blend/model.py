@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from tagkin.ranking.blend.profile import Profile
 from tagkin.ranking.cache import cached
 from tagkin.ranking.collection import Collection, Neighbours
+from tagkin.ranking.matrices import ascending
 from tagkin.records import Floats, Ints
 from tagkin.store import Arrays
 
@@ -67,7 +68,7 @@ class Model:
     def candidates(self, neighbours: Neighbours) -> Ints:
         """The library's words that the profile, the text tower or a neighbour knows, ascending."""
         carried = neighbours.words.indices
-        further = np.unique(carried[~self._knows[carried]])
+        further = ascending(carried[~self._knows[carried]])
         return np.insert(self._known, np.searchsorted(self._known, further), further)
 
     @cached_property

@@ -94,20 +94,18 @@ class Profile:
         squares: Floats = np.einsum("wd,wd->w", self.sums, self.sums)
         return np.sqrt(squares)
 
-    def solve(self, directions: Floats) -> Floats:
-        """Directions whose products with `sums` are each word's ridge regression."""
-        return self._stretched(directions, 1 / (self.energy + RIDGE))
-
-    def whiten(self, directions: Floats) -> Floats:
-        """Play down what this library's photos vary most in, so that small subjects show."""
-        return self._stretched(directions, _whitening(_variance(self.energy, len(self.ids))))
-
-    def _stretched(self, directions: Floats, along_axes: Floats) -> Floats:
-        return products(self._axes_by_column, products(self.axes, directions) * along_axes)
+    @cached_property
+    def inverse(self) -> Floats:
+        """Scaled so along the axes, a direction's products with `sums` are ridge regressions."""
+        return 1 / (self.energy + RIDGE)
 
     @cached_property
-    def _axes_by_column(self) -> Floats:
-        return np.ascontiguousarray(self.axes.T)
+    def whitening(self) -> Floats:
+        """Scaled so, what the photos vary most in is played down, and small subjects show."""
+        return _whitening(_variance(self.energy, len(self.ids)))
+
+    def whiten(self, directions: Floats) -> Floats:
+        return products(self.axes, directions) * self.whitening @ self.axes
 
 
 def folded(vectors: Floats) -> Floats:

@@ -6,7 +6,7 @@ zero, and each library fits them. scripts/fit_blend.py fits the ones that ship.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -84,11 +84,13 @@ class Evidence:
     @cached_property
     def _rows(self) -> list[Floats]:
         signals = [compute for _, compute in SIGNALS.values()]
-        return [*map(self._computed, (signals, CONDITIONS.values(), PRIORS.values()))]
+        return [*map(self._computed, (signals, [*CONDITIONS.values()], [*PRIORS.values()]))]
 
-    def _computed(self, features: Iterable[Feature]) -> Floats:
-        rows = [np.broadcast_to(compute(self), self.words.shape) for compute in features]
-        return np.array(rows, np.float32)
+    def _computed(self, features: Sequence[Feature]) -> Floats:
+        rows = np.empty((len(features), len(self.words)), np.float32)
+        for row, compute in zip(rows, features, strict=True):
+            row[:] = compute(self)
+        return rows
 
 
 Feature = Callable[[Evidence], "np.ndarray | float"]  # a number for each word, or one for all

@@ -7,7 +7,7 @@ import numpy as np
 from tagkin.records import Flags, Floats, Ints
 from tagkin.store.damage import decoding
 from tagkin.store.index.codes import Codes, Filter
-from tagkin.store.nearest import best, cosines, spread
+from tagkin.store.nearest import Search, best, cosines, spread
 from tagkin.store.vectors import Packed, gather
 
 # Of N photos, a search looks at the codes of about _EFFORT * N ** _GROWTH.
@@ -17,7 +17,7 @@ _FAR = 0.2  # cosine to the best list under which a query is no photo but, say, 
 _FAR_EFFORT = 16
 
 
-class ProbingSearch:
+class ProbingSearch(Search):
     """Cosine search among the `wanted` photos of some segments, with the origin at `centre`."""
 
     def __init__(self, packed: Packed, codes: Sequence[Codes], wanted: Flags, centre: Floats):
