@@ -112,6 +112,7 @@ def test_details_and_upload_copies(page, review, folder, tmp_path):
     category.select_option("Travel")
     button(page, "Editorial").click()
     page.get_by_label("Releases").fill("Barn 2")
+    expect(page.get_by_label("Title")).to_have_class(DRAFT)  # or Done would leave it to do
     button(page, "Done, next").click()
     ready(page, "c.jpg")
     until(lambda: review.tiles()["a.jpg"]["done"])
