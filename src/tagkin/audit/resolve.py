@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Literal, get_args
 
 from tagkin.audit.findings import Finding
@@ -32,8 +33,9 @@ def resolve(
         raise TagkinError(f"A verdict is accept, dismiss or reopen, not {verdict!r}.")
     by_photo: dict[StoredPhoto, list[Finding]] = {}
     batch, failures = Batch(), []
+    path_of = cache(partial(_path, workspace))
     for finding in findings:
-        if verdict == "accept" and finding.kind == "missing" and not _path(workspace, finding):
+        if verdict == "accept" and finding.kind == "missing" and not path_of(finding.keyword):
             cause = f"{finding.keyword!r} is not one of your public keywords now: audit again"
             failures.append(Failure(finding.file, cause))
         elif photo := _photo_of(workspace, finding):
@@ -42,7 +44,7 @@ def resolve(
             failures.append(Failure(finding.file, "the library does not have this photo"))
     if verdict == "accept":
         file_of = Identifier(workspace).file_of
-        edits = [(file_of(p), _edit(workspace, p, found)) for p, found in by_photo.items()]
+        edits = [(file_of(p), _edit(workspace, p, found, path_of)) for p, found in by_photo.items()]
         batch = write(workspace, edits, progress)
     elif by_photo:
         with workspace.writing() as transaction:
@@ -77,20 +79,25 @@ def _photo_of(workspace: Workspace, finding: Finding) -> StoredPhoto | None:
     return copies[0] if len(copies) == 1 else None
 
 
-def _path(workspace: Workspace, finding: Finding) -> tuple[str, ...]:
+def _path(workspace: Workspace, keyword: str) -> tuple[str, ...]:
     """Where the library files the word. Since the audit it may have been renamed or hidden."""
     collection, allowed = workspace.collections.for_options(Options())
     lexicon = collection.lexicon
-    word = lexicon.find(finding.keyword)
+    word = lexicon.find(keyword)
     if word is None or not lexicon.counts[word] or lexicon.withheld[word]:
         return ()
     return allowed.policy.public_path(allowed.path(word))
 
 
-def _edit(workspace: Workspace, photo: StoredPhoto, findings: list[Finding]) -> Edit:
+def _edit(
+    workspace: Workspace,
+    photo: StoredPhoto,
+    findings: list[Finding],
+    path_of: Callable[[str], tuple[str, ...]],
+) -> Edit:
     """A word is added where the library files it, and removed in all its spellings."""
     lexicon = workspace.collections.for_options(Options())[0].lexicon
-    added = [Keyword(_path(workspace, one)) for one in findings if one.kind == "missing"]
+    added = [Keyword(path_of(one.keyword)) for one in findings if one.kind == "missing"]
     wrong = {lexicon.key(finding.keyword) for finding in findings if finding.kind == "doubtful"}
     removed = [k.text for k in photo.metadata.keywords if lexicon.key(k.text) in wrong]
     return Edit(added, removed, fingerprint=photo.fingerprint)
