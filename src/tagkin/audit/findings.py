@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -32,6 +35,7 @@ MOST_FINDINGS = 10_000
 FEWEST_PHOTOS = 10
 
 _BLOCK = 2048  # photos
+_MOST_THREADS = 4  # each holds some 150 MB
 _LIKELY = 0.3  # the chance from which a word that a photo lacks is listed
 _CANDIDATES, _FEWEST_CANDIDATES = 4, 60  # doubts that get a second look: for each wanted, and all
 _WITH_REGIONS = 400  # of those, the photos that are encoded again
@@ -107,7 +111,8 @@ class _Audit:
     def words(self, keyword: str | None) -> Ints:
         counts = self._lexicon.counts * ~self._lexicon.withheld
         if keyword is None:
-            return np.sort(commonest(counts, MOST_WORDS))
+            common = np.sort(commonest(counts, MOST_WORDS))
+            return common[[*map(self._is_audited, common.tolist())]]
         word = self._lexicon.find(keyword.rpartition("|")[2].strip())
         # One message for all, so that it does not tell a private keyword from an unknown one.
         if word is None or not counts[word] or not self._is_audited(word):
@@ -119,10 +124,12 @@ class _Audit:
 
     def candidates(self, words: Ints) -> Iterator[_Candidate]:
         """By the screening, the surest first."""
+        if not len(words):
+            return
         ids, words, log_odds, kept = self._screened(words)
         order = np.argsort(-log_odds, kind="stable")
         for start in range(0, len(order), _BLOCK):
-            some = [at for at in order[start : start + _BLOCK] if self._is_audited(int(words[at]))]
+            some = order[start : start + _BLOCK]
             photos = self._workspace.store.photos_by_id(ids[some].tolist())
             for at in some:
                 photo, word = photos.get(int(ids[at])), int(words[at])
@@ -153,22 +160,27 @@ class _Audit:
         """Each possible finding's photo and word, and the numbers of a `_Candidate`."""
         screening = Screening(self._collection, words, by_votes=self._kind == "doubtful")
         ids = self._collection.snapshot.voter_ids
-        found = []
-        for start in range(0, len(ids), _BLOCK):
-            some = screening.of(ids[start : start + _BLOCK])
-            if self._kind == "missing":
-                possible = (some.log_odds > np.log(_LIKELY / (1 - _LIKELY))) > some.carried
-            else:
-                # Where looks say nothing of a word, its photos do no worse than any other.
-                possible = (some.carried > 0) & (some.log_odds < log_odds_of(screening.share))
-            rows, columns = np.nonzero(possible)
-            log_odds = some.log_odds[rows, columns]
-            kept = (1 - _SECOND_LOOK) * log_odds + _COMPANY * some.company[rows, columns]
-            if self._kind == "doubtful":
-                log_odds = self._doubt(words[columns], log_odds)
-            found.append((some.ids[rows], words[columns], log_odds, kept))
-            self._progress(Progress("photos", min(start + _BLOCK, len(ids)), len(ids)))
+        found: list[tuple[np.ndarray, ...]] = []
+        blocks = np.split(ids, range(_BLOCK, len(ids), _BLOCK))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+            for some in threads.map(partial(self._possible, screening), blocks):
+                found.append(some)
+                self._progress(Progress("photos", min(len(found) * _BLOCK, len(ids)), len(ids)))
         return [*map(np.concatenate, zip(*found, strict=True))]
+
+    def _possible(self, screening: Screening, ids: Ints) -> tuple[np.ndarray, ...]:
+        some, words = screening.of(ids), screening.words
+        if self._kind == "missing":
+            possible = (some.log_odds > np.log(_LIKELY / (1 - _LIKELY))) > some.carried
+        else:
+            # Where looks say nothing of a word, its photos do no worse than any other.
+            possible = (some.carried > 0) & (some.log_odds < log_odds_of(screening.share))
+        rows, columns = np.divmod(np.flatnonzero(possible), len(words))
+        log_odds = some.log_odds[rows, columns]
+        kept = (1 - _SECOND_LOOK) * log_odds + _COMPANY * some.company[rows, columns]
+        if self._kind == "doubtful":
+            log_odds = self._doubt(words[columns], log_odds)
+        return some.ids[rows], words[columns], log_odds, kept
 
     def _doubt(self, words: int | Ints, wanted: Floats) -> Floats:
         """The log-odds of a mistake, from the log-odds that the photo would be given the word."""

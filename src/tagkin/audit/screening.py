@@ -101,21 +101,25 @@ class Screening:
             gram[np.diag_indices_from(gram)] += RIDGE
             lifts = (together / share + _PRIOR_PHOTOS) / (counts[:, None] + _PRIOR_PHOTOS)
             lifts[self._others[:, None] == self.words] = 0
-            folds.append((np.linalg.solve(gram, by_word).astype(np.float32), lifts**_SHARPNESS))
+            ridge, lifts = np.linalg.solve(gram, by_word), lifts**_SHARPNESS
+            folds.append((ridge.astype(np.float32), lifts.astype(np.float32)))
         return folds
 
     def _signals(self, photos: _Photos, carried: Floats) -> Floats:
         """Signals x photos x words."""
         directions = photos.directions - self._mean
         looks, text, company = signals = np.empty((3, *carried.shape), np.float32)
-        for fold, (ridge, lifts) in enumerate(self._folds):
+        share, others = self.share.astype(np.float32), photos.others.sum(axis=1)[:, None]
+        for fold, (ridge, lifts) in enumerate(self._folds):  # each stays in the processor's cache
             (rows,) = np.nonzero(photos.ids % _FOLDS == fold)
-            looks[rows] = directions[rows] @ ridge + self.share
-            company[rows] = photos.others[rows] @ lifts
-        looks[:] = self._votes(photos) if self._by_votes else np.sign(looks) * np.sqrt(abs(looks))
+            if not self._by_votes:
+                chance = directions[rows] @ ridge + share
+                looks[rows] = np.copysign(np.sqrt(abs(chance)), chance)
+            voices = np.maximum(others[rows] - carried[rows], 0)
+            company[rows] = np.log((photos.others[rows] @ lifts + 1) / (voices + 1)) / _SHARPNESS
+        if self._by_votes:
+            looks[:] = self._votes(photos)
         np.matmul(directions, self._texts, out=text)
-        others = np.maximum(photos.others.sum(axis=1)[:, None] - carried, 0)
-        company[:] = np.log((company + 1) / (others + 1)) / _SHARPNESS
         return signals
 
     def _votes(self, photos: _Photos) -> Floats:
