@@ -62,13 +62,16 @@ def read_carried(store: Store, ids: Ints, keywords: int, *, guesses: bool = Fals
     sizes = np.zeros(len(ids), np.int64)
     links = [np.empty(0, LINK)]
     columns = "group_concat(length(keywords)), group_concat(hex(keywords), '')"
-    for positions, (lengths, digits) in _chunks(store, ids, columns):
+    condition = "guesses > 0" if guesses else "1"
+    for positions, (lengths, digits) in _chunks(store, ids, columns, condition):
         sizes[positions] = integers(lengths) // LINK.itemsize
         links.append(np.frombuffer(bytes.fromhex(digits or ""), LINK))
     return link_matrix(np.concatenate(links), sizes, keywords, guesses=guesses)
 
 
-def _chunks(store: Store, ids: Ints, columns: str) -> Iterator[tuple[Ints, list[Any]]]:
+def _chunks(
+    store: Store, ids: Ints, columns: str, condition: str = "1"
+) -> Iterator[tuple[Ints, list[Any]]]:
     for at in range(0, len(ids), _CHUNK):
         some = ids[at : at + _CHUNK]
         if some[-1] - some[0] == len(some) - 1:
@@ -76,7 +79,8 @@ def _chunks(store: Store, ids: Ints, columns: str) -> Iterator[tuple[Ints, list[
         else:
             among = f"IN ({','.join(map(str, some.tolist()))})"
         # Either way SQLite walks the table's own tree, so the rows come in the order of their ids.
-        query = f"SELECT group_concat(id), {columns} FROM photos NOT INDEXED WHERE id {among}"
+        source = f"photos NOT INDEXED WHERE id {among} AND {condition}"
+        query = f"SELECT group_concat(id), {columns} FROM {source}"
         with store.reading() as reader:
             found, *texts = reader.database.execute(query).fetchone()
         yield at + np.searchsorted(some, integers(found)), texts

@@ -86,10 +86,7 @@ class SearchIndex:
 
     @cached_property
     def _guesses(self) -> csc_array:
-        guessed = np.flatnonzero(self.numbers("guesses") > 0)
-        some = columns.read_carried(self.store, guessed, self._keywords, guesses=True).tocsc()
-        shape = len(self.present), self._keywords
-        return csc_array((some.data, guessed[some.indices], some.indptr), shape)
+        return columns.read_carried(self.store, self._ids, self._keywords, guesses=True).tocsc()
 
     @cached_property
     @gc_paused()
