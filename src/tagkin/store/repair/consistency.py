@@ -14,8 +14,9 @@ from tagkin.store.photos import UNREAD
 from tagkin.store.repair.records import READ_AGAIN, repair_keywords, repair_meta, repair_photos
 from tagkin.store.schema import fill_derived_columns
 from tagkin.store.transaction import Transaction
-from tagkin.store.vectors import are_sound, blank_rows, lengthen, read_rows, row_type, unpack
+from tagkin.store.vectors import are_sound, blank_rows, lengthen, read_rows, row_type, weighted_sum
 
+_END_OF_PAGE = "SELECT max(id) FROM (SELECT id FROM photos WHERE id > ? ORDER BY id LIMIT 1000)"
 _HAD_VECTOR = f"pixels IS NOT NULL OR stamp NOT IN ('', '{UNREAD}')"
 
 
@@ -35,16 +36,19 @@ class ConsistencyCheck:
 
     def run(self, advance: Callable[[int], None]) -> None:
         self.lost_meta = repair_meta(self._transaction)
-        self._real, self._voting, garbled = repair_keywords(self._transaction)
+        self._real, voting, garbled = repair_keywords(self._transaction)
+        self._voting = voting.astype(np.float32)
         self._carriers = np.zeros((2, len(self._real)), np.int64)  # all, and the borrowed
         self._note("unreadable records of settings or counts", len(self.lost_meta))
         self._note("unreadable keywords", garbled)
         self._vector_file()
-        for rows in self._transaction.pages("photos", "id"):
-            harmed = {*repair_photos(self._transaction, rows[0][0], rows[-1][0])}
+        last = -1
+        while (end := self._execute(_END_OF_PAGE, (last,)).fetchone()[0]) is not None:
+            first, last = last + 1, end
+            harmed = {*repair_photos(self._transaction, first, last)}
             self._note("garbled photo records", len(harmed))
             query = "SELECT id, keywords, votes, borrowed FROM photos WHERE id BETWEEN ? AND ?"
-            self._page(self._execute(query, (rows[0][0], rows[-1][0])).fetchall(), harmed)
+            self._page(self._execute(query, (first, last)).fetchall(), harmed)
             advance(self.photos)
         for rows in self._transaction.pages("keyword_lists", "CAST(keywords AS BLOB)"):
             self._linked("keyword_lists", rows)
@@ -85,11 +89,12 @@ class ConsistencyCheck:
         packed = read_rows(file, self._kind, ids)
         sound = are_sound(packed)
         # A lost vector is all zeros, and has no digest under which `add` could take it for a copy.
-        garbled = blank_rows(file, self._kind, ids[~sound & ~_are_blank(packed)])
+        garbled = blank_rows(file, self._kind, ids[~sound][~_are_blank(packed[~sound])])
         zeroed = self._update(f"pixels = NULL, {READ_AGAIN}", ids[~sound], _HAD_VECTOR)
         self._note("damaged vectors", max(garbled, zeroed))
         self.without_vector.extend(ids[~sound].tolist())
-        self._voter_sum += unpack(packed[sound & votes]).sum(axis=0, dtype=np.float64)
+        voters = np.flatnonzero(sound & votes)
+        self._voter_sum += weighted_sum(packed, voters, np.ones(len(voters), np.float32))
         self._voters += int(votes.sum())
         self.photos += len(rows)
 
@@ -118,9 +123,9 @@ class ConsistencyCheck:
         return self._transaction.database.executemany(update, rows).rowcount if rows else 0
 
     def _counts(self) -> None:
-        photos, borrowed = self._carriers
+        photos, borrowed = self._carriers.tolist()
         wrong = [
-            (int(photos[entry]), int(borrowed[entry]), entry)
+            (photos[entry], borrowed[entry], entry)
             for rows in self._transaction.pages("terms", "quote(photos) || ' ' || quote(borrowed)")
             for entry, stated in rows
             if stated != f"{photos[entry]} {borrowed[entry]}"

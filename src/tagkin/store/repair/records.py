@@ -111,7 +111,7 @@ def _parsed(stored: bytes | None) -> Any:
 
 
 def _is_text(stored: bytes | None) -> bool:
-    return not stored or stored.decode(errors="ignore").encode() == stored
+    return not stored or stored.isascii() or stored.decode(errors="ignore").encode() == stored
 
 
 def _are_texts(value: object) -> bool:
