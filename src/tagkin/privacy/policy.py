@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -220,7 +220,7 @@ def _marked_in(
 
 
 def _is_allowed(
-    allowed: frozenset[str], text: str, tokens: list[Token], first: int, last: int
+    allowed: frozenset[str], text: str, tokens: Sequence[Token], first: int, last: int
 ) -> bool:
     phrases = phrases_around(text, tokens, first, last) if allowed else ()
     return any(list_key(phrase) in allowed for phrase in phrases)

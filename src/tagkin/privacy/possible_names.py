@@ -75,6 +75,11 @@ def _doubtful() -> frozenset[str]:
     return frozenset[str]().union(*map(name_list, DOUBTFUL_GIVEN_NAMES))
 
 
+@cache
+def _known() -> frozenset[str]:
+    return _doubtful() | name_list("given names") | name_list("surnames")
+
+
 def _is_surname(key: str) -> bool:
     return key in name_list("surnames") or bool(_SURNAME_BY_ENDING.fullmatch(key))
 
@@ -87,7 +92,8 @@ def _is_of_a_place(ending: str) -> bool:
 def _is_run_together(word: str) -> bool:
     """`johnsmith`, `annasbirthday` and `smithfamily`, as sites without spaces store them."""
     given, doubtful = name_list("given names"), _doubtful()
-    starts = [word[:at] for at in range(3, min(len(word) - 2, 12))]
+    known = _known()
+    starts = [start for at in range(3, min(len(word) - 2, 12)) if (start := word[:at]) in known]
     for start in starts:
         rest = word[len(start) :]
         surname = len(rest) > 3 and _is_surname(rest)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,7 +28,8 @@ class Token(NamedTuple):
     capital: bool
 
 
-def tokenise(text: str) -> list[Token]:
+@lru_cache(maxsize=4)  # the policy looks at a text several times over
+def tokenise(text: str) -> tuple[Token, ...]:
     """`AnnaKowalski2019` is three tokens. `text` should be composed (NFC)."""
     tokens = []
     for match in _TOKEN.finditer(text):
@@ -38,7 +39,7 @@ def tokenise(text: str) -> list[Token]:
             cuts[1:1] = (n for n in range(1, len(word)) if _starts_word(word, n))
         for a, b in pairwise(cuts):
             tokens.append(Token(fold(word[a:b]), at + a, at + b, not word[a].islower()))
-    return tokens
+    return tuple(tokens)
 
 
 def fold(word: str) -> str:

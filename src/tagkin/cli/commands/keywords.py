@@ -138,10 +138,11 @@ def _list(
 
 
 def _row(entry: KeywordCount) -> str:
-    from tagkin.privacy import EXPLANATIONS
+    notes = [f"{entry.guesses:,} more guessed"] if entry.guesses else []
+    if entry.withheld:
+        from tagkin.privacy import EXPLANATIONS
 
-    notes = [f"{entry.guesses:,} more guessed"] * bool(entry.guesses)
-    notes += [EXPLANATIONS[entry.withheld]] if entry.withheld else []
+        notes.append(EXPLANATIONS[entry.withheld])
     return f"{entry.photos:7,}  {entry.keyword}" + f"  ({'; '.join(notes)})" * bool(notes)
 
 

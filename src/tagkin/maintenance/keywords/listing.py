@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,6 +17,8 @@ from tagkin.ranking.cache import cached
 from tagkin.records import Failure, Ints, is_machine_guess
 from tagkin.store import StoredKeyword
 from tagkin.workspace.workspace import Workspace
+
+_CHUNK = 5000  # keywords
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class KeywordCount:
         return self.withheld in PRIVATE_REASONS
 
 
+@gc_paused()
 def list_keywords(
     workspace: Workspace, words: str = "", n: int | None = None, private: bool = False
 ) -> list[KeywordCount]:
@@ -45,32 +47,48 @@ def list_keywords(
     return [*islice((k for k in _counted(workspace, words) if private or not k.private), n)]
 
 
-def in_use(index: SearchIndex, ids: Ints | None = None) -> dict[KeywordPath, list[StoredKeyword]]:
+def in_use(index: SearchIndex, ids: Ints | None) -> Iterator[StoredKeyword]:
     """These keywords, or all, that a photo has. Flags and synonyms make several of one path."""
-    snapshot, found = index.collection.snapshot, defaultdict(list)
+    snapshot = index.collection.snapshot
     used = np.flatnonzero(snapshot.keyword_counts + index.guess_counts)
-    for entry in snapshot.keywords_by_id(used if ids is None else np.intersect1d(used, ids)):
-        found[entry.keyword.path].append(entry)
-    return found
+    used = used if ids is None else np.intersect1d(used, ids)
+    for start in range(0, len(used), _CHUNK):
+        yield from snapshot.keywords_by_id(used[start : start + _CHUNK])
 
 
 class _Count(NamedTuple):
+    """Of all the keywords with one path."""
+
     path: KeywordPath
     photos: int
     guesses: int
-    entries: list[StoredKeyword]
+    ids: tuple[int, ...]
+    reasons: tuple[str, ...]  # for which they are withheld
+    synonyms: tuple[str, ...]
 
 
-@gc_paused()
 def _commonest(index: SearchIndex, ids: Ints | None) -> list[_Count]:
-    counts = []
-    for path, entries in in_use(index, ids).items():
-        photos, guesses = entries[0].photos, int(index.guess_counts[entries[0].id])
-        if len(entries) > 1:
-            same = np.array([entry.id for entry in entries])
-            photos, guesses = int(index.carriers(same).sum()), int(index.guessers(same).sum())
-        counts.append(_Count(path, photos, guesses, entries))
-    return sorted(counts, key=lambda k: (-k.photos - k.guesses, "|".join(k.path).lower(), k.path))
+    counts: dict[KeywordPath, _Count] = {}
+    guess_counts = index.guess_counts.tolist()
+    for number, keyword, photos, _, withheld, _ in in_use(index, ids):
+        path, reasons = keyword.path, (withheld,) if withheld else ()
+        count = _Count(path, photos, guess_counts[number], (number,), reasons, keyword.synonyms)
+        if (other := counts.setdefault(path, count)) is not count:
+            counts[path] = _Count(
+                path,
+                0,
+                0,
+                other.ids + count.ids,
+                other.reasons + reasons,
+                other.synonyms + count.synonyms,
+            )
+    for count in [count for count in counts.values() if len(count.ids) > 1]:
+        same = np.array(count.ids)
+        photos, guesses = int(index.carriers(same).sum()), int(index.guessers(same).sum())
+        counts[count.path] = count._replace(photos=photos, guesses=guesses)
+    return sorted(
+        counts.values(), key=lambda k: (-k.photos - k.guesses, "|".join(k.path).lower(), k.path)
+    )
 
 
 _all_commonest = cached(_commonest)
@@ -80,16 +98,19 @@ def _counted(workspace: Workspace, words: str) -> Iterator[KeywordCount]:
     """Judged one by one, since the policy takes long over a huge vocabulary."""
     index, policy = search_index(workspace.collection(), workspace.store), workspace.policy()
     ids = index.keywords_starting(words) if words.strip() else None
-    for path, photos, guesses, entries in (_all_commonest if ids is None else _commonest)(
-        index, ids
-    ):
-        reasons = [*(entry.withheld for entry in entries), policy.why(path)]
-        if any(policy.why(path[:depth]) in PRIVATE_REASONS for depth in range(1, len(path))):
-            reasons.append("holds a name")
-        why = max(filter(None, reasons), key=PRIVATE_REASONS.__contains__, default=None)
-        others = (synonym for entry in entries for synonym in entry.keyword.synonyms)
-        synonyms = (s for s in others if why in PRIVATE_REASONS or not policy.names_in(s))
-        yield KeywordCount(path, photos, guesses, why, tuple(dict.fromkeys(synonyms)))
+    counts = (_all_commonest if ids is None else _commonest)(index, ids)
+    for path, photos, guesses, _, reasons, synonyms in counts:
+        if reason := policy.why(path):
+            reasons += (reason,)
+        if len(path) > 1 and any(
+            policy.why(path[:depth]) in PRIVATE_REASONS for depth in range(1, len(path))
+        ):
+            reasons += ("holds a name",)
+        why = max(reasons, key=PRIVATE_REASONS.__contains__) if reasons else None
+        if synonyms:
+            shown = (s for s in synonyms if why in PRIVATE_REASONS or not policy.names_in(s))
+            synonyms = tuple(dict.fromkeys(shown))
+        yield KeywordCount(path, photos, guesses, why, synonyms)
 
 
 @dataclass

@@ -18,6 +18,7 @@ from tagkin.privacy import PRIVATE_REASONS, Policy, marked_on
 from tagkin.privacy.tokens import is_everyday
 from tagkin.query.search.index import search_index
 from tagkin.records import Ints, Keyword, Metadata, is_machine_guess, levels
+from tagkin.store import StoredKeyword
 from tagkin.workspace.workspace import Workspace
 
 Action = Literal["rename", "merge", "move"]
@@ -147,7 +148,9 @@ def _places(workspace: Workspace, text: str) -> dict[KeywordPath, _Place]:
     if not wanted:
         return {}
     index, policy = search_index(workspace.collection(), workspace.store), workspace.policy()
-    used = in_use(index, index.keywords_where(wanted[-1], lambda path: True))
+    used: dict[KeywordPath, list[StoredKeyword]] = {}
+    for entry in in_use(index, index.keywords_where(wanted[-1], lambda path: True)):
+        used.setdefault(entry.keyword.path, []).append(entry)
     places: dict[KeywordPath, _Place] = {}
     for path, entries in sorted(used.items(), key=lambda item: -item[1][0].photos):
         key = path_key(path)
