@@ -48,6 +48,14 @@ def test_a_path_bytes_and_an_image_give_one_answer(scenes, tmp_path):
             scenes.suggest(wrong)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_the_first_of_many_photos_gets_the_words_that_it_gets_alone(scenes, tmp_path, method):
+    sample("chelsea").save(tmp_path / "cat.png")
+    (first,) = scenes.suggest_all(tmp_path / "cat.png", method=method)
+    scenes.close()  # forgets all that was loaded meanwhile
+    assert first.keywords == scenes.suggest(tmp_path / "cat.png", method=method).keywords
+
+
 def test_rounds_add_up_and_a_later_verdict_stands(scenes):
     first = scenes.suggest(BEACH, n=5)
     second = first.refine(accept={"Surf School": 0.5}, reject=["seas"]).refine(accept=["sand"])

@@ -23,6 +23,7 @@ from tagkin.ranking.context import Shoot
 from tagkin.ranking.methods import Options
 from tagkin.records import Failure, Metadata, Record
 from tagkin.sources.files import Locator
+from tagkin.store import Snapshot
 from tagkin.store.vectors import unit
 from tagkin.textfiles import is_file_name, read_lines
 from tagkin.workspace.workspace import Workspace
@@ -72,7 +73,9 @@ def suggest_all(
     photos = look_all(workspace, stream, regions="all")
     with ThreadPoolExecutor(1) as pool:  # the model and the library load side by side
         first = pool.submit(list, islice(photos, 1))
-        _warm_up(workspace, options)
+        snapshot = workspace.collection(options.raw).snapshot
+        if not first.done():
+            _warm_up(workspace, snapshot, options)
     for seen in chain(first.result(), photos):
         if isinstance(seen, Failure):
             yield seen
@@ -81,9 +84,8 @@ def suggest_all(
             yield Suggestions(workspace, Query(seen, options, feedback, shoot))
 
 
-def _warm_up(workspace: Workspace, options: Options) -> None:
+def _warm_up(workspace: Workspace, snapshot: Snapshot, options: Options) -> None:
     """Load what every suggestion needs, by making one. A real one will report any fault."""
-    snapshot = workspace.collection(options.raw).snapshot
     ids = snapshot.voter_ids[:1]  # a search for something unlike any photo takes longer
     vector = snapshot.vectors(ids)[0] if len(ids) else unit(snapshot.centre + 1)
     with suppress(TagkinError):  # with a camera, the library's times and places are read too

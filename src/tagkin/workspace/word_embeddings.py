@@ -83,7 +83,7 @@ class WordEmbeddings:
         rows = np.array([row_of(word) or row_of(identity(word), -1) for word in words], np.int64)
         (others,) = np.nonzero(rows < 0)
         if len(others) < len(words):
-            packed[rows >= 0] = _shipped().vectors[rows[rows >= 0]]
+            packed[rows >= 0] = _shipped().vectors.take(rows[rows >= 0])
         if len(others):
             packed[others] = self.encode_unshipped(
                 [words[other] for other in others.tolist()], progress
