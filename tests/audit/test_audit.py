@@ -13,6 +13,7 @@ from web_servers import TOKEN, serving
 from tagkin import Failure, Library, TagkinError
 from tagkin.library import Feedback
 from tagkin.metadata import read_metadata
+from tagkin.store import StoredPhoto
 from tagkin.web.app import api_app
 
 
@@ -55,6 +56,24 @@ def test_planted_mistakes_come_first_wherever_they_are(tmp_path):
             found = library.audit(kind, 4)
             assert {*brief(found)} == pairs
             assert [f.score for f in found] == sorted((f.score for f in found), reverse=True)
+
+
+def test_mistakes_are_found_all_through_thousands_of_photos(tmp_path):
+    scenes = [*SCENES] * (2100 // len(SCENES))
+    words = [[*SCENES[scene]] for scene in scenes]
+    planted = {(str(n), words[n].pop(1)) for n in (0, 2047, 2048, len(scenes) - 1)}
+    with Library(tmp_path, encoder="vectors:768") as library:
+        with library.workspace.writing() as transaction:  # `add` would also fit the blend
+            for n, own in enumerate(words):
+                photo = StoredPhoto(f"/{n}", record(f"/{n}", None, own).listed)
+                transaction.put(photo, vector(scenes[n], n))
+        assert {*brief(library.audit("missing"))} == planted
+
+
+def test_there_is_no_finding_where_looks_can_judge_no_word(tmp_path):
+    with Library(tmp_path, encoder="vectors:768") as library:
+        library.add(record(f"/{n}", vector("beach", n), ["Paris", "summer"]) for n in range(20))
+        assert library.audit("missing") == library.audit("doubtful") == []
 
 
 def test_branches_rejections_borrowed_photos_and_blocked_words_are_left_alone(tmp_path):
