@@ -160,7 +160,7 @@ class Policy:
         somewhere = is_under_places(keyword.path)
         if is_everyday(text) or (somewhere and is_place(text)):
             return None
-        for spelt in {text, _composed(self.spelling(text))}:
+        for spelt in dict.fromkeys((text, _composed(self.spelling(text)))):
             if named := _as_reason(spelt, self._private_in(spelt, None)):
                 return named
         for marks in self.marks if len(keyword.path) == 1 else ():
