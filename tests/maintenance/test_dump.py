@@ -133,6 +133,17 @@ def test_a_damaged_library_is_not_dumped_as_if_it_were_sound(vectors, tmp_path, 
     assert not [*tmp_path.glob("backup*")]
 
 
+def test_spellings_that_are_not_valid_unicode_can_be_restored(tmp_path):
+    spellings = [Keyword((text,)) for text in ("caf\udce9", "caf\udce9", "Caf\udce9")]
+    with Library(tmp_path / "a", encoder="vectors:8") as library, Library(tmp_path / "b") as other:
+        with library.workspace.writing() as transaction:
+            for n, keyword in enumerate(spellings):
+                transaction.put(StoredPhoto(f"/{n}.jpg", Metadata((keyword,))), direction(n))
+        library.dump(tmp_path / "backup.jsonl")
+        assert not other.add(tmp_path / "backup.jsonl").failures
+        assert knowledge(other) == knowledge(library)
+
+
 def test_a_dump_follows_reroot(vectors, tmp_path):
     vectors.dump(tmp_path / "backup.jsonl")
     restored = Library(tmp_path / "restored")

@@ -126,7 +126,11 @@ class Transaction(Reader):
         self.database.executemany("INSERT OR IGNORE INTO drives VALUES (?)", keys)
 
     def put_spellings(self, spellings: Mapping[int, str]) -> None:
-        rows = [(spelling, keyword_id) for keyword_id, spelling in spellings.items()]
+        """SQLite refuses a spelling that is not valid Unicode, so the keyword keeps its own."""
+        rows = [
+            (text if text.encode(errors="ignore").decode() == text else None, keyword_id)
+            for keyword_id, text in spellings.items()
+        ]
         self.database.executemany("UPDATE terms SET spelling = ? WHERE id = ?", rows)
 
     def put_derived(self, name: str, arrays: Arrays) -> None:
