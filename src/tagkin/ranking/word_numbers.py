@@ -30,8 +30,9 @@ class WordNumbers(dict[str, int]):
 
     def as_table(self) -> Ints:
         """The `table` that stands for the items."""
-        rows: Ints = np.array([[*map(_digest, self)], [*self.values()]], np.int64)
-        return rows.take(rows[0].argsort(), axis=1)
+        rows = np.array([[*map(_digest, self)], [*self.values()]], np.int64)
+        table: Ints = rows.take(rows[0].argsort(), axis=1)
+        return table
 
     @classmethod
     def of(cls, items: dict[str, int], table: Ints) -> WordNumbers:
