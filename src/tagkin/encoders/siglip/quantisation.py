@@ -73,7 +73,7 @@ class Grid:
         whole = np.rint(weight / scale[:, None])
         # Whatever rounding did to the weights, the mean input still gives the right output.
         bias = layer.bias + layer.weight @ self.mean - scale * (whole @ (usual + self.zero))
-        return _product(graph, codes, Linear(whole, bias), scale)
+        return _product(graph, codes, whole, scale, bias)
 
 
 def apply_to_one(graph: Graph, layer: Linear, x: str) -> str:
@@ -96,7 +96,7 @@ def apply_to_pixels(graph: Graph, kernel: Floats, patches: str) -> str:
     along = kernel.reshape(outputs, -1, colours)[:, path.ravel()] / scale[:, None, None]
     whole = np.diff(np.rint(along.cumsum(1)), axis=1, prepend=0)[:, path.ravel()]
     bias = 127.5 * scale * (along.sum((1, 2)) - whole.sum((1, 2)))  # grey gives the exact output
-    return _product(graph, patches, Linear(whole.reshape(outputs, -1), bias), scale)
+    return _product(graph, patches, whole.reshape(outputs, -1), scale, bias)
 
 
 def cosines(graph: Graph, normal: str, width: int, factor: float) -> str:
@@ -118,9 +118,9 @@ def _scale(weight: Floats, most: int = 127) -> Floats:
     return scale
 
 
-def _product(graph: Graph, codes: str, whole: Linear, scale: Floats) -> str:
-    operands = codes, whole.weight.astype(np.int8).T, 1.0, scale, np.uint8(0), np.int8(0)
-    return graph.fused("MatMulIntegerToFloat", *operands, whole.bias)
+def _product(graph: Graph, codes: str, whole: np.ndarray, scale: Floats, bias: np.ndarray) -> str:
+    operands = codes, whole.astype(np.int8).T, 1.0, scale, np.uint8(0), np.int8(0)
+    return graph.fused("MatMulIntegerToFloat", *operands, bias)
 
 
 def save_grids(path: Path, grids: dict[str, Grid]) -> None:

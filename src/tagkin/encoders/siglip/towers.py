@@ -139,7 +139,7 @@ def _embed_patches(model: Transformer, checkpoint: Checkpoint, in_bytes: bool) -
     x = graph.op("Transpose", x, perm=[0, 1, 3, 2, 4])
     x = graph.op("Reshape", x, [-1, across**2, patch**2 * 3])
     if in_bytes:
-        x = apply_to_pixels(graph, kernel / 255, x)
+        x = apply_to_pixels(graph, kernel / np.float32(255), x)
     else:  # divided by 255, the weights would be too small for float16
         x = graph.op("MatMul", graph.op("Mul", x, 1 / 255), kernel.reshape(len(kernel), -1).T)
     return model.as_rows(graph.op("Add", x, bias)), across**2
