@@ -72,13 +72,15 @@ def _rows(
     def photos_after(reader: Reader, photo_id: int) -> list[tuple[int, Row]]:
         """In one read, so that a photo which is being removed is either whole or absent."""
         photos = reader.fields_after(photo_id)
-        ids = np.array([photo["id"] for photo in photos], np.int64)
+        ids = np.array([number for number, _ in photos], np.int64)
         packed = read_rows(reader.vector_file, row_type(encoder.dimensions), ids)
-        vectors: list[np.ndarray | None] = [*whole_numbers(packed, np.int16)]
-        for at in np.flatnonzero(~are_sound(packed)):
-            vectors[at] = None
-            report.fail(photos[at]["file"], _NO_VECTOR)
-        return [*zip(ids.tolist(), map(photo_row, photos, vectors), strict=True)]
+        vectors = zip(whole_numbers(packed, np.int16), are_sound(packed).tolist(), strict=True)
+        rows = []
+        for (number, fields), (codes, sound) in zip(photos, vectors, strict=True):
+            if not sound:
+                report.fail(fields["file"], _NO_VECTOR)
+            rows.append((number, photo_row(fields, codes if sound else None)))
+        return rows
 
     for photos in store.pages(photos_after, lambda pair: pair[0], -1):
         yield from _resolvable([row for _, row in photos], keywords, store)

@@ -16,6 +16,10 @@ Fields = dict[str, Any]
 
 UNREAD = "unread"  # matches no real stamp, so the next `add` reads the file
 INSERT = f"INSERT INTO photos VALUES ({','.join('?' * 22)})"  # takes what `to_row` gives
+SELECT = (  # gives what `fields_of` and `from_row` take
+    "SELECT id, stable_id, checksum, file, keywords, fingerprint, taken, latitude, longitude,"
+    " borrowed, rating, owner, camera, lens, details, stamp, size, pixels FROM photos"
+)
 # The columns that cannot be worked out again, as `checksum` takes them.
 CHECKED = (
     "file, keywords, fingerprint, taken, latitude, longitude, borrowed, rating,"
@@ -128,64 +132,75 @@ def _columns(*values: Any) -> tuple[str, object, bytes, tuple[object, ...]]:
 
 
 def fields_of(row: Sequence[Any]) -> Fields:
-    """A row by name, with the details that it has. Raises ValueError unless it is as written."""
-    photo_id, file, stamp, size, pixel_digest, _, links, owner, taken, north, east = row[:11]
-    borrowed, details, stable_id, fingerprint, stated, rating, _, camera, lens = row[11:20]
+    """A photo's columns and details by name, less its ids and the empty ones.
+
+    `row` has the columns of `SELECT`. Raises ValueError unless it is as it was written.
+    """
+    _, _, stated, file, links, fingerprint, taken, north, east, borrowed, rating = row[:11]
+    owner, camera, lens, details, stamp, size, pixels = row[11:]
     texts = (owner + camera + lens + (details or "")).encode()
     found = checksum(file, links, fingerprint, taken, north, east, borrowed, rating, texts)
     if stated not in (found, None):
         raise ValueError("its checksum is wrong")
-    fields = {
-        "id": photo_id,
-        "stable_id": photo_id if stable_id is None else stable_id,
-        "file": file_name(file),
-        "links": links,
-        "stamp": stamp,
-        "size": size,
-        "pixels": pixel_digest,
-        "fingerprint": fingerprint,
-        "owner": owner,
-        "taken": taken,
-        "place": None if north is None else (north, east),
-        "borrowed": bool(borrowed),
-        "rating": rating,
-        "camera": camera,
-        "lens": lens,
-    }
+    fields: Fields = {"file": file_name(file), "keywords": links}
     if details:
         fields.update(_from_json(details)[0])
+    if owner:  # spelt out, since a loop makes this function a third slower
+        fields["owner"] = owner
+    if camera:
+        fields["camera"] = camera
+    if lens:
+        fields["lens"] = lens
+    if borrowed:
+        fields["borrowed"] = True
+    if rating:
+        fields["rating"] = rating
+    if stamp:
+        fields["stamp"] = stamp
+    if size:
+        fields["size"] = size
+    if pixels:
+        fields["pixels"] = pixels
+    if fingerprint:
+        fields["fingerprint"] = fingerprint
+    if taken is not None:
+        fields["taken"] = taken
+    if north is not None:
+        fields["latitude"], fields["longitude"] = north, east
     return fields
 
 
-def from_fields(fields: Fields, codec: KeywordCodec) -> StoredPhoto:
+def from_row(row: Sequence[Any], codec: KeywordCodec) -> StoredPhoto:
+    photo_id, stable_id, fields = row[0], row[1], fields_of(row)
+    get = fields.get
     metadata = Metadata(
-        codec.keywords(fields["links"]),
-        fields.get("title", ""),
-        fields.get("description", ""),
-        fields["owner"],
-        fields["taken"],
-        fields["place"],
-        tuple(fields.get("people", ())),
-        fields.get("credit", ""),
-        fields.get("licence", ""),
-        fields["borrowed"],
-        fields["rating"],
-        fields["camera"],
-        fields["lens"],
-        tuple(fields.get("guessed", ())),
-        fields.get("catalogue", ""),
+        codec.keywords(fields["keywords"]),
+        get("title", ""),
+        get("description", ""),
+        get("owner", ""),
+        get("taken"),
+        (fields["latitude"], fields["longitude"]) if "latitude" in fields else None,
+        tuple(get("people", ())),
+        get("credit", ""),
+        get("licence", ""),
+        get("borrowed", False),
+        get("rating", 0),
+        get("camera", ""),
+        get("lens", ""),
+        tuple(get("guessed", ())),
+        get("catalogue", ""),
     )
     return StoredPhoto(
         fields["file"],
         metadata,
-        fields["stamp"],
-        fields["size"],
-        fields["pixels"],
-        tuple(fields.get("listed", ())),
-        tuple(fields.get("rejected", ())),
-        fields["id"],
-        fields["fingerprint"] and Fingerprint(fields["fingerprint"]),
-        tuple(fields.get("overruled", ())),
-        fields["stable_id"],
-        tuple(fields.get("dismissed", ())),
+        get("stamp", ""),
+        get("size", 0),
+        get("pixels"),
+        tuple(get("listed", ())),
+        tuple(get("rejected", ())),
+        photo_id,
+        Fingerprint(fields["fingerprint"]) if "fingerprint" in fields else None,
+        tuple(get("overruled", ())),
+        photo_id if stable_id is None else stable_id,
+        tuple(get("dismissed", ())),
     )

@@ -17,7 +17,15 @@ from tagkin.database import among
 from tagkin.records import Fingerprint, Floats, Ints
 from tagkin.store.damage import Damaged, decoding
 from tagkin.store.keywords import KeywordCodec, StoredKeyword, integers, read_keywords
-from tagkin.store.photos import Fields, StoredPhoto, fields_of, file_key, file_name, from_fields
+from tagkin.store.photos import (
+    SELECT,
+    Fields,
+    StoredPhoto,
+    fields_of,
+    file_key,
+    file_name,
+    from_row,
+)
 from tagkin.store.vectors import Packed, map_rows, unpack
 
 Arrays = dict[str, np.ndarray]
@@ -65,20 +73,20 @@ class Reader:
         return {file_name(key): (stamp, known) for key, stamp, known in rows}
 
     def photos(self, files: Sequence[str]) -> dict[str, StoredPhoto]:
-        rows = among(self.database, "SELECT * FROM photos WHERE file IN", map(file_key, files))
+        rows = among(self.database, f"{SELECT} WHERE file IN", map(file_key, files))
         return {photo.file: photo for photo in self._photos(rows)}
 
     def photo(self, file: str) -> StoredPhoto | None:
         return self.photos([file]).get(file)
 
     def photos_by_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
-        rows = among(self.database, "SELECT * FROM photos WHERE id IN", ids)
+        rows = among(self.database, f"{SELECT} WHERE id IN", ids)
         return {photo.id: photo for photo in self._photos(rows)}
 
     def photos_by_stable_id(self, ids: Sequence[int]) -> dict[int, StoredPhoto]:
         """Only a photo that has been retouched or encoded again needs the table to be scanned."""
         found = {n: photo for n, photo in self.photos_by_id(ids).items() if photo.stable_id == n}
-        rows = among(self.database, "SELECT * FROM photos WHERE stable_id IN", {*ids} - {*found})
+        rows = among(self.database, f"{SELECT} WHERE stable_id IN", {*ids} - {*found})
         return found | {photo.stable_id: photo for photo in self._photos(rows)}
 
     def photos_with_digest(self, digest: bytes) -> list[StoredPhoto]:
@@ -117,12 +125,12 @@ class Reader:
         """One page of all the photos, in the order of their ids."""
         return self._photos_where("id > ? ORDER BY id LIMIT ?", photo_id, limit)
 
-    def fields_after(self, photo_id: int) -> list[Fields]:
-        """Like `photos_after` and several times as quick, with links in place of keywords."""
-        query = "SELECT * FROM photos WHERE id > ? ORDER BY id LIMIT 500"
+    def fields_after(self, photo_id: int) -> list[tuple[int, Fields]]:
+        """Like `photos_after` and several times as quick: each photo's id and fields."""
+        query = f"{SELECT} WHERE id > ? ORDER BY id LIMIT 500"
         rows = self.database.execute(query, (photo_id,)).fetchall()
         with decoding("a photo's record"):
-            return [*map(fields_of, rows)]
+            return [(row[0], fields_of(row)) for row in rows]
 
     def overruled_claims(self, start: str) -> list[tuple[int, str]]:
         """Each entry of a photo's `overruled` that starts so, with the photo's id."""
@@ -211,9 +219,9 @@ class Reader:
             return dict(np.load(io.BytesIO(found[0]))) if found else None
 
     def _photos_where(self, condition: str, *values: object) -> list[StoredPhoto]:
-        query = f"SELECT * FROM photos WHERE {condition}"
+        query = f"{SELECT} WHERE {condition}"
         return self._photos(self.database.execute(query, values).fetchall())
 
     def _photos(self, rows: list[Any]) -> list[StoredPhoto]:
         with decoding("a photo's record"):
-            return [from_fields(fields_of(row), self.codec) for row in rows]
+            return [from_row(row, self.codec) for row in rows]

@@ -1,6 +1,8 @@
 """Dumps as JSON Lines."""
 
 import json
+import os
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -29,7 +31,7 @@ def write(file: BinaryIO, rows: Iterable[Row], keywords: KeywordTable) -> None:
     """Vectors are most of the text. Another thread puts them in, and writes the lines."""
     texts = _KeywordTexts(keywords)
     batches = (_without_vectors(batch, texts) for batch in in_batches(rows, _BATCH))
-    consume_in_thread(lambda batch: file.write(_with_vectors(*batch)), batches)
+    consume_in_thread(lambda batch: _append(file, _with_vectors(*batch)), batches)
 
 
 def read(file: BinaryIO) -> Iterator[Row | None]:
@@ -49,6 +51,12 @@ def from_json(text: str | bytes) -> Row | None:
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
+
+
+def _append(file: BinaryIO, lines: bytes) -> None:
+    file.write(lines)
+    if sys.platform == "linux":  # filling the system's cache takes longer than the writing does
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _text(row: Row) -> bytes:

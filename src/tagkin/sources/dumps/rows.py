@@ -26,9 +26,6 @@ Row = dict[str, Any]
 
 MARK, VERSION = "tagkin_dump", 2
 TEXTS = ("title", "description", "owner", "credit", "licence", "camera", "lens", "catalogue")
-_OF_METADATA = (*TEXTS, "people", "borrowed", "rating", "guessed")
-_OF_PHOTO = ("rejected", "listed", "overruled", "dismissed", "stamp", "size")
-_OPTIONAL = (*_OF_METADATA, *_OF_PHOTO)  # left out of a row where they are empty
 _FLAGS = ("person", "private", "synonyms")
 ORIGIN_NAMES = [origin.name.lower() for origin in Origin]
 _LISTABLE = {*Metadata.__slots__} - {"keywords"}
@@ -87,21 +84,13 @@ def list_row(digest: bytes, links: bytes) -> Row:
     return {"list": digest.hex(), "keywords": links}
 
 
-def photo_row(photo: Fields, codes: np.ndarray | None) -> Row:
-    """`codes` is the vector as it is stored: its direction, in whole numbers."""
-    row: Row = {"file": photo["file"], "keywords": photo["links"]}
-    for name in _OPTIONAL:
-        if value := photo.get(name):
-            row[name] = value
+def photo_row(fields: Fields, codes: np.ndarray | None) -> Row:
+    """The `fields` become the row. `codes` is the vector as it is stored, in whole numbers."""
     for name in "pixels", "fingerprint":
-        if value := photo[name]:
-            row[name] = value.hex()
-    if photo["taken"] is not None:
-        row["taken"] = photo["taken"]
-    if photo["place"]:
-        row["latitude"], row["longitude"] = photo["place"]
-    row["vector"] = codes  # last, which `json_lines` relies on
-    return row
+        if name in fields:
+            fields[name] = fields[name].hex()
+    fields["vector"] = codes  # last, which `json_lines` relies on
+    return fields
 
 
 def read_header(row: Row) -> Header:
