@@ -9,6 +9,8 @@ from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
+import orjson
+
 from tagkin.records import Fingerprint, Metadata
 from tagkin.store.keywords import KeywordCodec
 
@@ -34,7 +36,6 @@ _TEXT_DETAILS = ("title", "description", "credit", "licence", "catalogue")
 _DETAILS = (*_TEXT_DETAILS, "people", "guessed", "listed", "rejected", "overruled", "dismissed")
 _stated = attrgetter("owner", "camera", "lens", *_TEXT_DETAILS, "people", "guessed")
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
-_from_json = json.JSONDecoder().raw_decode  # half the time of `json.loads` for a short text
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,11 @@ def _columns(*values: Any) -> tuple[str, object, bytes, tuple[object, ...]]:
     return owner, details or _NULL, texts, (camera, lens, title or _NULL, int(is_guess))
 
 
+def parse_details(text: str) -> Any:
+    """orjson is several times as quick, but refuses a name that is not valid Unicode."""
+    return json.loads(text) if "\\ud" in text else orjson.loads(text)
+
+
 def fields_of(row: Sequence[Any]) -> Fields:
     """A photo's columns and details by name, less its ids and the empty ones.
 
@@ -144,7 +150,7 @@ def fields_of(row: Sequence[Any]) -> Fields:
         raise ValueError("its checksum is wrong")
     fields: Fields = {"file": file_name(file), "keywords": links}
     if details:
-        fields.update(_from_json(details)[0])
+        fields.update(parse_details(details))
     if owner:  # spelt out, since a loop makes this function a third slower
         fields["owner"] = owner
     if camera:

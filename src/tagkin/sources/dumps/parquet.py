@@ -88,10 +88,10 @@ class _Converter:
         """Arrow would look up every field in every row."""
         used = set[str]().union(*rows)
         columns = [
-            self._column([row.get(field.name) for row in rows], field)
-            if field.name in used
+            self._column([row.get(name) for row in rows], field)
+            if name in used
             else pa.nulls(len(rows), field.type)
-            for field in _SCHEMA
+            for name, field in zip(_SCHEMA.names, _SCHEMA, strict=True)
         ]
         return pa.record_batch(columns, _SCHEMA)
 

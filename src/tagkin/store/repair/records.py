@@ -1,14 +1,14 @@
 """Rows of the database that SQLite can read, but that tagkin cannot have written."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 from tagkin.records import Flags
-from tagkin.store.photos import CHECKED, UNREAD, file_key, file_name
+from tagkin.store.photos import CHECKED, UNREAD, file_key, file_name, parse_details
 from tagkin.store.repair.unused import erase_keywords, is_erased
 from tagkin.store.schema import add_functions
 from tagkin.store.transaction import Transaction
@@ -102,10 +102,10 @@ def _name(key: bytes) -> bytes:
     return key
 
 
-def _parsed(stored: bytes | None) -> Any:
+def _parsed(stored: bytes | None, parse: Callable[[str], Any] = json.loads) -> Any:
     """The value, or `...` for what is not JSON."""
     try:
-        return json.loads((stored or b"").decode())
+        return parse((stored or b"").decode())
     except (ValueError, RecursionError):
         return ...
 
@@ -126,7 +126,7 @@ def _is_keyword(fields: object) -> bool:
 
 
 def _is_details(stored: bytes | None) -> bool:
-    details = {} if stored is None else _parsed(stored)
+    details = {} if stored is None else _parsed(stored, parse_details)
     return isinstance(details, dict) and all(
         _are_texts(value) if name in _LISTS else isinstance(value, str)
         for name, value in details.items()
