@@ -227,3 +227,7 @@ def test_the_explaining_csv_says_what_was_withheld(tagkin, queries, tmp_path):
     rows = [*csv.DictReader(io.StringIO(out))]
     assert any(row["withheld"].startswith("Sarah Smith: ") for row in rows)
     assert "Sarah Smith" not in {row["keyword"] for row in rows}
+
+
+def test_a_list_without_a_match_names_the_word(tagkin):
+    assert "Found no keywords with 'yak' in" in tagkin("keywords", "list", "yak")[2]

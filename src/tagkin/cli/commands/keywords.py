@@ -125,7 +125,8 @@ def _list(
     if output and (format == "jsonl" or output.suffix.lower() != ".txt"):
         raise TagkinError("-o saves a keyword list for Lightroom, whose name has to end in .txt.")
     if not found:
-        return warn(f"Found no keywords in the library in {library.path}.")
+        wanted = f" with {words!r}" if words else ""
+        return warn(f"Found no keywords{wanted} in the library in {library.path}.")
     if output or format == "lightroom":
         text, left_out = lightroom_list(found)
         name_failures(left_out)
