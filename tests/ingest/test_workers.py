@@ -14,7 +14,7 @@ from PIL import Image
 from tagged_photos import photo, sidecar
 from tiny_siglip import write_tiny_siglip
 
-from tagkin import Library, TagkinError
+from tagkin import Library
 from tagkin.encoders import GPU_BATCH
 from tagkin.encoders.siglip.encoder import SiglipEncoder
 from tagkin.ingest import workers
@@ -93,11 +93,24 @@ def test_a_guessed_code_page_is_announced_once(pool, tmp_path, caplog):
     assert caplog.text.count("--encoding") == 1
 
 
-def test_a_process_that_dies_is_explained(pool):
-    pool.map(abs, [0] * GPU_BATCH)
+def test_a_process_that_dies_or_cannot_start_costs_no_photo(pool, caplog, monkeypatch):
+    numbers = [*range(GPU_BATCH)]
+    pool.map(abs, numbers)
     readers()[0].kill()
-    with pytest.raises(TagkinError, match="Run the command again"):
-        pool.map(abs, [0] * GPU_BATCH)
+    assert pool.map(abs, numbers) == pool.map(abs, numbers) == numbers
+    assert "has failed" in caplog.text
+    monkeypatch.setattr(sys, "executable", "no such program")
+    with closing(workers.Workers(1)) as other:
+        assert other.map(abs, numbers) == other.map(abs, numbers) == numbers
+    assert "No such file" in caplog.text
+
+
+def test_an_unusual_python_starts_them_too(pool, importable, tmp_path, monkeypatch, caplog):
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', end='', flush=True)")
+    monkeypatch.setattr(sys, "path", [tmp_path, *sys.path])
+    monkeypatch.setattr(sys, "__stderr__", None)
+    assert os.getpid() not in pool.map(where, [1] * GPU_BATCH)
+    assert not caplog.text
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")

@@ -18,7 +18,7 @@ from queue import LifoQueue, SimpleQueue
 from typing import Any, TypeVar
 
 from tagkin.encoders import GPU_BATCH
-from tagkin.errors import PhotoError, TagkinError
+from tagkin.errors import PhotoError
 from tagkin.photos.limits import SHARED_BYTES, OverBudget, set_budget
 
 Given = TypeVar("Given")
@@ -27,6 +27,8 @@ Result = TypeVar("Result")
 BATCHES_IN_THREADS = 16  # a shorter job is over before processes have started
 _MOST_PROCESSES = 32  # more would only wait for the thread that stores
 _PIPE_BYTES = 2**19  # each read of a pipe waits its turn at the interpreter
+_READY = b"tagkin is ready\n"  # answers follow it; a site's own start-up code may print before it
+_FAILED = "One of the processes that read photos has failed, which costs only time"
 
 _log = logging.getLogger("tagkin")
 
@@ -63,7 +65,11 @@ class Workers:
         self._batches += is_large
         if not is_large or self._batches <= BATCHES_IN_THREADS:
             return map_here(function, items)
-        answers, warnings = self._ask(function, items)
+        try:
+            answers, warnings = self._ask(function, items)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            cause = getattr(error, "strerror", None) or "it stopped"
+            answers, warnings = [[]] * len(items), [f"{_FAILED}: {cause}."]
         for warning in warnings:
             if warning not in self._said:  # each process says it once
                 self._said.add(warning)
@@ -88,25 +94,25 @@ class Workers:
             pickle.dump(request, worker.stdin, pickle.HIGHEST_PROTOCOL)
             worker.stdin.flush()
             return pickle.load(worker.stdout), pickle.load(worker.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            raise TagkinError(
-                "A process that reads the photos has stopped, perhaps for lack of memory. "
-                "Run the command again to go on."
-            ) from error
         finally:
             self._idle.put(worker)
 
     def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
+        path = os.pathsep.join(map(str, sys.path))
+        worker = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(SHARED_BYTES // self._count)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
             pipesize=_PIPE_BYTES,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C is for the parent alone.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        assert worker.stdout
+        next((line for line in worker.stdout if line.endswith(_READY)), None)
+        return worker
 
 
 def _serve(budget: int) -> None:
@@ -116,13 +122,14 @@ def _serve(budget: int) -> None:
     messages: SimpleQueue[logging.LogRecord] = SimpleQueue()
     _log.addHandler(QueueHandler(messages))
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), answers:
+        answers.write(_READY)
         while True:
+            answers.flush()
             function, items = pickle.load(sys.stdin.buffer)
             results = [_attempt(function, item) for item in items]
             warnings = [messages.get().getMessage() for _ in range(messages.qsize())]
             for part in results, warnings:
                 pickle.dump(part, answers, pickle.HIGHEST_PROTOCOL)
-            answers.flush()
 
 
 def _attempt(function: Callable[[Any], object], item: object) -> list[object]:
