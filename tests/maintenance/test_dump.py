@@ -216,6 +216,16 @@ def test_any_value_in_any_field_is_taken_or_refused(tmp_path_factory, row, field
             assert library.dump(folder / "again.parquet").photos == report.added
 
 
+@pytest.mark.parametrize("claim", ["no JSON", "3", "[]", '["keywords", 3]', '["size", "a"]'])
+def test_a_garbled_record_of_a_write_is_refused(tmp_path, claim):
+    encoder = {"name": "vectors:2", "identity": "vectors:2", "dimensions": 2}
+    photo = {"file": "/a", "vector": [127, 3], "overruled": [claim]}
+    rows = [{"tagkin_dump": 2, "encoder": encoder}, photo, {"end": 3}]
+    (dump := tmp_path / "dump.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with Library(tmp_path / "library") as library:
+        assert "overruled" in library.add(dump).failures[0].cause
+
+
 def test_a_dump_replaces_only_a_dump(vectors, tagkin, tmp_path):
     (tmp_path / "mine.jsonl").write_text('{"file": "a.jpg"}')
     for name in "mine.jsonl", "backup.csv", "nowhere/backup.jsonl":

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scenes import SCENES, record, sample, scene_records, vector, words
 
-from tagkin import PhotoError, TagkinError
+from tagkin import Library, PhotoError, TagkinError
 from tagkin.records import Keyword, Origin
 
 BEACH = vector("beach")
@@ -54,6 +54,16 @@ def test_the_first_of_many_photos_gets_the_words_that_it_gets_alone(scenes, tmp_
     (first,) = scenes.suggest_all(tmp_path / "cat.png", method=method)
     scenes.close()  # forgets all that was loaded meanwhile
     assert first.keywords == scenes.suggest(tmp_path / "cat.png", method=method).keywords
+
+
+def test_a_damaged_first_vector_does_not_stop_a_suggestion(scenes, tmp_path):
+    sample("chelsea").save(tmp_path / "cat.png")
+    scenes.close()
+    with (scenes.path / "vectors.i8").open("r+b") as vectors:
+        vectors.write(b"\x80\xff" * 14)
+    with Library(scenes.path) as library:
+        (first,) = library.suggest_all(tmp_path / "cat.png")
+    assert "cat" in words(first)
 
 
 def test_rounds_add_up_and_a_later_verdict_stands(scenes):

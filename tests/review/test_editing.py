@@ -185,6 +185,14 @@ def test_an_export_names_the_photos_that_it_cannot_read(review, folder):
     assert [problem.file for problem in problems if problem.severity == "omitted"] == ["b.jpg"]
 
 
+def test_copies_take_one_agency_and_a_folder_below_home(review, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
+    review.edit("b.jpg", accept=["tree", "sky"], title="A tree")
+    assert review.make_copies("adobe", "~/upload", "b.jpg").photos == 1
+    assert exiftool().words(tmp_path / "home/upload/adobe/b.jpg") == ["tree", "sky"]
+
+
 def test_words_that_an_export_merges_are_marked(review):
     sheet = review.edit("b.jpg", accept=["tree", "sky", "Trees"])
     assert [entry.repeats for entry in sheet.keywords] == [False, False, True]

@@ -13,6 +13,8 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tagkin.errors import TagkinError
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo, look_all
@@ -88,7 +90,8 @@ def _warm_up(workspace: Workspace, snapshot: Snapshot, options: Options) -> None
     """Load what every suggestion needs, by making one. A real one will report any fault."""
     ids = snapshot.voter_ids[:1]  # a search for something unlike any photo takes longer
     vector = snapshot.vectors(ids)[0] if len(ids) else unit(snapshot.centre + 1)
-    with suppress(TagkinError):  # with a camera, the library's times and places are read too
+    # That vector may be damaged. With a camera, the library's times and places are read too.
+    with suppress(Exception), np.errstate(all="ignore"):
         suggest(workspace, Query(Photo(vector, Metadata(camera="any")), options))
 
 

@@ -325,17 +325,18 @@ class Review:
 
     def make_copies(
         self,
-        agencies: Sequence[str | Profile],
+        agencies: str | Profile | Sequence[str | Profile],
         folder: PathLike,
         photos: Photos | None = None,
         *,
         progress: OnProgress | None = None,
     ) -> SaveReport:
         """Make each `export`'s upload copies, in a subfolder for its agency, and count them."""
-        self.check_copy_folder(agencies, folder)
+        agencies = [agencies] if isinstance(agencies, str | Profile) else agencies
+        self.check_copy_folder(agencies, folder := Path(folder).expanduser())
         chosen = None if photos is None else self._selection(photos)
         exports = (self.export(agency, chosen) for agency in agencies)
-        copies = copy_for_each(exports, Path(folder), progress or self._progress)
+        copies = copy_for_each(exports, folder, progress or self._progress)
         failures = [Failure(p.file, p.cause) for p in copies.problems if p.severity != "note"]
         notes = [Failure(p.file, p.cause) for p in copies.problems if p.severity == "note"]
         return SaveReport(len(copies.made), failures, notes)

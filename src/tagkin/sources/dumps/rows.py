@@ -9,6 +9,8 @@ many photos, so each kind of file converts it once, from a `KeywordTable`.
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from itertools import compress
@@ -137,9 +139,20 @@ def _photo(row: Row) -> StoredPhoto:
     return StoredPhoto(
         *(file, metadata, stamp, size, pixel_digest, listed, _texts(row, "rejected")),
         fingerprint=fingerprint or None,
-        overruled=_texts(row, "overruled"),
+        overruled=tuple(map(_claim, _texts(row, "overruled"))),
         dismissed=_texts(row, "dismissed"),
     )
+
+
+def _claim(text: str) -> str:
+    with suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case ["keywords", list(path), _, _, list(synonyms)] if path:
+                if all(isinstance(part, str) for part in path + synonyms):
+                    return text
+            case ["file" | "title" | "description", str()]:
+                return text
+    raise ValueError("its overruled is not as a dump has it")
 
 
 def _vector(numbers: object, dimensions: int) -> Floats | None:
