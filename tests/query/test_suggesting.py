@@ -56,6 +56,7 @@ def test_the_first_of_many_photos_gets_the_words_that_it_gets_alone(scenes, tmp_
     assert first.keywords == scenes.suggest(tmp_path / "cat.png", method=method).keywords
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_a_damaged_first_vector_does_not_stop_a_suggestion(scenes, tmp_path):
     sample("chelsea").save(tmp_path / "cat.png")
     scenes.close()
