@@ -7,7 +7,8 @@ Each library needs the default encoder, and is copied first. The model must be c
 
 Python and HTTP take each photo in turn, and show the median of all but the first. The first is in
 brackets where it took notably longer. The command line is one whole process, which also loads the
-model and encodes its photo. Jobs that take seconds are timed one way only.
+model and encodes its photo. Quick ones that change nothing are repeated in the same way.
+Jobs that take seconds are timed one way only.
 """
 
 import argparse
@@ -38,6 +39,7 @@ from tagkin.ranking.methods import METHODS
 
 WAYS = ("Python", "CLI", "HTTP")
 REFINERS = ("visual-first", "text-first", "text2vis")
+QUICK_COMMANDS = ("suggest", "search", "info", "related")
 QUERIES = 10
 
 
@@ -278,9 +280,11 @@ def measure(data, source, scratch, is_wanted):
 
 def cells(feature, library, shots, spare):
     some = shots[:1] if feature.once else shots
+    repeats = 3 if feature.cli and feature.cli(spare)[0] in QUICK_COMMANDS else 0
+    spares = [spare] * (1 + repeats)
     return [
         cell(feature.python, some) if feature.python else "",
-        cell(lambda shot: run_command(library, feature.cli(shot)), [spare]) if feature.cli else "",
+        cell(lambda shot: run_command(library, feature.cli(shot)), spares) if feature.cli else "",
         cell(feature.http, some) if feature.http else "",
     ]
 

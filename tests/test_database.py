@@ -1,9 +1,11 @@
+import _thread
+import signal
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from tagkin.database import open_database
+from tagkin.database import connect, open_database
 from tagkin.errors import TagkinError
 
 FIRST = ["CREATE TABLE notes (text)", "INSERT INTO notes VALUES ('kept')"]
@@ -26,3 +28,13 @@ def test_migrations_run_once_and_together_and_a_newer_file_is_refused(tmp_path):
     with pytest.raises(TagkinError, match="Upgrade tagkin"):
         rows(file, FIRST)
     assert file.read_bytes() == before
+
+
+def test_an_interrupt_during_a_query_reaches_its_caller():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with closing(connect(":memory:")) as database, pytest.raises(KeyboardInterrupt):
+            database.create_function("press_ctrl_c", 0, _thread.interrupt_main)
+            database.execute("SELECT 1 UNION ALL SELECT press_ctrl_c()").fetchall()
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
-from weakref import WeakSet
+from weakref import ref
 
 from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
@@ -28,15 +28,17 @@ class _Connection(sqlite3.Connection):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+        self._cursors: set[ref[sqlite3.Cursor]] = set()
 
     def execute(self, statement: str, values: Any = (), /) -> sqlite3.Cursor:
-        self._cursors.add(cursor := self.cursor())
+        # A WeakSet's callback is Python, which would swallow a Ctrl-C that came during the query.
+        self._cursors.add(ref(cursor := self.cursor(), self._cursors.discard))
         return cursor.execute(statement, values)
 
     def close(self) -> None:
         while self._cursors:
-            self._cursors.pop().close()
+            if cursor := self._cursors.pop()():
+                cursor.close()
         super().close()
 
 

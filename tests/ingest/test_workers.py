@@ -118,8 +118,9 @@ def test_an_unusual_python_starts_them_too(pool, importable, tmp_path, monkeypat
 def test_they_end_in_silence_with_a_script_that_they_never_ran(tmp_path, stop):
     (script := tmp_path / "program.py").write_text(
         """
-import contextlib, time
+import contextlib, signal, time
 from tagkin.ingest import workers
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 workers.BATCHES_IN_THREADS = 0
 pool = workers.Workers(1)
 with contextlib.suppress(KeyboardInterrupt):
