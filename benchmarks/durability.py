@@ -181,6 +181,9 @@ class Trial:
         job = self.job
         assert job.holds(cut.acknowledged, self._before, self._after), f"work was lost: {cut}"
         self._check()
+        if "run `tagkin add` later" in cut.output:  # the files had room, and the library had none
+            with Library(job.library) as library:
+                library.add(job.shoot)
         again = run(job, cut.acknowledged)
         assert again.acknowledged == job.steps, again.output
         assert job.result() == self._after and job.is_finished(), f"left unfinished: {cut}"
