@@ -185,7 +185,8 @@ def _in_duplicates(photo: Path, change: ResolvedEdit) -> Iterator[FileChange | N
     edit, old = change.edit, [keyword.path for keyword in change.before.keywords]
     if not (edit.remove or edit.replace):
         return
-    remove = [*edit.remove, *("|".join(path) for path in old if path not in change.wanted)]
+    wanted = {*change.wanted}
+    remove = [*edit.remove, *("|".join(path) for path in old if path not in wanted)]
     for path in duplicates_sidecars(photo):
         with naming_sidecar(path), open_file(path) as sidecar:
             held = FileMetadata(sidecar.container.blocks, strict=True)
