@@ -5,10 +5,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kept_libraries import ANNA, WORDS, assert_sound, bytes_of, direction, knowledge, of_vectors
+from kept_libraries import (
+    ANNA,
+    WORDS,
+    assert_sound,
+    bytes_of,
+    direction,
+    knowledge,
+    of_vectors,
+    put_picture,
+)
 from scenes import record, words
 
 from tagkin import Library, TagkinError
+from tagkin.ingest.identify import former_name
 from tagkin.library import Feedback, Photo
 from tagkin.records import Fingerprint, Keyword, Metadata, Origin
 from tagkin.store import StoredPhoto
@@ -113,6 +123,34 @@ def test_photos_that_another_program_changes_meanwhile_are_dumped_whole(tmp_path
         with Library(tmp_path / "b") as restored:
             assert not restored.add(backup).failures
             assert knowledge(restored) == knowledge(library)
+
+
+@pytest.mark.parametrize("old_picture", ["renumbered", "overwritten"])
+def test_a_name_that_another_picture_takes_meanwhile_mixes_no_words(
+    files, pictures, tmp_path, old_picture
+):
+    first, backup = pictures / "0.jpg", tmp_path / "backup.jsonl"
+
+    def change(progress):
+        if progress.done == 4:
+            if old_picture == "renumbered":
+                first.rename(pictures / "9.jpg")
+            put_picture(first, 50)
+            files.add(pictures)
+            files.confirm((files.look(first), Feedback.of(["heron"], [])))
+
+    files.dump(backup, progress=change)
+    assert backup.read_text().count(json.dumps(str(first))) == 2
+    with Library(tmp_path / "restored") as restored:
+        assert not restored.add(backup).failures and not restored.add(pictures).failures
+        for photo in files.photos():
+            name = former_name(photo.file)
+            twins = [p for p in restored.photos() if p.fingerprint == photo.fingerprint]
+            assert [(former_name(p.file), p.metadata.keywords, p.rejected) for p in twins] == [
+                (name, photo.metadata.keywords, photo.rejected)
+            ]
+        assert restored.photo(first).fingerprint == files.photo(first).fingerprint
+        assert_sound(restored)
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,10 @@ def restore(workspace: Workspace, dump: Dump, report: AddReport, progress: OnPro
                 elif isinstance(item, Failure):
                     report.failures.append(item)
                 else:
-                    named = next(olds)
-                    old = _own_record(transaction, identifier, item, named) if earlier else named
+                    # A dump has a name twice if another picture took it while the dump was made.
+                    named, old = next(olds), None
+                    if earlier or named:
+                        old = _own_record(transaction, identifier, item, named)
                     if named and not old:
                         aside = replace(item.photo, file=free_name(transaction, item.photo))
                         item = replace(item, photo=aside)
