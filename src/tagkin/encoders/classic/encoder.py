@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from tagkin.blas import one_blas_thread
 from tagkin.calibration import UNMEASURED
 from tagkin.encoders.classic import CLASSIC_ENCODER
 from tagkin.encoders.classic.layout import DIMENSIONS
@@ -51,6 +52,7 @@ class ClassicEncoder:
         width, height = (max(round(edge * scale), _SHORTEST_EDGE) for edge in photo.size)
         return np.asarray(photo.convert("RGB").resize((width, height)))
 
+    @one_blas_thread()  # each core has a stream of its own
     def encode_photos(self, pixels: Sequence[NDArray[np.uint8]]) -> Floats:
         self.load()
         from tagkin.encoders.classic.descriptors import describe
