@@ -14,7 +14,7 @@ from tagkin.store.vectors import Packed, gather
 _EFFORT, _GROWTH = 0.65, 0.75
 _SPARE_LISTS = 16
 _FAR = 0.2  # cosine to the best list under which a query is no photo but, say, a text
-_FAR_EFFORT = 16
+_FAR_EFFORT = 32
 
 
 class ProbingSearch(Search):
