@@ -7,7 +7,7 @@ from tagkin.errors import TagkinError
 from tagkin.photos import is_photo, is_raw
 from tagkin.records import Failure
 from tagkin.sources import Source, locate, open_source
-from tagkin.sources.files import Rerooting
+from tagkin.sources.files import Locator, Rerooting
 
 
 def make(folder, *names):
@@ -113,3 +113,13 @@ def test_locations_of_no_use(tmp_path, name, cause):
 def test_a_windows_share_moves_in_any_letter_case_and_to_the_home_folder():
     moved = Rerooting({r"\\NAS\Photos": "~/photos"}).apply(r"\\nas\photos\a.jpg")
     assert moved == os.path.join(os.path.expanduser("~"), "photos", "a.jpg")
+
+
+@pytest.mark.parametrize("photos", [100, 3000])
+def test_stamps_take_in_the_same_sidecars_before_and_after_a_folder_is_listed(tmp_path, photos):
+    names = [f"{n}.jpg" for n in range(photos)]
+    make(tmp_path, *names, *(f"{n}.xmp" for n in range(0, photos, 7)))
+    locator = Locator(str(tmp_path))
+    stamps = [locator.locate(name)[1] for name in names]
+    assert stamps == [locate(tmp_path / name)[1] for name in names]
+    assert [" " in stamp for stamp in stamps] == [n % 7 == 0 for n in range(photos)]

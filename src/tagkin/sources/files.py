@@ -7,11 +7,13 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import islice
 
 from tagkin.photos import sidecar_names
 from tagkin.takeout import json_names
 
-_PROBES_BEFORE_LISTING = 32
+_FIRST_LISTING = 64  # photos stamped
+_NAMES_A_PROBE = 16  # about as many as are listed while one photo's sidecars are looked for
 
 
 def locate(path: str | os.PathLike[str]) -> tuple[str, str]:
@@ -52,9 +54,8 @@ class Directory:
         stamp = ""
         if self._stems is None:
             self._probes += 1
-            if self._probes == _PROBES_BEFORE_LISTING:
-                with suppress(OSError):  # its files may be open to those who know their names
-                    self._know(os.listdir(self.prefix))
+            if self._probes >= _FIRST_LISTING and self._probes.bit_count() == 1:
+                self._list(_NAMES_A_PROBE * self._probes)
         elif not (self._stems or self._takeout):
             return stamp
         for stem in sidecar_names(name):
@@ -67,6 +68,13 @@ class Directory:
             if is_listed and (found := _status(os.stat, self.prefix + json)):
                 stamp += " " + _state(found)
         return stamp
+
+    def _list(self, most: int) -> None:
+        """A larger folder is left for later, or each few of its photos would pay for all of it."""
+        # Its files may be open only to those who know their names.
+        with suppress(OSError), os.scandir(self.prefix) as entries:
+            if len(names := [entry.name for entry in islice(entries, most)]) < most:
+                self._know(names)
 
     def _know(self, names: list[str]) -> None:
         self._stems = {name[:-4].lower() for name in names if name[-4:].lower() == ".xmp"}
