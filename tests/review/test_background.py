@@ -1,10 +1,14 @@
 """The order in which a review's photos are analysed."""
 
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 from web_servers import until
 
 from tagkin.errors import TagkinError
+from tagkin.fingerprints import fingerprint
 from tagkin.review import ReviewPhoto
 from tagkin.review.background import BackgroundAnalysis
 
@@ -51,3 +55,22 @@ def test_a_model_that_cannot_load_is_reported_until_it_can(monkeypatch):
     until(lambda: len(taken) == 7)
     background.stop()
     assert (taken, background.error) == ([*range(7)], "")
+
+
+def test_a_file_that_is_slow_to_read_holds_up_no_other_photo(library, folder, monkeypatch):
+    reached, released = threading.Event(), threading.Event()
+
+    def slowly(file):
+        if os.path.basename(file) == "b.jpg":
+            reached.set()
+            released.wait()
+        return fingerprint(file)
+
+    monkeypatch.setattr("tagkin.review.folder.fingerprint", slowly)
+    with library.review(folder) as review, ThreadPoolExecutor(1) as page:
+        review.analyse_in_background()
+        try:
+            until(reached.is_set)
+            assert page.submit(review.photo, "a.jpg").result(60).name == "a.jpg"
+        finally:
+            released.set()

@@ -12,7 +12,7 @@ from tagkin.review.draft_store import DraftRow, DraftStore, OldDraftRow
 from tagkin.review.folder import Folder
 from tagkin.review.photos import ReviewPhoto
 
-_AT_ONCE = 64  # photos read before another thread gets a turn
+_AT_ONCE = 32  # photos read before another thread gets a turn
 _BURST = 10  # photos on either side that may be frames of the same second
 _MOST_SKETCHED = 10  # while an edit waits. The analysis gives the rest their sketches.
 
@@ -34,6 +34,8 @@ class Drafts:
             self._folder.identify([photo for photo in photos if photo.fingerprint or photo.missing])
             self._load()
         for batch in in_batches(photos, _AT_ONCE):
+            # Outside the lock: one that is taken again at once never reaches a waiting thread.
+            self._folder.fingerprints([p.file for p in batch if not (p.fingerprint or p.missing)])
             with self._folder.lock:
                 self._folder.identify([p for p in batch if not (p.fingerprint or p.missing)])
                 self._load()

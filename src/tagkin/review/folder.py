@@ -17,7 +17,8 @@ from tagkin.ingest.identify import Identifier
 from tagkin.ingest.merge import BLANK, with_file
 from tagkin.metadata import read_metadata
 from tagkin.photos import is_raw, walk
-from tagkin.records import Failure, Fingerprint
+from tagkin.privacy import marked_on
+from tagkin.records import Failure, Fingerprint, Keyword
 from tagkin.review.draft import Saved
 from tagkin.review.photos import ReviewPhoto
 from tagkin.sources.files import Locator
@@ -28,12 +29,13 @@ from tagkin.workspace.workspace import Workspace
 K = TypeVar("K", bound=Hashable)
 
 MAX_PHOTOS = 100_000
+_COPIES = 8  # of one picture that are checked for having moved whenever another turns up
 _JPEG = (".jpg", ".jpeg")
 _OUTSIDE = "it is a link that leads out of the folder"
 
 
 class Folder:
-    """Hold `lock` to call its methods, or to change one of its photos."""
+    """Hold `lock` to change one of its photos, or to call any method but `fingerprints`."""
 
     def __init__(self, workspace: Workspace, path: str) -> None:
         self.path = path and os.path.realpath(path)
@@ -48,6 +50,8 @@ class Folder:
         self._cache = DiskCache(workspace.encoder)
         self._fingerprints: dict[str, Fingerprint] = {}  # by `cache_name`
         self._by_digest: dict[bytes, list[ReviewPhoto]] = {}
+        self._marks: dict[ReviewPhoto, frozenset[Keyword]] = {}  # of the photos that have any
+        self._touched: set[ReviewPhoto] = set()  # since their marks were taken
         self.scan()
 
     def name_of(self, file: str) -> str:
@@ -63,16 +67,25 @@ class Folder:
     def touch(self, photo: ReviewPhoto) -> None:
         """Note that the photo has changed."""
         self.revision += 1
-        photo.revision = self.revision
-        if photo.twin:
-            photo.twin.revision = self.revision
+        for changed in filter(None, (photo, photo.twin)):
+            changed.revision = self.revision
+            self._touched.add(changed)
+
+    def marked(self) -> frozenset[Keyword]:
+        """The names and private keywords of all photos, saved or not. Every tick asks for them."""
+        for photo in self._touched:
+            self._marks.pop(photo, None)
+            if marks := marked_on(photo.metadata):
+                self._marks[photo] = marks
+        self._touched.clear()
+        return frozenset[Keyword]().union(*self._marks.values())
 
     def identify(self, photos: Sequence[ReviewPhoto]) -> None:
         """Give each its fingerprint. If one is no longer in its file, scan the folder again."""
         now = self.fingerprints([photo.file for photo in photos])
         # A file that is read for the first time may have been given the picture of a known photo.
         first = {now[photo.file].digest for photo in photos if not photo.fingerprint}
-        twins = [twin for digest in first for twin in self._by_digest.get(digest, ())]
+        twins = [twin for digest in first for twin in self._by_digest.get(digest, ())[:_COPIES]]
         now |= self.fingerprints([twin.file for twin in twins])
         if not all(self._is_in_place(photo, now[photo.file]) for photo in (*photos, *twins)):
             self.scan()

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo
 from tagkin.photos import is_raw
-from tagkin.privacy import marked_on
 from tagkin.records import Caption, Fingerprint, Keyword, Metadata
 from tagkin.review.draft import BLANK, Draft, Saved, key_of
 from tagkin.vocabulary import identity
@@ -46,8 +45,6 @@ class ReviewPhoto:
     proposed: frozenset[str] = field(default=frozenset(), repr=False)  # words, at any time
     declined: frozenset[str] = field(default=frozenset(), repr=False)  # words, by `key_of`
     declined_captions: frozenset[str] = field(default=frozenset(), repr=False)
-
-    _marked: tuple[Draft, Saved, frozenset[Keyword]] | None = field(default=None, repr=False)
 
     @property
     def raw(self) -> ReviewPhoto | None:
@@ -90,14 +87,6 @@ class ReviewPhoto:
         """All that is known of it, with both its saved keywords and its unsaved ones."""
         saved = self.saved.metadata
         return replace(saved, keywords=(*saved.keywords, *self.keywords))
-
-    @property
-    def marked(self) -> frozenset[Keyword]:
-        """Its names and private keywords, saved or not. Every tick asks this of every photo."""
-        draft, saved, known = self.draft, self.saved, self._marked
-        if known is None or known[0] is not draft or known[1] is not saved:
-            known = self._marked = draft, saved, marked_on(self.metadata)
-        return known[2]
 
     @property
     def keyword_count(self) -> int:

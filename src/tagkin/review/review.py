@@ -440,7 +440,8 @@ class Review:
         """A name that one photo of the folder marks is private on all of them."""
         if not self._works_ahead:  # which reads them all while the user goes on
             self._drafts.read_all()
-        return frozenset[Keyword]().union(*(photo.marked for photo in self._folder.photos))
+        with self._folder.lock:
+            return self._folder.marked()
 
     def _lexicon(self) -> Lexicon:
         return self._workspace.collection().lexicon
