@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -38,6 +39,43 @@ def test_it_goes_on_from_the_photo_on_screen_and_comes_back_for_the_rest_and_for
     until(lambda: len(taken) == 8)
     background.stop()
     assert taken == [0, 4, 5, 6, 1, 2, 3, 7]
+
+
+def test_it_pauses_while_the_user_waits_for_an_answer(monkeypatch):
+    monkeypatch.setattr("tagkin.review.background._LONGEST_PAUSE_SECONDS", 600)
+    taken, pausing = [], threading.Event()
+    monkeypatch.setattr(
+        "tagkin.review.background.time",
+        SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: pausing.set()),
+    )
+    background = background_of([*map(photo, range(3))], taken)
+    with background.giving_way():
+        background.start()
+        until(pausing.is_set)
+        assert taken == []
+    until(lambda: len(taken) == 3)
+    background.stop()
+
+
+def test_questions_that_never_end_do_not_halt_it():
+    taken = []
+    background = background_of([*map(photo, range(3))], taken)
+    with background.giving_way():
+        background.start()
+        until(lambda: len(taken) == 3)
+    background.stop()
+    assert taken == [0, 1, 2]
+
+
+def test_only_a_waiting_photo_just_ahead_of_the_user_is_needed_soon():
+    photos = [*map(photo, range(20))]
+    background = background_of(photos, [])
+    background.continue_from(4)
+    needed = []
+    while soon := background.needed_soon():
+        needed += [one.index for one in soon]
+        soon[0].damage = "it has had its turn"
+    assert needed == [4, 5, 6, 7, 8, 9]
 
 
 def test_a_model_that_cannot_load_is_reported_until_it_can(monkeypatch):

@@ -43,9 +43,12 @@ class Drafts:
                 for photo in batch:
                     self._seek_elsewhere(photo)
 
+    def unread(self) -> list[ReviewPhoto]:
+        return [p for p in self._folder.photos if p.stamp is None and not p.missing]
+
     def read_all(self) -> None:
         """Read the photos that have never been read."""
-        self.refresh([p for p in self._folder.photos if p.stamp is None and not p.missing])
+        self.refresh(self.unread())
 
     def update(
         self, photos: Iterable[ReviewPhoto], draft_of: Callable[[ReviewPhoto], Draft]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 
+from tagkin.batches import in_batches
 from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
 from tagkin.export.copies import copy_for_each
@@ -45,6 +46,7 @@ from tagkin.workspace.workspace import Workspace
 from tagkin.writeback.undo_log import has_batch
 
 _CLIENTS = 64  # whose edits can be undone
+_READ_AT_ONCE = 8  # photos, in the background
 
 OnePhoto = ReviewPhoto | PathLike
 Photos = OnePhoto | Iterable[OnePhoto]
@@ -362,6 +364,10 @@ class Review:
 
     # Working ahead of the user
 
+    def answering(self) -> AbstractContextManager[None]:
+        """Put it around work that the user is waiting for, and the background gives way."""
+        return self._background.giving_way()
+
     def analyse_in_background(self) -> None:
         """Analyse all photos until `close`, going on from the last one that was asked about."""
         self._works_ahead = True
@@ -396,7 +402,11 @@ class Review:
 
     def _work_ahead(self, photos: Sequence[ReviewPhoto]) -> None:
         self._analysis.analyse(photos)
-        self._drafts.read_all()  # in a small part of the time, and any of them may mark a name
+        # All are read first: that takes a small part of the time, and any may mark a name.
+        for batch in in_batches(self._drafts.unread(), _READ_AT_ONCE):
+            self._background.wait_for_answers()
+            self._drafts.refresh(batch)
+            self._analysis.analyse(self._background.needed_soon())
 
     def _selection(self, photos: Photos) -> list[ReviewPhoto]:
         named = [photos] if isinstance(photos, ReviewPhoto | str | os.PathLike) else photos

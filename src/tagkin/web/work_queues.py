@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -11,18 +11,19 @@ from starlette.exceptions import HTTPException
 from tagkin.web import limits
 
 T = TypeVar("T")
+Around = Callable[[], AbstractContextManager[None]]
 
 
 class WorkQueue:
-    """Use it from the event loop only."""
+    """Use it from the event loop only. Each `run` is inside the context that `around` gives."""
 
-    def __init__(self, name: str, workers: int) -> None:
-        self._name = name
+    def __init__(self, name: str, workers: int, around: Around = nullcontext) -> None:
+        self._name, self._around = name, around
         self._threads = ThreadPoolExecutor(workers, f"tagkin-{name}")
         self._admitted = 0
 
     async def run(self, work: Callable[[], T]) -> T:
-        with self.place():
+        with self.place(), self._around():
             return await self.start(work)
 
     @contextmanager

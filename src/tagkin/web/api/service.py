@@ -4,6 +4,7 @@ import os
 import secrets
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ class Service:
         self.previews = Previews()
         # More threads than the encoder has streams, so that decoding overlaps with inference.
         self.encoding = WorkQueue("photos", library.encoder.streams + 1)
-        self.questions = WorkQueue("questions", 2)
+        self.questions = WorkQueue("questions", 2, review.answering if review else nullcontext)
         self.captions = WorkQueue("drafts", 1)  # each takes a core for a while
         self.changes = WorkQueue("changes", 1)
         self.long_jobs = WorkQueue("folders and exports", 1)

@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { announce, coalesced, on } from "./events.js";
 import { complain, toast } from "./notices.js";
+import { urgent } from "./priority.js";
 import { select, selectedIds, selection, selectionKey } from "./selection.js";
 import { shoot, sync } from "./shoot.js";
 
@@ -27,7 +28,7 @@ export function edit(change, photos = selectedIds()) {
       if (photos.join() !== selectionKey()) refresh();
       else {
         editing.sheet = sheet;
-        rank().then(later); // first, so that the server works while the page is painted
+        urgent(rank()).then(later); // first, so that the server works while the page is painted
         announce("sheet", sheet);
       }
       return sheet;
@@ -41,7 +42,7 @@ export function edit(change, photos = selectedIds()) {
 }
 
 function inTurn(task) {
-  const result = closing ? task() : line.then(task);
+  const result = urgent(closing ? task() : line.then(task));
   line = result.catch(() => {});
   return result;
 }
@@ -68,8 +69,7 @@ async function travel(method, path, verb, outcome) {
 export async function refresh() {
   if (!selection.current) return;
   const asked = ++epoch;
-  await line;
-  if (asked === epoch) await Promise.all([read(), rank()]).then(later);
+  await urgent(line.then(() => asked === epoch && Promise.all([read(), rank()]).then(later)));
 }
 
 export const ask = (photo, question) => call("POST", `/photos/${photo.id}/suggestions`, question);

@@ -5,6 +5,7 @@ import { byId } from "./dom.js";
 import { editing, refresh, settled } from "./editing.js";
 import { announce, coalesced, on } from "./events.js";
 import { prefer, preference } from "./preferences.js";
+import { afterUrgent } from "./priority.js";
 import { selection, selectionKey, toDo } from "./selection.js";
 import { shoot } from "./shoot.js";
 import { sameness } from "./wording.js";
@@ -67,6 +68,7 @@ const captionOf = (photo, body = {}) =>
   }));
 
 const fetchDraft = coalesced(async () => {
+  await afterUrgent();
   const [photo, asked, anew] = [selection.current, draftedFor, again];
   again = false;
   if (!(isProposing() || anew)) return;
@@ -86,6 +88,7 @@ function draft() {
 
 const draftAhead = coalesced(async () => {
   for (const photo of toDo().slice(0, AHEAD)) {
+    await afterUrgent();
     if (!isProposing() || proposal.drafting || shoot.status.error) return;
     if (!draftedAhead.has(photo)) await captionOf(photo);
     draftedAhead.add(photo);

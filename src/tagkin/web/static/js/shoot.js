@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { announce, coalesced } from "./events.js";
 import { prefer, preference } from "./preferences.js";
+import { afterUrgent } from "./priority.js";
 
 export const shoot = {
   files: [], // by their index
@@ -26,7 +27,7 @@ export const sync = coalesced(async () => {
     // The banner says that the server is gone, and the next try may find it again.
   }
   const busy = shoot.status.jobs.some((job) => job.running) || shoot.photos.some((p) => p.waiting);
-  timer = setTimeout(sync, busy ? 400 : 3000);
+  timer = setTimeout(() => afterUrgent().then(sync), busy ? 400 : 3000);
 });
 
 export function toggleGrouping() {

@@ -3,6 +3,7 @@
 import { previewUrl } from "./api.js";
 import { byId, fitText, showNote } from "./dom.js";
 import { coalesced, on } from "./events.js";
+import { afterUrgent } from "./priority.js";
 import { selection } from "./selection.js";
 import { shoot } from "./shoot.js";
 import { isGrid } from "./tiles.js";
@@ -10,7 +11,6 @@ import { number, sentence } from "./wording.js";
 
 const LARGE = 1600; // the long edge of a large preview, in pixels
 const KEPT = 6;
-const HEAD_START = 120; // ms in which the photo on screen has the processor to itself
 const note = byId("stage-note");
 const images = new Map(); // by URL, the oldest first; holding them keeps them decoded
 
@@ -50,9 +50,10 @@ const sharpen = coalesced(async () => {
 });
 
 const fetchAhead = coalesced(async () => {
-  await new Promise((resume) => setTimeout(resume, HEAD_START));
+  await new Promise((resume) => setTimeout(resume)); // until its suggestions have been asked for
   const photo = selection.current;
   for (const places of photo ? [1, 2, -1] : []) {
+    await afterUrgent();
     const other = shoot.order[photo.place + places];
     if (other && !other.problem && photo === selection.current) await fetched(other);
   }

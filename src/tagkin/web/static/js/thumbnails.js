@@ -1,5 +1,7 @@
 // Loading thumbnails a few at a time. A browser has six connections, and a tick needs one free.
 
+import { afterUrgent } from "./priority.js";
+
 const AT_ONCE = 3;
 const waiting = new Map();
 let loading = 0;
@@ -9,7 +11,8 @@ export function loadThumbnail(image, url) {
   queueMicrotask(loadMore); // once the image is in the page
 }
 
-function loadMore() {
+async function loadMore() {
+  await afterUrgent();
   for (const [image, url] of waiting) {
     if (!image.isConnected) {
       waiting.delete(image); // scrolled away before its turn
