@@ -1,5 +1,6 @@
 """The real WebGPU provider on Chromium's software Vulkan driver."""
 
+import os
 from glob import glob
 
 import pytest
@@ -14,4 +15,5 @@ def software_gpu():
         "TAGKIN_DEVICE": "gpu",
         "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
         "VK_ICD_FILENAMES": drivers[0],
+        "LD_LIBRARY_PATH": os.path.dirname(drivers[0]),  # its loader, as the system may have none
     }
