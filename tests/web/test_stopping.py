@@ -63,11 +63,12 @@ def test_a_second_ctrl_c_ends_a_server_quietly_and_loses_no_edit(tmp_path, argum
                 assert b" 100 " in upload.recv(100)
                 server.send_signal(signal.SIGINT)
                 until(lambda: refuses_connections(address))
+                assert "Ctrl+C stops" in server.stderr.readline()
+                assert server.stderr.readline() == "Stopping. Ctrl+C again stops at once.\n"
                 server.send_signal(signal.SIGINT)
-                _, errors = server.communicate(timeout=120)
+                assert server.wait(120) == -signal.SIGINT and not server.stderr.read()
         finally:
             server.kill()
-    assert (server.returncode, len(errors.splitlines())) == (-signal.SIGINT, 1), errors
     if "review" in arguments:
         with Library() as library, library.review(tmp_path / "shoot") as review:
             assert [keyword.text for keyword in review.photo("cat.jpg").keywords] == ["tabby"]

@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import FrameType
 from typing import NoReturn
 
@@ -43,10 +44,16 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
     threads = sys._current_frames().values()
     if _is_within(frame, _IMPORTING) or any(_is_within(top, _GETTING_MODEL) for top in threads):
         _end()
+    note_stopping()
+    raise KeyboardInterrupt
+
+
+@cache  # a server handles the signal first, and then passes it on
+def note_stopping() -> None:
+    """Tell the user what is going on, if the process is still there after a moment."""
     notice = threading.Timer(_NOTICE_AFTER, warn, ["Stopping. Ctrl+C again stops at once."])
     notice.daemon = True
     notice.start()
-    raise KeyboardInterrupt
 
 
 def _is_within(frame: FrameType | None, modules: tuple[str, ...]) -> bool:

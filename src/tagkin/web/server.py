@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import FrameType
@@ -21,16 +21,22 @@ if TYPE_CHECKING:
 
 
 def serve(
-    library: Library, listener: Listener, roots: Sequence[Path], hosts: Sequence[str]
+    library: Library,
+    listener: Listener,
+    roots: Sequence[Path],
+    hosts: Sequence[str],
+    on_stop: Callable[[], None],
 ) -> None:
     from tagkin.web.app import api_app
 
     library.encoder.load()
     _warm_up(library)
-    _run(api_app(library, listener.token, roots, [listener.host, *hosts]), listener)
+    _run(api_app(library, listener.token, roots, [listener.host, *hosts]), listener, on_stop)
 
 
-def review(library: Library, listener: Listener, folder: Path | None) -> None:
+def review(
+    library: Library, listener: Listener, folder: Path | None, on_stop: Callable[[], None]
+) -> None:
     with library.review(folder) as opened:
         opened.analyse_in_background()
         # Imported only now, so that the model loads meanwhile.
@@ -38,7 +44,7 @@ def review(library: Library, listener: Listener, folder: Path | None) -> None:
 
         app = review_app(library, opened, listener.token)
         threading.Thread(target=_warm_up, args=(library,), daemon=True).start()
-        _run(app, listener)
+        _run(app, listener, on_stop)
 
 
 def _warm_up(library: Library) -> None:
@@ -47,7 +53,7 @@ def _warm_up(library: Library) -> None:
         library.suggest([1.0] * library.encoder.dimensions)
 
 
-def _run(app: FastAPI, listener: Listener) -> None:
+def _run(app: FastAPI, listener: Listener, on_stop: Callable[[], None]) -> None:
     import uvicorn
 
     from tagkin.blas import one_blas_thread
@@ -57,6 +63,7 @@ def _run(app: FastAPI, listener: Listener) -> None:
             # A second Ctrl-C ends the process as a crash would, which loses no answered edit.
             # Uvicorn would instead cancel its tasks, print their tracebacks and wait for threads.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
+            on_stop()
             super().handle_exit(sig, frame)
 
     # A tick gives up the interpreter many times, and by default waits 5 ms to get it back.

@@ -8,6 +8,7 @@ import typer
 
 from tagkin.cli.common import LibraryOption, PortOption, argument, opened, option, repeatable
 from tagkin.cli.console import say, warn
+from tagkin.cli.interrupts import note_stopping
 from tagkin.errors import TagkinError
 
 
@@ -41,7 +42,7 @@ def review(
     with listener.socket, opened(library) as photos:
         if browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(listener.entrance,), daemon=True).start()
-        server.review(photos, listener, folder)
+        server.review(photos, listener, folder, note_stopping)
 
 
 def serve(
@@ -73,4 +74,4 @@ def serve(
     say(f"{listener.origin}/" if given else f"{listener.origin}/?token={listener.token}")
     warn(f"The API is described at {listener.origin}/docs. Ctrl+C stops the server.")
     with listener.socket, opened(library) as photos:
-        server.serve(photos, listener, root or [], allow_host or [])
+        server.serve(photos, listener, root or [], allow_host or [], note_stopping)
