@@ -132,3 +132,14 @@ def test_a_word_that_the_export_merges_is_counted_once(page, review):
     expect(page.locator("#keyword-count")).to_have_text("4 of 49, needs 5")
     expect(page.get_by_title("so exported once")).to_have_text("Dogs")
     expect(page.locator("#withheld")).to_contain_text("Zenobia")
+
+
+def test_the_last_photos_keywords_are_not_shown_under_the_next(page, review):
+    type_keywords(page, "tabby")
+    expect(chips(page)).to_have_text(["tabby"])
+    _, release = hold(page, "sheet*")
+    tile(page, "b.jpg").click()
+    expect(page.locator("#keywords")).to_have_css("opacity", "0")
+    release()
+    expect(chips(page)).to_have_count(0)
+    expect(page.locator("#keywords")).to_have_css("opacity", "1")

@@ -155,6 +155,8 @@ on("sheet proposed", () => {
   if (editing.sheet) paintCount(editing.sheet);
 });
 
+on("selection sheet", () => (byId("keywording").ariaBusy = !editing.sheet));
+
 on("selection", () => {
   shown = "";
   list.parentElement.scrollTop = 0;
