@@ -12,6 +12,7 @@ from tagkin.errors import PhotoError
 from tagkin.ingest.photo import Photo, look_all
 from tagkin.ingest.read import pixel_digest
 from tagkin.photos import load_photo
+from tagkin.progress import OnProgress, Progress, silent
 from tagkin.records import Failure, Fingerprint, Record
 from tagkin.review.draft import BLANK
 from tagkin.review.drafts import Drafts
@@ -41,13 +42,15 @@ class Analysis:
         self._busy: set[ReviewPhoto] = set()
         self._released = threading.Condition()
 
-    def analyse(self, photos: Sequence[ReviewPhoto]) -> None:
+    def analyse(self, photos: Sequence[ReviewPhoto], progress: OnProgress = silent) -> None:
         """Read and encode those that are new or have changed."""
         self._drafts.refresh(photos)
-        due = [photo for photo in photos if _is_due(photo)]
+        due, done = [photo for photo in photos if _is_due(photo)], 0
         for batch in in_batches(due, max(self._workspace.encoder.batch_size, _AT_ONCE)):
             with self._claimed(batch):
                 self._encode(batch)
+            done += len(batch)
+            progress(Progress("photos analysed", done, len(due)))
         with self._folder.lock:
             self._extend_groups()
 

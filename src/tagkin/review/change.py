@@ -22,7 +22,7 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")  # fro
 # What starts each item of a list from a chat, a word processor or a social network.
 _MARKER = re.compile(r"(?m)^[ \t]*+(?:[-*•–]|\d{1,3}[.)])[ \t]+|(?<!\S)#(?=[^\W\d])")
 _ARRAY = re.compile(r"""\s*+\[\s*+(["'].*["'])[\s,]*+\]\s*+""", re.DOTALL)  # JSON's or Python's
-_BREAKS = re.compile("[\v\f\x1c-\x1f\x85]")
+_BREAKS = re.compile("[\t\v\f\x1c-\x1f\x85]")
 
 
 @dataclass(frozen=True)

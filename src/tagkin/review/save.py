@@ -57,7 +57,7 @@ class Saver:
             self._analysis.read_all()  # a photo that was moved here finds its draft when it is read
             self._drafts.refresh([p for p in self._folder.photos if p.draft.touched])
             unsaved = [photo for photo in self._folder.photos if photo.unsaved]
-            self._analysis.analyse(unsaved)
+            self._analysis.analyse(unsaved, progress)
             with self._folder.lock:
                 idle = [p for p in self._folder.photos if p.draft.touched and not p.unsaved]
                 if idle := [p for p in idle if not p.missing and p.draft != p.draft.at_rest()]:
