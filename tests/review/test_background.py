@@ -10,6 +10,7 @@ from web_servers import until
 
 from tagkin.errors import TagkinError
 from tagkin.fingerprints import fingerprint
+from tagkin.progress import Progress
 from tagkin.review import ReviewPhoto
 from tagkin.review.background import BackgroundAnalysis
 
@@ -112,3 +113,19 @@ def test_a_file_that_is_slow_to_read_holds_up_no_other_photo(library, folder, mo
             assert page.submit(review.photo, "a.jpg").result(60).name == "a.jpg"
         finally:
             released.set()
+
+
+def test_an_export_waits_only_for_the_photos_that_it_holds(library, folder):
+    with library.review(folder) as review:
+        review.edit("a.jpg", accept=["cat"])
+        assert [row.keywords for row in review.export("adobe").entries] == [("cat",)]
+        assert [photo.waiting for photo in review.photos] == [False, True]
+
+
+def test_a_save_says_that_it_is_waiting_for_the_analysis(library, folder):
+    steps = []
+    with library.review(folder) as review:
+        review.edit(["a.jpg", "b.jpg"], title="Cat\tand coffee")
+        assert review.save(progress=steps.append).photos == 2
+        assert review.photo("b.jpg").title == "Cat and coffee"
+    assert steps[0] == Progress("photos analysed", 2, 2)

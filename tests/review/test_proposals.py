@@ -77,6 +77,25 @@ def test_a_draft_loses_a_word_that_leaves_the_photo(seeing, folder, way):
         assert review.edit("a.jpg", confirm=fresh).title == fresh.title != ""
 
 
+@pytest.mark.parametrize("way", ["typed", "in a file"])
+def test_a_draft_loses_a_word_that_another_photo_marks_as_a_name(seeing, folder, way):
+    with seeing.review(folder) as review:
+        review.edit("a.jpg", accept=["Ocelot"])
+        early = review.propose("a.jpg")
+        assert "ocelot" in early.title.lower() and review.marks == 0
+        if way == "typed":
+            review.edit("b.jpg", accept=["People|Ocelot"])
+        else:
+            put_photo(folder / "b.jpg", "coffee", keywords=["People|Ocelot"])
+            review.photo("b.jpg")
+        assert review.marks == 1
+        review.edit("a.jpg", confirm=Proposal((), early.title, early.description), done=True)
+        photo = review.photo("a.jpg")
+        assert (photo.title, photo.description, photo.done) == ("", "", False)
+        later = review.describe("a.jpg")
+        assert later.title and "ocelot" not in f"{later.title} {later.description}".lower()
+
+
 def test_a_draft_loses_a_word_that_is_rejected_in_another_language(seeing, folder):
     seeing.configure(language="de")
     with seeing.review(folder) as review:

@@ -142,7 +142,7 @@ def _without_names(
     feedback: Feedback, photo: Metadata, policy: Policy, lexicon: Lexicon
 ) -> Feedback:
     """A person called Rose is no flower. A name that only the library knows still says much."""
-    if lexicon.raw or not marked_on(photo):
+    if lexicon.raw:
         return feedback
     names = {identity(k.text) for k, reason in policy.screen(photo).items() if reason == "person"}
 

@@ -40,7 +40,7 @@ class ReviewPhoto:
 
     # For proposals, until the review is closed
     drafted: Caption | None = field(default=None, repr=False)
-    drafted_from: frozenset[str] = field(default=frozenset(), repr=False)  # its keywords then
+    drafted_from: frozenset[str] = field(default=frozenset(), repr=False)  # public words then
     wants_drafts: bool = field(default=False, repr=False)  # the user has asked for them
     proposed: frozenset[str] = field(default=frozenset(), repr=False)  # words, at any time
     declined: frozenset[str] = field(default=frozenset(), repr=False)  # words, by `key_of`

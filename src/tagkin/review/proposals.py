@@ -49,7 +49,7 @@ class Proposal:
 
 
 class Proposer:
-    """The work behind the `Review` methods of the same names, from its `analysed` and `suggest`."""
+    """The work behind the `Review` methods of the same names, from some of its other methods."""
 
     def __init__(
         self,
@@ -58,9 +58,10 @@ class Proposer:
         analysis: Analysis,
         analysed: Callable[[ReviewPhoto], Photo],
         suggest: Callable[[ReviewPhoto, int], Suggestions],
+        policy: Callable[[], Policy],
     ) -> None:
         self._workspace, self._photos, self._analysis = workspace, photos, analysis
-        self._analysed, self._suggest = analysed, suggest
+        self._analysed, self._suggest, self._policy = analysed, suggest, policy
 
     def propose(self, photo: ReviewPhoto) -> Proposal:
         words, caption = self.likely(photo, None), self.describe(photo, False)
@@ -70,8 +71,9 @@ class Proposer:
         ranking = ranking or self._ranked(photo, _MOST_WORDS)
         return _likely_words(photo, self._unasked(photo, ranking))
 
-    def filling(self, photo: ReviewPhoto, profile: Profile, policy: Policy) -> list[str]:
-        most, own = profile.max_keywords or Profile.max_keywords, sheet_of(policy, [photo]).keywords
+    def filling(self, photo: ReviewPhoto, profile: Profile) -> list[str]:
+        most = profile.max_keywords or Profile.max_keywords
+        own = sheet_of(self._policy(), [photo]).keywords
         room = max(most - sum(not (entry.private or entry.repeats) for entry in own), 0)
         return [*map(_spelt, self._unasked(photo, self._ranked(photo, room))[:room])]
 
@@ -80,9 +82,9 @@ class Proposer:
             photo.wants_drafts, photo.declined_captions = True, frozenset()
         if not _open_captions(photo):
             return Caption()
-        lexicon = self._workspace.collection().lexicon
-        if again or not (caption := _standing_caption(photo, lexicon)):
-            given = frozenset(keyword.text for keyword in photo.keywords)
+        lexicon, policy = self._workspace.collection().lexicon, self._policy()
+        if again or not (caption := _standing_caption(photo, lexicon, policy)):
+            given = _public_words(photo, policy)
             try:
                 server, avoid = named_server(), _titles_around(photo, self._photos)
                 caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
@@ -157,14 +159,18 @@ def _open_captions(photo: ReviewPhoto) -> list[str]:
     return [name for name in empty if name not in photo.declined_captions]
 
 
-def _standing_caption(photo: ReviewPhoto, lexicon: Lexicon) -> Caption | None:
+def _standing_caption(photo: ReviewPhoto, lexicon: Lexicon, policy: Policy) -> Caption | None:
     """The last draft, or one in the photo's file, unless it names a word that is now unwanted."""
     saved = photo.saved.metadata
     guessed = {name: getattr(saved, name) for name in CAPTIONS if name in saved.guessed}
     caption = photo.drafted or (Caption(**guessed) if guessed else None)
-    if caption and not _is_contradicted(f"{caption.title}. {caption.description}", photo, lexicon):
-        return caption
-    return None
+    text = f"{caption.title}. {caption.description}" if caption else ""
+    return None if _is_contradicted(text, photo, lexicon, policy) else caption
+
+
+def _public_words(photo: ReviewPhoto, policy: Policy) -> frozenset[str]:
+    withheld = policy.screen(photo.metadata)
+    return frozenset(keyword.text for keyword in photo.keywords if keyword not in withheld)
 
 
 def _titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str]:
@@ -177,7 +183,7 @@ def _titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[st
 
 
 def with_confirmed(
-    change: Change, proposal: Proposal, photo: ReviewPhoto, lexicon: Lexicon
+    change: Change, proposal: Proposal, photo: ReviewPhoto, lexicon: Lexicon, policy: Policy
 ) -> Change:
     """The change with as much of the proposal as nobody has overruled since it was made.
 
@@ -192,7 +198,8 @@ def with_confirmed(
         name: text
         for name in CAPTIONS
         if (text := getattr(seen, name)) and getattr(change, name) is None
-        if not (getattr(photo, name) or _is_contradicted(text, photo, lexicon, change.reject))
+        if not getattr(photo, name)
+        if not _is_contradicted(text, photo, lexicon, policy, change.reject)
     }
     written = (getattr(one, name) for one in (photo, change) for name in CAPTIONS)
     if (seen.title or seen.description) and not (texts or any(written)):
@@ -216,10 +223,12 @@ def _without_shoot(entry: Suggestion) -> float:
 
 
 def _is_contradicted(
-    text: str, photo: ReviewPhoto, lexicon: Lexicon, also: Sequence[str] = ()
+    text: str, photo: ReviewPhoto, lexicon: Lexicon, policy: Policy, also: Sequence[str] = ()
 ) -> bool:
-    """Whether it names a word that is rejected, or that has left the photo since its draft."""
-    gone = photo.drafted_from - {keyword.text for keyword in photo.keywords}
+    """Whether a word of it was rejected, taken off or marked as a name since it was drafted."""
+    if policy.names_in(text, photo.metadata):
+        return True
+    gone = photo.drafted_from - _public_words(photo, policy)
     words = [*photo.draft.rejections(photo.saved), *gone, *also]
     if lexicon.language != "en":  # which a draft is in
         known = (word for word in map(lexicon.find, words) if word is not None)

@@ -13,13 +13,14 @@ from typing import Any
 from cachetools import LRUCache
 
 from tagkin.batches import in_batches
-from tagkin.errors import TagkinError
+from tagkin.errors import PhotoError, TagkinError
 from tagkin.export import Export, Profile, find_profile
 from tagkin.export.copies import copy_for_each
 from tagkin.export.library_photos import Outgoing, export_outgoing
 from tagkin.feedback import Feedback
 from tagkin.folders import is_inside
 from tagkin.ingest.photo import Photo
+from tagkin.photos.header import read_header
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
 from tagkin.query.public import public_photos
@@ -86,7 +87,12 @@ class Review:
         self._analysis = Analysis(workspace, self._folder, self._drafts)
         self._saver = Saver(workspace, self._folder, self._drafts, self._analysis)
         self._proposer = Proposer(
-            workspace, self._folder.photos, self._analysis, self.analysed, self.suggest
+            workspace,
+            self._folder.photos,
+            self._analysis,
+            self.analysed,
+            self.suggest,
+            self._policy,
         )
         self._background = BackgroundAnalysis(
             workspace.encoder, self._folder.photos, self._work_ahead
@@ -139,6 +145,12 @@ class Review:
         with self._folder.lock:
             self._drafts.refresh()
             return self._folder.revision, [p for p in self._folder.photos if p.revision > revision]
+
+    @property
+    def marks(self) -> int:
+        """How many names and private keywords the photos that have been read so far carry."""
+        with self._folder.lock:
+            return len(self._folder.marked())
 
     def sheet(self, photos: Photos, *, client: str = "") -> Sheet:
         """The keywords, title and description of one photo or several, as they would be saved."""
@@ -222,13 +234,14 @@ class Review:
 
     def filling(self, photo: OnePhoto, agency: str | Profile) -> list[str]:
         """The best words that would bring the photo up to the agency's limit, and no place."""
-        return self._proposer.filling(self.photo(photo), find_profile(agency), self._policy())
+        return self._proposer.filling(self.photo(photo), find_profile(agency))
 
     def describe(self, photo: OnePhoto, *, again: bool = False) -> Caption:
         """A draft of each text that the photo lacks, unlike those of the photos around it.
 
-        It stays the same until one of its words is rejected or removed, or it is asked for `again`.
-        Only then does a photo with a title get a description, or a deleted draft a successor.
+        It stays the same until one of its words is rejected, removed or marked as a name, or it is
+        asked for `again`. Only then does a photo with a title get a description, or a deleted draft
+        a successor.
         """
         return self._proposer.describe(self.photo(photo), again)
 
@@ -258,10 +271,10 @@ class Review:
                 if photo.stamp is not None:
                     editor.seen.setdefault(photo, photo.saved)
         self._drafts.refresh(_files(selection))
-        lexicon = self._lexicon() if confirm else None  # which may take too long for the lock
+        rules = confirm and (self._lexicon(), self._policy())  # too slow to get within the lock
         with self._folder.lock:
-            if confirm and lexicon is not None:
-                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0], lexicon)
+            if confirm and rules:
+                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0], *rules)
             editor.edit(selection, cleaned)
             if len(selection) == 1:
                 proposals.note_refusals(selection[0], cleaned)
@@ -319,10 +332,10 @@ class Review:
         """
         everything = self.photos  # all are read, since any may mark a name that the others carry
         chosen = everything if photos is None else _files(self._selection(photos))
-        if self.error:  # keywording goes on without the model
-            self._drafts.refresh(chosen)
-        else:
-            self._analysis.analyse(chosen)
+        self._drafts.refresh(chosen)
+        if not self.error:  # keywording goes on without the model
+            due = [p for p in chosen if photos is not None or p.keywords or _looks_damaged(p)]
+            self._analysis.analyse(due)
         return self._export(find_profile(agency), chosen, photos is None)
 
     def make_copies(
@@ -467,6 +480,16 @@ class Review:
             self._client(client).seen |= {photo: photo.saved for photo in _files(photos)}
             shown = [replace(photo) for photo in photos]
         return sheet_of(self._policy(), shown)
+
+
+def _looks_damaged(photo: ReviewPhoto) -> bool:
+    """From its header alone, so that an export need not wait for photos that it leaves out."""
+    try:
+        if photo.waiting:
+            read_header(photo.file)
+    except PhotoError:
+        return True
+    return False
 
 
 def _files(photos: Iterable[ReviewPhoto]) -> list[ReviewPhoto]:

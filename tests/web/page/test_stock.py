@@ -55,6 +55,16 @@ def test_a_photo_is_pruned_and_confirmed_and_the_others_stay_as_they_were(page, 
     ] * 2
 
 
+def test_the_draft_on_screen_loses_a_name_that_another_photo_marks(page, library, tmp_path):
+    put_photo(tmp_path / "shoot/a.jpg", "chelsea", keywords=["Ocelot"])
+    with reviewing(library, put_photo(tmp_path / "shoot/b.jpg", "coffee").parent) as review:
+        page.goto(review.encoded().url)
+        title = page.get_by_label("Title")
+        expect(title).to_have_value(re.compile("ocelot", re.I))
+        review.edit("b.jpg", accept=["People|Ocelot"])
+        expect(title).to_have_value(re.compile(r"^(?!.*ocelot).*\bcat\b", re.I))
+
+
 def test_a_draft_follows_rejections_and_gives_way_to_typing(page, review):
     title, cat = page.get_by_label("Title"), re.compile(r"\bcat\b", re.I)
     expect(title).to_have_value(cat)

@@ -70,6 +70,7 @@ def review_routes(service: Service, review: Review, jobs: Jobs) -> APIRouter:
                 revision=revision,
                 photos=[*map(schemas.Tile.model_validate, changed)],
                 left_out=[] if since else LeftOut.all_of(review.left_out, review.folder),
+                marks=review.marks,
                 jobs=latest,
                 can_step_back=to_undo > 0,
                 can_redo=to_redo > 0,

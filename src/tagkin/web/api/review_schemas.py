@@ -150,6 +150,8 @@ class ReviewState(ResponseBody):
     """Send it as `since` to get only the photos that have changed."""
     photos: list[Tile]
     left_out: list[LeftOut]
+    marks: int
+    """How many names the photos carry. When that changes, so may suggestions and drafts."""
     jobs: list[JobState]
     can_step_back: bool
     can_redo: bool

@@ -117,8 +117,9 @@ addEventListener("pagehide", () => {
 });
 addEventListener("pageshow", () => (closing = false));
 
-let trouble = "";
-on("status", ({ error }) => {
-  if (error !== trouble) refresh();
-  trouble = error;
+// The model may have come or gone, or a photo that was read meanwhile may have marked a name.
+let known = { error: "", marks: 0 };
+on("status", ({ error, marks }) => {
+  if (error !== known.error || marks !== known.marks) refresh();
+  known = { error, marks };
 });

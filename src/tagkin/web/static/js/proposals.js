@@ -109,7 +109,7 @@ on("ranking", ({ fresh, error }) => {
   setWords([...order].map((word) => likely.get(word)).filter(Boolean));
 });
 
-// The server keeps its draft, unless it names a word that has been rejected or removed since.
+// The server keeps its draft, unless one of its words has been rejected, removed or marked since.
 on("sheet status", () => {
   if (!editing.sheet || !isProposing()) return;
   const { title, description, rejected, keywords } = editing.sheet;
@@ -117,8 +117,8 @@ on("sheet status", () => {
   const own = keywords.map(key);
   if (given.some((word) => !own.includes(word))) removals++;
   given = own;
-  const { error } = shoot.status;
-  const facts = JSON.stringify([!title, !description, rejected, removals, error, stuck]);
+  const { error, marks } = shoot.status;
+  const facts = JSON.stringify([!title, !description, rejected, removals, error, marks, stuck]);
   if (facts === draftedFor) return;
   draftedFor = facts;
   draft();
