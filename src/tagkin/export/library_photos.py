@@ -296,13 +296,13 @@ def _header(photo: Outgoing, profile: Profile) -> Header | None:
     if photo.drawing or is_video(record.file) or is_raw(record.file) or not record.stamp:
         return None
     if takes_format(profile, record.file):
-        return _header_as_of(record.file, record.stamp)
+        return header_as_of(record.file, record.stamp)
     with suppress(PhotoError):  # it matters only if the file is misnamed
-        return _header_as_of(record.file, record.stamp)
+        return header_as_of(record.file, record.stamp)
     return None
 
 
 @lru_cache(2**15)
-def _header_as_of(file: str, stamp: str) -> Header:
+def header_as_of(file: str, stamp: str) -> Header:
     """Each agency asks about the same files, and the review page again after every edit."""
     return read_header(file)

@@ -45,10 +45,14 @@ class Analysis:
     def analyse(self, photos: Sequence[ReviewPhoto], progress: OnProgress = silent) -> None:
         """Read and encode those that are new or have changed."""
         self._drafts.refresh(photos)
+        self.encode(photos, progress)
+
+    def encode(self, photos: Sequence[ReviewPhoto], progress: OnProgress = silent) -> None:
+        """As `analyse`, for photos that have just been read."""
         due, done = [photo for photo in photos if _is_due(photo)], 0
         for batch in in_batches(due, max(self._workspace.encoder.batch_size, _AT_ONCE)):
             with self._claimed(batch):
-                self._encode(batch)
+                self._encode_batch(batch)
             done += len(batch)
             progress(Progress("photos analysed", done, len(due)))
         with self._folder.lock:
@@ -104,7 +108,7 @@ class Analysis:
                 self._busy.difference_update(photos)
                 self._released.notify_all()
 
-    def _encode(self, photos: Sequence[ReviewPhoto]) -> None:
+    def _encode_batch(self, photos: Sequence[ReviewPhoto]) -> None:
         with self._folder.lock:
             records = {p: Record(p.file, p.name, p.stamp or "") for p in photos if _is_due(p)}
         names = {photo: cache_name(record.file, record.stamp) for photo, record in records.items()}

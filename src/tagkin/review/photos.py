@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from tagkin.feedback import Feedback
 from tagkin.ingest.photo import Photo
 from tagkin.photos import is_raw
+from tagkin.privacy import Policy
 from tagkin.records import Caption, Fingerprint, Keyword, Metadata
 from tagkin.review.draft import BLANK, Draft, Saved, key_of
 from tagkin.vocabulary import identity
@@ -121,6 +122,11 @@ class ReviewPhoto:
     def conflict(self) -> bool:
         """Whether its title or description has changed both here and in the file."""
         return bool(self.draft.conflicts(self.saved))
+
+    def public_words(self, policy: Policy) -> list[str]:
+        """Its keywords, less those that are withheld."""
+        withheld = policy.screen(self.metadata)
+        return [keyword.text for keyword in self.keywords if keyword not in withheld]
 
     def _caption(self, name: str) -> str:
         return next(filter(None, (p.draft.caption(name, p.saved) for p in self.files)), "")

@@ -84,7 +84,7 @@ class Proposer:
             return Caption()
         lexicon, policy = self._workspace.collection().lexicon, self._policy()
         if again or not (caption := _standing_caption(photo, lexicon, policy)):
-            given = _public_words(photo, policy)
+            given = frozenset(photo.public_words(policy))
             try:
                 server, avoid = named_server(), _titles_around(photo, self._photos)
                 caption = describe(self._workspace, self._ranked(photo, 0), avoid, server)
@@ -164,13 +164,10 @@ def _standing_caption(photo: ReviewPhoto, lexicon: Lexicon, policy: Policy) -> C
     saved = photo.saved.metadata
     guessed = {name: getattr(saved, name) for name in CAPTIONS if name in saved.guessed}
     caption = photo.drafted or (Caption(**guessed) if guessed else None)
-    text = f"{caption.title}. {caption.description}" if caption else ""
+    if not caption:
+        return None
+    text = f"{caption.title}. {caption.description}"
     return None if _is_contradicted(text, photo, lexicon, policy) else caption
-
-
-def _public_words(photo: ReviewPhoto, policy: Policy) -> frozenset[str]:
-    withheld = policy.screen(photo.metadata)
-    return frozenset(keyword.text for keyword in photo.keywords if keyword not in withheld)
 
 
 def _titles_around(photo: ReviewPhoto, photos: Sequence[ReviewPhoto]) -> list[str]:
@@ -228,7 +225,7 @@ def _is_contradicted(
     """Whether a word of it was rejected, taken off or marked as a name since it was drafted."""
     if policy.names_in(text, photo.metadata):
         return True
-    gone = photo.drafted_from - _public_words(photo, policy)
+    gone = photo.drafted_from.difference(photo.public_words(policy))
     words = [*photo.draft.rejections(photo.saved), *gone, *also]
     if lexicon.language != "en":  # which a draft is in
         known = (word for word in map(lexicon.find, words) if word is not None)

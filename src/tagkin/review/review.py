@@ -13,14 +13,13 @@ from typing import Any
 from cachetools import LRUCache
 
 from tagkin.batches import in_batches
-from tagkin.errors import PhotoError, TagkinError
+from tagkin.errors import TagkinError
 from tagkin.export import Export, Profile, find_profile
 from tagkin.export.copies import copy_for_each
-from tagkin.export.library_photos import Outgoing, export_outgoing
+from tagkin.export.library_photos import export_outgoing
 from tagkin.feedback import Feedback
 from tagkin.folders import is_inside
 from tagkin.ingest.photo import Photo
-from tagkin.photos.header import read_header
 from tagkin.privacy import Policy
 from tagkin.progress import OnProgress
 from tagkin.query.public import public_photos
@@ -29,7 +28,7 @@ from tagkin.query.suggest import Query, Suggestion
 from tagkin.query.suggestions import Reviewed, Suggestions, shoot_of
 from tagkin.ranking.lexicon import Lexicon
 from tagkin.ranking.methods import Options
-from tagkin.records import Caption, Failure, Keyword, Origin, PathLike, Record
+from tagkin.records import Caption, Failure, Keyword, PathLike
 from tagkin.review import proposals
 from tagkin.review.analysis import Analysis, as_query
 from tagkin.review.background import BackgroundAnalysis
@@ -39,6 +38,7 @@ from tagkin.review.draft_store import DraftStore
 from tagkin.review.drafts import Drafts
 from tagkin.review.folder import Folder
 from tagkin.review.library_photos import Found, LibraryPhotos
+from tagkin.review.outgoing import needs_analysis, outgoing_of
 from tagkin.review.photos import ReviewPhoto
 from tagkin.review.proposals import Proposal, Proposer
 from tagkin.review.save import Saver, SaveReport
@@ -208,11 +208,7 @@ class Review:
         alike = self._analysis.most_alike(photo, struck) | self._analysis.most_alike(photo, ())
         for other, similarity in alike.items():
             if other.draft.touched or other.file not in found:
-                withheld = self._policy().screen(other.metadata)
-                found[other.file] = (
-                    similarity,
-                    [k.text for k in other.keywords if k not in withheld],
-                )
+                found[other.file] = (similarity, other.public_words(self._policy()))
         key = self._lexicon().key
         voters = [
             Voter(file, similarity, keywords, by_file.get(file), file in struck)
@@ -271,10 +267,11 @@ class Review:
                 if photo.stamp is not None:
                     editor.seen.setdefault(photo, photo.saved)
         self._drafts.refresh(_files(selection))
-        rules = confirm and (self._lexicon(), self._policy())  # too slow to get within the lock
+        if confirm:
+            lexicon, policy = self._lexicon(), self._policy()  # too slow to get within the lock
         with self._folder.lock:
-            if confirm and rules:
-                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0], *rules)
+            if confirm:
+                cleaned = proposals.with_confirmed(cleaned, confirm, selection[0], lexicon, policy)
             editor.edit(selection, cleaned)
             if len(selection) == 1:
                 proposals.note_refusals(selection[0], cleaned)
@@ -332,11 +329,11 @@ class Review:
         """
         everything = self.photos  # all are read, since any may mark a name that the others carry
         chosen = everything if photos is None else _files(self._selection(photos))
+        whole = photos is None
         self._drafts.refresh(chosen)
         if not self.error:  # keywording goes on without the model
-            due = [p for p in chosen if photos is not None or p.keywords or _looks_damaged(p)]
-            self._analysis.analyse(due)
-        return self._export(find_profile(agency), chosen, photos is None)
+            self._analysis.encode([photo for photo in chosen if needs_analysis(photo, whole)])
+        return self._export(find_profile(agency), chosen, whole)
 
     def make_copies(
         self,
@@ -443,17 +440,9 @@ class Review:
         )
 
     def _export(self, profile: Profile, photos: Sequence[ReviewPhoto], whole: bool) -> Export:
-        """Of the `whole` folder, photos that are neither keyworded nor done go unmentioned."""
-        outgoing, failures = [], [*self.left_out] if whole else []
-        for photo in photos:
-            ticks = [replace(keyword, origin=Origin.TICK) for keyword in photo.keywords]
-            if cause := photo.problem or photo.saved.damage:
-                failures.append(Failure(photo.name, cause))
-            elif ticks or photo.done or not whole:
-                vector = photo.embedding.vector if photo.embedding else None
-                record = Record(photo.file, photo.name, photo.stamp or "", vector=vector)
-                typed = photo.draft.title, photo.draft.description
-                outgoing.append(Outgoing([record], ticks, True, *typed, photo.draft.details))
+        outgoing, failures = outgoing_of(photos, whole)
+        if whole:
+            failures = [*self.left_out, *failures]
         marked, by_looks = self._marked(), not self.error
         return export_outgoing(
             self._workspace, outgoing, failures, profile, self._progress, marked, by_looks
@@ -480,16 +469,6 @@ class Review:
             self._client(client).seen |= {photo: photo.saved for photo in _files(photos)}
             shown = [replace(photo) for photo in photos]
         return sheet_of(self._policy(), shown)
-
-
-def _looks_damaged(photo: ReviewPhoto) -> bool:
-    """From its header alone, so that an export need not wait for photos that it leaves out."""
-    try:
-        if photo.waiting:
-            read_header(photo.file)
-    except PhotoError:
-        return True
-    return False
 
 
 def _files(photos: Iterable[ReviewPhoto]) -> list[ReviewPhoto]:
